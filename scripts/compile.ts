@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { build } from "esbuild";
+import { generateFormats } from "./generate-formats.ts";
+
+await generateFormats();
+
+/** A file named `*.entry.ts` is a program of its own, which `programPath` finds. */
+const programs = readdirSync("src", { recursive: true, encoding: "utf8" })
+  .filter((file) => file.endsWith(".entry.ts"))
+  .map((file) => ({ in: `src/${file}`, out: basename(file, ".entry.ts") }));
+
+rmSync("lib", { recursive: true, force: true });
+await build({
+  entryPoints: programs,
+  // As deep as a source file, so that `packageRoot` is right in both.
+  outdir: "lib/cli",
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  // CommonJS starts sooner on Node 20, and only a script can use V8's code cache there.
+  format: "cjs",
+  mainFields: ["module", "main"],
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "importMetaUrl" },
+  inject: ["scripts/import-meta-url.ts"],
+  // Large and seldom needed: every command would pay for reading them.
+  external: ["gpt-tokenizer", "astro", "@octokit/rest", "undici"],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: "external",
+  logLevel: "warning",
+});
+
+// `hive-mcp.entry.ts` reads this bundle as Latin-1, which is quickest, and calls it as a function.
+const MAIN = "lib/cli/main.cjs";
+const ascii = readFileSync(MAIN, "utf8").replace(
+  /[\u0080-\uffff]/g,
+  (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+);
+writeFileSync(MAIN, `(function (require, __filename, __dirname) {${ascii}\n})`);

@@ -1,0 +1,18 @@
+// Plain JavaScript, because it runs before anything is installed.
+import { execSync } from "node:child_process";
+import { statSync } from "node:fs";
+
+const root = new URL("..", import.meta.url);
+
+/** @param {string} path */
+const changedAt = (path) => statSync(new URL(path, root), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/** @param {string} command */
+const run = (command) => execSync(command, { cwd: root, stdio: ["ignore", 2, 2] });
+
+const isInstalled =
+  process.argv.includes("--installed") ||
+  changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json");
+
+if (!isInstalled) run("npm ci --include=dev --ignore-scripts");
+run("node --import tsx scripts/compile.ts");
