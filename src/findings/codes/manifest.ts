@@ -1,0 +1,3 @@
+export const manifestCodes = {
+  LAUNCH_MISSING: "A transport has no launch block.",
+};

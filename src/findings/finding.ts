@@ -1,0 +1,59 @@
+import type { Code } from "./codes.ts";
+import { redactTokens } from "./tokens.ts";
+
+export type JsonPath = (string | number)[];
+
+/** The one right answer to a finding, applied to the value at its path. */
+export type Mend = { set: unknown } | { rename: string } | { remove: true };
+
+export interface Finding {
+  code: Code;
+  severity: "error" | "warning";
+  what: string;
+  why: string;
+  /** A command, or the exact edit. */
+  fix: string;
+  /** Where in a JSON or YAML value the fault is. */
+  at?: JsonPath;
+  /** Set when the fault is the key at that path, not its value. */
+  at_key?: boolean;
+  mend?: Mend;
+  /** Text to show as it is, such as a server's stderr. */
+  detail?: string;
+  file?: string;
+  line?: number;
+  column?: number;
+  /** The part of the line around the fault, and where the fault is in it. */
+  excerpt?: { text: string; start: number; length: number };
+}
+
+export type FindingParts = Omit<Finding, "code" | "severity">;
+
+function finding(severity: Finding["severity"], code: Code, parts: FindingParts): Finding {
+  const made: Finding = { code, severity, ...parts, what: redactTokens(parts.what), fix: redactTokens(parts.fix) };
+  if (parts.detail) made.detail = redactTokens(parts.detail);
+  return made;
+}
+
+export const error = (code: Code, parts: FindingParts): Finding => finding("error", code, parts);
+export const warning = (code: Code, parts: FindingParts): Finding => finding("warning", code, parts);
+export const isError = ({ severity }: Finding): boolean => severity === "error";
+export const hasErrors = (findings: readonly Finding[]): boolean => findings.some(isError);
+
+/** Stops a job that cannot go on, with what the user should be told. */
+export class FindingError extends Error {
+  readonly findings: Finding[];
+
+  constructor(findings: Finding | Finding[]) {
+    const all = [findings].flat();
+    super(all.map(({ what }) => what).join("; "));
+    this.findings = all;
+  }
+}
+
+export const messageOf = (cause: unknown): string => (cause instanceof Error ? cause.message : String(cause));
+
+/** Wrong use of a command, which exits with 2. */
+export function usageError(what: string, fix: string): FindingError {
+  return new FindingError(error("USAGE", { what, why: "The command cannot run as given.", fix }));
+}

@@ -1,0 +1,37 @@
+/** Control, bidirectional and invisible characters, which can drive a terminal or hide words from a reader. */
+const UNPRINTABLE = /(?![\n\t\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+
+/** Makes a stranger's text safe for a terminal by spelling out what would not be shown. */
+export function printable(text: string): string {
+  return text
+    .replaceAll("\r\n", "\n")
+    .replace(UNPRINTABLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+}
+
+export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+export function truncate(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** A stranger's value, short and on one line, for use inside a sentence. */
+export const quoted = (value: unknown): string => truncate(JSON.stringify(value) ?? "nothing", 200);
+
+/** `toLocaleString` would load the locale data, which takes longer than most commands. */
+export const withCommas = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${withCommas(count)} ${count === 1 ? one : many}`;
+
+/** "a, b and c" */
+export function listed(words: readonly string[], last: "and" | "or" = "and"): string {
+  return words.length < 2 ? words.join("") : `${words.slice(0, -1).join(", ")} ${last} ${words.at(-1)}`;
+}
+
+/** Orders text the same way on every machine, whatever its locale. */
+export const byCodeUnit = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+export function firstSentence(text: string): string {
+  const paragraph = oneLine(text.trim().split(/\n\s*\n|\n\s*(?:[-*#]|\d+\.)\s/, 1)[0] ?? "");
+  return truncate(/^.+?(?:(?<!\b(?:e\.g|i\.e|vs|etc))[.!?](?=\s|$)|[。！？])/.exec(paragraph)?.[0] ?? paragraph, 300);
+}

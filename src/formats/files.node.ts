@@ -1,0 +1,77 @@
+import { closeSync, fstatSync, mkdirSync, openSync, readFileSync } from "node:fs";
+import { dirname, isAbsolute, relative } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { error, FindingError, hasErrors, messageOf } from "../findings/finding.ts";
+import { type JsonDocument, locate, parseJsonDocument } from "./json-document.ts";
+import { toJsonText } from "./json-value.ts";
+import { LIMITS, tooLarge } from "./limits.ts";
+import { schemaFindings, type Validator } from "./schema-findings.ts";
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+/** A path as the user would type it: relative when it is inside the working folder. */
+export function shownPath(path: string): string {
+  if (!isAbsolute(path)) return path;
+  const inside = relative(process.cwd(), path);
+  return inside.startsWith("..") ? path : inside || ".";
+}
+
+export const errorCode = (cause: unknown): string | undefined => (cause as NodeJS.ErrnoException | undefined)?.code;
+
+/** Reads UTF-8 text without its byte-order mark. Throws a `FindingError`. */
+export function readTextFile(path: string, maxBytes = LIMITS.manifestBytes): string {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, "r");
+    const { size } = fstatSync(descriptor);
+    if (size > maxBytes) throw new FindingError({ ...tooLarge("The file", size, maxBytes), file: shownPath(path) });
+    return utf8.decode(readFileSync(descriptor));
+  } catch (cause) {
+    throw cause instanceof FindingError ? cause : unreadable(shownPath(path), cause);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+function unreadable(file: string, cause: unknown): FindingError {
+  if (errorCode(cause) === "ERR_ENCODING_INVALID_ENCODED_DATA") {
+    const why = "It was probably saved as UTF-16 or in a Windows code page.";
+    return new FindingError(
+      error("FILE_ENCODING", { file, what: "The file is not UTF-8", why, fix: "Save it again as UTF-8." }),
+    );
+  }
+  const what =
+    errorCode(cause) === "ENOENT" ? "The file does not exist" : `The file cannot be read (${messageOf(cause)})`;
+  return new FindingError(
+    error("FILE_UNREADABLE", { file, what, why: "The command needs it.", fix: "Check the path and its permissions." }),
+  );
+}
+
+/** Reads a JSON file. Whatever is wrong with it is in the document's findings. */
+export function readJsonDocument(path: string, maxBytes?: number): JsonDocument {
+  const file = shownPath(path);
+  try {
+    return parseJsonDocument(readTextFile(path, maxBytes), file);
+  } catch (cause) {
+    if (!(cause instanceof FindingError)) throw cause;
+    return { file, text: "", value: undefined, findings: cause.findings };
+  }
+}
+
+/** Reads a JSON file that must fit a schema. Throws a `FindingError` with every fault at its line. */
+export function readJsonFile<T>(path: string, validate: Validator, maxBytes?: number): T {
+  const document = readJsonDocument(path, maxBytes);
+  const misfits = document.value === undefined ? [] : locate(schemaFindings(validate, document.value), document);
+  const findings = [...document.findings, ...misfits];
+  if (hasErrors(findings)) throw new FindingError(findings);
+  return document.value as T;
+}
+
+/** Writes the whole file or leaves the old one, and makes its folder. */
+export function writeTextFile(path: string, text: string, options: { mode?: number } = {}): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileAtomic.sync(path, text, options);
+}
+
+export const writeJsonFile = (path: string, value: unknown, options?: { mode?: number }): void =>
+  writeTextFile(path, toJsonText(value), options);

@@ -1,0 +1,83 @@
+import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
+import { error, type Finding } from "../findings/finding.ts";
+import { placesIn } from "../findings/place.ts";
+import { duplicateKeys, readFaultyJson } from "./json-syntax.ts";
+import { countKeys } from "./json-value.ts";
+import { LIMITS } from "./limits.ts";
+
+/** A JSON file as it was read. `value` is undefined when nothing could be made of it. */
+export interface JsonDocument {
+  file: string;
+  text: string;
+  value: unknown;
+  /** Faults of the text itself, already placed. */
+  findings: Finding[];
+}
+
+const tooDeep = (): Finding =>
+  error("LIMIT_EXCEEDED", {
+    what: `The JSON is nested more than ${LIMITS.nesting} levels deep, which is the limit`,
+    why: "Deeper input is refused before it is read.",
+    fix: "Flatten it, or check that it is the right file.",
+  });
+
+export function parseJsonDocument(text: string, file: string): JsonDocument {
+  const document = (value: unknown, findings: Finding[], source = text): JsonDocument => ({
+    file,
+    text: source,
+    value,
+    findings: findings.map((finding) => ({ ...finding, file })),
+  });
+
+  const value = parseOrUndefined(text);
+  if (value === undefined) {
+    if (bracketDepth(text) > LIMITS.nesting) return document(undefined, [tooDeep()]);
+    const { findings, blanked } = readFaultyJson(text);
+    const recovered = parseOrUndefined(blanked);
+    return document(recovered, recovered === undefined ? findings : [...findings, ...duplicateKeys(blanked)], blanked);
+  }
+  const keys = countKeys(value, LIMITS.nesting);
+  if (keys === undefined) return document(undefined, [tooDeep()]);
+  // Each key ends in `":`, so with as many keys as those, none was written twice and the slow scan is spared.
+  return document(value, keys === (text.match(/"\s*:/g)?.length ?? 0) ? [] : duplicateKeys(text));
+}
+
+export function parseOrUndefined(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function bracketDepth(text: string): number {
+  let depth = 0;
+  let deepest = 0;
+  for (const [token] of text.matchAll(/"(?:[^"\\\n]|\\.)*"?|[[\]{}]/g)) {
+    if (token === "[" || token === "{") deepest = Math.max(deepest, ++depth);
+    else if (token === "]" || token === "}") depth = Math.max(0, depth - 1);
+  }
+  return deepest;
+}
+
+/** Gives findings about a document's value their file, line and column. */
+export function locate(findings: Finding[], { file, text }: Pick<JsonDocument, "file" | "text">): Finding[] {
+  if (findings.length === 0) return findings;
+  const tree = parseTree(text);
+  const placeAt = placesIn(text);
+  return findings.map((finding) => {
+    const node = tree && nodeFor(tree, finding);
+    return { ...finding, file, ...(node && placeAt(node.offset, node.length)) };
+  });
+}
+
+/** The node that a finding is about, or the nearest one around it when the field is absent. */
+function nodeFor(tree: Node, { at = [], at_key }: Finding): Node {
+  for (let depth = at.length; depth > 0; depth--) {
+    const node = findNodeAtLocation(tree, at.slice(0, depth));
+    if (!node) continue;
+    const key = node.parent?.type === "property" ? node.parent.children?.[0] : undefined;
+    return key && (at_key || node.children) ? key : node;
+  }
+  return tree;
+}

@@ -1,0 +1,49 @@
+import type { JsonPath } from "../findings/finding.ts";
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Looks up a stranger's key, which may be `constructor` or `__proto__`. */
+export const own = <T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined =>
+  record && Object.hasOwn(record, key) ? record[key] : undefined;
+
+export function mapValues<T, U>(record: Readonly<Record<string, T>>, change: (value: T, key: string) => U) {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+}
+
+/** Calls `visit` for every string in a value. The path is reused: copy it to keep it. */
+export function eachString(value: unknown, visit: (text: string, path: JsonPath) => void, path: JsonPath = []): void {
+  if (typeof value === "string") visit(value, path);
+  else if (typeof value === "object" && value !== null) {
+    const isList = Array.isArray(value);
+    for (const key in value) {
+      path.push(isList ? Number(key) : key);
+      eachString((value as Record<string, unknown>)[key], visit, path);
+      path.pop();
+    }
+  }
+}
+
+/** The number of keys in a value at every depth, or undefined when it is nested deeper than `levels`. */
+export function countKeys(value: unknown, levels: number): number | undefined {
+  if (typeof value !== "object" || value === null) return 0;
+  if (levels === 0) return undefined;
+  const children = Object.values(value);
+  let keys = Array.isArray(value) ? 0 : children.length;
+  for (const child of children) {
+    const inside = countKeys(child, levels - 1);
+    if (inside === undefined) return undefined;
+    keys += inside;
+  }
+  return keys;
+}
+
+/** `credentials[0].env_var` */
+export const pathText = (path: JsonPath): string =>
+  path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("");
+
+/** The layout of every JSON file that people read and review. */
+export const toJsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** A time in UTC to the second, as every stored time is written. */
+export const timestamp = (time: Date): string => time.toISOString().replace(/\.\d+Z$/, "Z");

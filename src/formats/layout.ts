@@ -1,0 +1,17 @@
+/** Where things are in a registry, relative to its root. The same paths hold beside a fetched index. */
+export const layout = {
+  index: "registry_index.json",
+  servers: "registry/servers",
+  skills: "registry/skills",
+  histories: "registry/history",
+  taxonomy: "registry/taxonomy.json",
+  packs: "registry/packs.json",
+  settings: "registry/settings.json",
+  entry: (name: string) => `registry/servers/${name}`,
+  manifest: (name: string) => `registry/servers/${name}/manifest.json`,
+  contract: (name: string) => `registry/servers/${name}/contract.json`,
+  readme: (name: string) => `registry/servers/${name}/README.md`,
+  history: (name: string) => `registry/history/${name}.json`,
+  /** On the site alone: `{entry, contract, history}` in one file. */
+  serverDetails: (name: string) => `api/servers/${name}.json`,
+};
