@@ -1,0 +1,27 @@
+import { own } from "../formats/json-value.ts";
+import type { Credential, Manifest } from "../formats/types.ts";
+
+/** The user's values, by `env_var`. */
+export type Values = Readonly<Record<string, string>>;
+
+export const isSecret = ({ secret }: Credential): boolean => secret !== false;
+
+/** Whether the user must supply it. */
+export const isRequired = (credential: Credential): boolean =>
+  credential.required !== false && credential.default === undefined;
+
+export const missingCredentials = ({ credentials = [] }: Pick<Manifest, "credentials">, values: Values): Credential[] =>
+  credentials.filter((credential) => isRequired(credential) && !own(values, credential.env_var));
+
+/** The declared credentials that have a value or a default, and nothing else from `values`. */
+export function declaredValues(
+  { credentials = [] }: Pick<Manifest, "credentials">,
+  values: Values,
+): Record<string, string> {
+  return Object.fromEntries(
+    credentials.flatMap(({ env_var, default: preset }) => {
+      const value = own(values, env_var) ?? preset;
+      return value === undefined ? [] : [[env_var, value]];
+    }),
+  );
+}
