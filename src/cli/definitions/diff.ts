@@ -1,0 +1,3 @@
+import type { Command } from "commander";
+
+export function defineDiffCommands(_program: Command, _registry: Command): void {}

@@ -1,0 +1,3 @@
+import type { Command } from "commander";
+
+export function defineLocalCommands(_program: Command, _registry: Command): void {}

@@ -1,0 +1,3 @@
+import type { Command } from "commander";
+
+export function defineManifestCommands(_program: Command, _registry: Command): void {}

@@ -1,0 +1,36 @@
+#!/usr/bin/env node
+// Runs the bundled command with V8's code cache, which Node 20 offers only through `vm`. It halves the start time.
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Script } from "node:vm";
+
+const bundle = join(__dirname, "main.cjs");
+// Each command compiles other functions, so each has a cache of its own.
+const [first = "", second = ""] = process.argv.slice(2);
+const command = /^[a-z-]{1,16}$/.test(first) ? first : "help";
+const subcommand = /^(registry|skill)$/.test(first) && /^[a-z]{1,16}$/.test(second) ? second : "";
+const cacheFile = join(__dirname, `${command}-${subcommand}-${process.version}.cache`);
+
+/** The cache only saves time: an installation that cannot read or write it still works. */
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+const cachedData = attempt(() => readFileSync(cacheFile));
+const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, cachedData });
+
+if (!cachedData || script.cachedDataRejected) {
+  process.once("exit", (status) => {
+    if (status !== 0 || process.argv.includes("--help")) return;
+    attempt(() => {
+      writeFileSync(`${cacheFile}.${process.pid}.cache`, script.createCachedData());
+      renameSync(`${cacheFile}.${process.pid}.cache`, cacheFile);
+    });
+  });
+}
+
+script.runInThisContext()(require, bundle, __dirname);

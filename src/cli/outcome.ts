@@ -1,0 +1,63 @@
+import { error, type Finding, FindingError, hasErrors, messageOf } from "../findings/finding.ts";
+import { formatFindings } from "../findings/print.ts";
+import { printable } from "../findings/text.ts";
+
+/** What a command has to say. A server that owns stdout returns none. */
+export interface Outcome {
+  /** What `--json` prints. */
+  json: unknown;
+  /** What a person reads. It is made safe for the terminal on its way out. */
+  text: () => string;
+  /** Exits with 1. */
+  failed?: boolean;
+}
+
+/** The options that every command has. */
+export interface CommonOptions {
+  json?: boolean;
+}
+
+/** An outcome that shows its findings above a closing text, and fails on an error among them. */
+export function withFindings(findings: Finding[], json: object, closing: () => string): Outcome {
+  return {
+    json: { ...json, findings },
+    text: () => [formatFindings(findings), closing()].filter(Boolean).join("\n\n"),
+    failed: hasErrors(findings),
+  };
+}
+
+/** A line of progress, on stderr. */
+export function progress(line: string): void {
+  process.stderr.write(`${printable(line)}\n`);
+}
+
+/** JSON leaves C1 controls and bidirectional marks as they are, and a terminal obeys them. */
+const escapeControls = (json: string): string =>
+  json.replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
+export function printOutcome(outcome: Outcome, { json }: CommonOptions): void {
+  const text = json ? escapeControls(JSON.stringify(outcome.json, null, 2)) : printable(outcome.text());
+  if (text) process.stdout.write(`${text}\n`);
+  if (outcome.failed) process.exitCode = 1;
+}
+
+function findingsOf(cause: unknown): Finding[] {
+  if (cause instanceof FindingError) return cause.findings;
+  const what = messageOf(cause);
+  if (cause instanceof Error && "syscall" in cause) {
+    const fix = "Check the path, its permissions and the free space, then run the command again.";
+    return [error("SYSTEM", { what, why: "The operating system refused it.", fix })];
+  }
+  const detail = cause instanceof Error ? cause.stack : undefined;
+  return [error("INTERNAL", { what, why: "This is a fault in hive-mcp.", fix: "Report it with this output.", detail })];
+}
+
+export function printFailure(cause: unknown, options: CommonOptions): void {
+  const findings = findingsOf(cause);
+  if (options.json) printOutcome({ json: { findings }, text: () => "" }, options);
+  else progress(formatFindings(findings));
+  process.exitCode = findings.some(({ code }) => code === "USAGE") ? 2 : 1;
+}
