@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { canonicalJson, canonicalTools } from "./canonical.ts";
 
-const digestOf = (value: unknown): string =>
-  `sha256:${createHash("sha256").update(canonicalJson(value)).digest("hex")}`;
+const digestOf = (value: unknown): string => createHash("sha256").update(canonicalJson(value)).digest("hex");
 
 /** Changes with anything in the tool but the order of its keys. */
 export const toolDigest = (tool: { name: string }): string => digestOf(tool);
