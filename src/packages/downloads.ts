@@ -1,0 +1,40 @@
+import * as z from "zod/mini";
+import type { PackageSpec } from "../launch/package-spec.ts";
+import { request } from "./http.ts";
+import { npmConfig, npmRegistryOf } from "./npm-config.ts";
+import { projectName } from "./pypi.ts";
+import { PYPI, pythonIndexes } from "./python-indexes.ts";
+import { below, jsonOf, type ServiceOptions, trusting } from "./reply.ts";
+import { orUnavailable, type Unavailable } from "./unreachable.ts";
+
+/** `uncounted`: nobody publishes a count for this package. */
+export type Downloads = { status: "found"; weekly: number } | { status: "uncounted" } | Unavailable;
+
+const Count = z.int().check(z.nonnegative());
+const WeeklyCount = z.union([z.object({ downloads: Count }), z.object({ data: z.object({ last_week: Count }) })]);
+
+/** Only the public registries count downloads, and the name of a package from any other is not theirs to see. */
+async function countAddress({ ecosystem, name }: Omit<PackageSpec, "version">, env: NodeJS.ProcessEnv) {
+  if (ecosystem === "npm") {
+    const publicApi = async () =>
+      /^https:\/\/registry\.[\w.]+(?=\/|$)/
+        .exec(npmRegistryOf(name, await npmConfig(env)))?.[0]
+        .replace("registry", "api");
+    const api = env.HIVE_MCP_NPM_DOWNLOADS_URL || (await publicApi());
+    return api && below(api, `downloads/point/last-week/${name}`);
+  }
+  const isPublic = pythonIndexes(env).every((index) => index === PYPI);
+  const api = env.HIVE_MCP_PYPI_DOWNLOADS_URL || (isPublic && "https://pypistats.org");
+  return ecosystem === "pip" && api && below(api, `api/packages/${projectName(name)}/recent`);
+}
+
+/** A package's downloads in the last week. */
+export function lookUpDownloads(spec: Omit<PackageSpec, "version">, options: ServiceOptions = {}): Promise<Downloads> {
+  return orUnavailable<Downloads>(async () => {
+    const address = await countAddress(spec, options.env ?? process.env);
+    const reply = address ? await request(address, trusting(address, options)) : undefined;
+    if (!reply || reply.status === 404) return { status: "uncounted" };
+    const count = jsonOf(reply, WeeklyCount);
+    return { status: "found", weekly: "downloads" in count ? count.downloads : count.data.last_week };
+  });
+}
