@@ -1,10 +1,8 @@
-/** The `MCP_` codes are the ones that Hive's own client uses. */
 export const localCodes = {
-  MCP_INSTALL_FAILED: "A server could not be installed.",
-  MCP_AUTH_MISSING: "A required credential has no value, or the server refused it.",
-  MCP_CONNECT_TIMEOUT: "A server did not answer in time.",
-  MCP_TOOL_NOT_FOUND: "No selected server has that tool.",
-  MCP_PROTOCOL_MISMATCH: "A server speaks no protocol revision that the client knows.",
-  MCP_VERSION_CONFLICT: "A version is not the one that is needed.",
-  MCP_HEALTH_FAILED: "A server did not start, or did not list its tools.",
+  INDEX_INVALID: "A file is not a registry index.",
+  INDEX_STALE: "The index could not be fetched, so the last good one is used.",
+  INDEX_UNAVAILABLE: "The index could not be fetched, and there is no earlier copy.",
+  STATE_DAMAGED: "A file of the local state cannot be read. It is left as it is.",
+  STATE_LOCKED: "Another command has held the lock on the local state for too long.",
+  STATE_NEWER_FORMAT: "A newer hive-mcp wrote a file of the local state.",
 };
