@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync } from "node:fs";
 import { dirname, isAbsolute, relative } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { error, FindingError, hasErrors, messageOf } from "../findings/finding.ts";
+import { error, FindingError, messageOf } from "../findings/finding.ts";
 import { type JsonDocument, locate, parseJsonDocument } from "./json-document.ts";
 import { toJsonText } from "./json-value.ts";
 import { LIMITS, tooLarge } from "./limits.ts";
@@ -58,13 +58,18 @@ export function readJsonDocument(path: string, maxBytes?: number): JsonDocument 
   }
 }
 
-/** Reads a JSON file that must fit a schema. Throws a `FindingError` with every fault at its line. */
-export function readJsonFile<T>(path: string, validate: Validator, maxBytes?: number): T {
+/** Reads a JSON file and checks it against a schema. The findings have every fault at its line. */
+export function checkJsonFile(path: string, validate: Validator, maxBytes?: number): JsonDocument {
   const document = readJsonDocument(path, maxBytes);
   const misfits = document.value === undefined ? [] : locate(schemaFindings(validate, document.value), document);
-  const findings = [...document.findings, ...misfits];
-  if (hasErrors(findings)) throw new FindingError(findings);
-  return document.value as T;
+  return { ...document, findings: [...document.findings, ...misfits] };
+}
+
+/** Reads a JSON file that must fit a schema. Throws a `FindingError`. */
+export function readJsonFile<T>(path: string, validate: Validator, maxBytes?: number): T {
+  const { value, findings } = checkJsonFile(path, validate, maxBytes);
+  if (findings.length > 0) throw new FindingError(findings);
+  return value as T;
 }
 
 /** Writes the whole file or leaves the old one, and makes its folder. */

@@ -47,3 +47,6 @@ export const toJsonText = (value: unknown): string => `${JSON.stringify(value, n
 
 /** A time in UTC to the second, as every stored time is written. */
 export const timestamp = (time: Date): string => time.toISOString().replace(/\.\d+Z$/, "Z");
+
+export const valueAt = (root: unknown, path: JsonPath): unknown =>
+  path.reduce((value, step) => (value as Record<string | number, unknown> | null | undefined)?.[step], root);

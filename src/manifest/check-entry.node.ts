@@ -1,0 +1,95 @@
+import { type Dirent, readdirSync } from "node:fs";
+import { basename, dirname, sep } from "node:path";
+import { lintContract } from "../contract/lint.ts";
+import { error, type Finding, warning } from "../findings/finding.ts";
+import { checkJsonFile, readJsonDocument, shownPath } from "../formats/files.node.ts";
+import { validate as validateContract } from "../formats/generated/contract.ts";
+import { type JsonDocument, locate } from "../formats/json-document.ts";
+import { LIMITS } from "../formats/limits.ts";
+import type { Contract } from "../formats/types.ts";
+import { shellLine } from "../launch/shell.ts";
+import { asRule, checkManifest, placeInManifest } from "./check.ts";
+import type { Entry } from "./entry.node.ts";
+import { contractFindings, toolsFollowContract } from "./rules/contract.ts";
+import type { RuleContext } from "./rules/rule.ts";
+
+export interface EntryCheck {
+  /** Set when the manifest fits the schema. */
+  entry?: Entry;
+  document?: JsonDocument;
+  findings: Finding[];
+}
+
+const ENTRY_FILES = ["manifest.json", "contract.json", "README.md"];
+
+export const symbolicLink = (path: string): Finding =>
+  error("MANIFEST_SYMBOLIC_LINK", {
+    file: shownPath(path),
+    what: "This is a symbolic link",
+    why: "It could publish any file of the machine that builds the registry.",
+    fix: "Put the real file in its place.",
+  });
+
+function strayFile(folder: string, item: Dirent): Finding[] {
+  const path = folder + sep + item.name;
+  if (item.isSymbolicLink()) return [symbolicLink(path)];
+  if (ENTRY_FILES.includes(item.name) || item.name.startsWith(".")) return [];
+  return [
+    warning("MANIFEST_STRAY_FILE", {
+      file: shownPath(path),
+      what: "Nothing reads this file",
+      why: `An entry's folder holds ${ENTRY_FILES.join(", ")} and nothing else.`,
+      fix: "Remove it, or correct its name.",
+    }),
+  ];
+}
+
+function itemsIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    // Reading the manifest says what is wrong.
+    return [];
+  }
+}
+
+/** Checks one entry's files by every rule that needs no other entry. */
+export function checkEntry(manifestPath: string, context: RuleContext): EntryCheck {
+  const folder = dirname(manifestPath);
+  const isListed = context.folderName !== undefined;
+  // A manifest that lies among other files, as in a server's own repository, answers only for itself and its contract.
+  const items = itemsIn(folder).filter(
+    ({ name }) => isListed || (basename(manifestPath) === "manifest.json" && ENTRY_FILES.includes(name)),
+  );
+  const findings = items.flatMap((item) => strayFile(folder, item));
+  const isLink = (name: string) => items.some((item) => item.name === name && item.isSymbolicLink());
+  if (isLink("manifest.json")) return { findings };
+
+  const document = readJsonDocument(manifestPath);
+  const { manifest, findings: inManifest } = checkManifest(document, context);
+  findings.push(...inManifest);
+  if (!manifest) return { document, findings };
+
+  const entry: Entry = { folder, manifest, document };
+  if (items.some(({ name }) => name === "contract.json") && !isLink("contract.json"))
+    findings.push(...addContract(entry, context.now));
+  return { entry, document, findings };
+}
+
+function addContract(entry: Entry, now: Date): Finding[] {
+  const rerecord = shellLine(["hive-mcp", "test", shownPath(entry.folder), "--write"]);
+  const document = checkJsonFile(`${entry.folder}${sep}contract.json`, validateContract, LIMITS.toolFileBytes);
+  const faults = document.findings;
+  if (faults.length > 0)
+    return faults.map(({ mend: _, ...fault }) => ({ ...fault, fix: `Delete the file, and run: ${rerecord}` }));
+
+  const contract = document.value as Contract;
+  entry.contract = contract;
+  return [
+    ...placeInManifest(toolsFollowContract(entry.manifest, contract, rerecord), entry.document),
+    ...locate(
+      [...contractFindings(entry.manifest, contract, now, rerecord).map(asRule), ...lintContract(contract)],
+      document,
+    ),
+  ];
+}

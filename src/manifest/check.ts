@@ -1,0 +1,91 @@
+import { type Finding, isError } from "../findings/finding.ts";
+import { redactValues } from "../findings/tokens.ts";
+import { validate as validateManifest } from "../formats/generated/manifest.ts";
+import { type JsonDocument, locate, parseJsonDocument } from "../formats/json-document.ts";
+import { isObject, pathText } from "../formats/json-value.ts";
+import { LIMITS, tooLarge } from "../formats/limits.ts";
+import { schemaFindings, type Validator } from "../formats/schema-findings.ts";
+import type { Manifest } from "../formats/types.ts";
+import { RULES } from "./rules/all.ts";
+import type { RuleContext } from "./rules/rule.ts";
+import { writtenSecrets } from "./rules/secrets.ts";
+import { withRespelling } from "./spelling.ts";
+
+export interface ManifestCheck {
+  /** Set when the file fits the schema, whatever the rules say. */
+  manifest?: Manifest;
+  findings: Finding[];
+}
+
+/** Checks a manifest that is not in a file, such as one pasted into a page. */
+export function checkManifestText(text: string, file: string, context: RuleContext): ManifestCheck {
+  const bytes = new TextEncoder().encode(text).length;
+  if (bytes <= LIMITS.manifestBytes)
+    return checkManifest(parseJsonDocument(text.replace(/^\ufeff/, ""), file), context);
+  return { findings: [{ ...tooLarge("The manifest", bytes, LIMITS.manifestBytes), file }] };
+}
+
+/** Every finding at once. With no context, only the schema is checked. */
+export function checkManifest(document: JsonDocument, context?: RuleContext): ManifestCheck {
+  const { value } = document;
+  if (value === undefined) return { findings: document.findings };
+  const misfits = schemaFindings(validateManifest, value).map((finding) => withRespelling(finding, value));
+  const breaches = context && isObject(value) ? applyRules(misfits.length ? guarded(value) : value, context) : [];
+  // A value of the wrong form is one mistake, though a rule may refuse it too.
+  const misfitPaths = new Set(misfits.map(({ at = [] }) => pathText(at)));
+  const further = breaches.filter(({ code, at = [] }) => code === "MANIFEST_SECRET" || !misfitPaths.has(pathText(at)));
+  const findings = placeInManifest([...misfits, ...further], document, document.findings);
+  const fits = misfits.length === 0 && document.findings.length === 0;
+  return { ...(fits && { manifest: value as Manifest }), findings };
+}
+
+/** Places findings in a manifest, in the order of its lines, with no secret of it showing in any of them. */
+export function placeInManifest(findings: Finding[], document: JsonDocument, placed: Finding[] = []): Finding[] {
+  if (findings.length + placed.length === 0) return [];
+  const secrets = writtenSecrets(document.value).map(({ value }) => value);
+  const hide = (text: string) => redactValues(text, secrets);
+  const all = [...placed, ...locate(findings, { file: document.file, text: hide(document.text) })];
+  all.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  if (secrets.length === 0) return all;
+  return all.map(({ mend, excerpt, ...finding }) => ({
+    ...finding,
+    what: hide(finding.what),
+    fix: hide(finding.fix),
+    ...(excerpt && { excerpt: { ...excerpt, text: hide(excerpt.text) } }),
+    ...(mend && hide(JSON.stringify(mend)) === JSON.stringify(mend) && { mend }),
+  }));
+}
+
+const UNREADABLE = Symbol("a field that has the wrong shape");
+const SHAPE_KEYWORDS = ["type", "required", "enum"];
+
+/** A manifest in which reading a misshapen field stops the rule, so that every other rule still has its say. */
+function guarded(value: Record<string, unknown>): Record<string, unknown> {
+  const copy = { ...value };
+  for (const { keyword, instancePath, params } of (validateManifest as Validator).errors ?? []) {
+    if (!SHAPE_KEYWORDS.includes(keyword)) continue;
+    const get = () => {
+      throw UNREADABLE;
+    };
+    Object.defineProperty(copy, instancePath.split("/")[1] ?? params.missingProperty, { get, configurable: true });
+  }
+  return copy;
+}
+
+function applyRules(manifest: object, context: RuleContext): Finding[] {
+  const findings: Finding[] = [];
+  for (const rule of RULES) {
+    try {
+      for (const finding of rule(manifest as Manifest, context)) findings.push(asRule(finding));
+    } catch (cause) {
+      if (cause !== UNREADABLE) throw cause;
+    }
+  }
+  return findings;
+}
+
+/** An editor that knows only the schema shows no fault here, so the finding says where it comes from. */
+export const asRule = (finding: Finding): Finding =>
+  isError(finding)
+    ? { ...finding, why: `${finding.why} This is a registry rule, beyond what the schema checks.` }
+    : finding;

@@ -1,0 +1,36 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { FindingError } from "../findings/finding.ts";
+import { readJsonDocument, readJsonFile } from "../formats/files.node.ts";
+import { validate as validateContract } from "../formats/generated/contract.ts";
+import type { JsonDocument } from "../formats/json-document.ts";
+import { LIMITS } from "../formats/limits.ts";
+import type { Contract, Manifest } from "../formats/types.ts";
+import { checkManifest } from "./check.ts";
+
+/** A manifest that fits the schema, with its contract if one is recorded. */
+export interface Entry {
+  folder: string;
+  manifest: Manifest;
+  contract?: Contract;
+  /** The manifest's file, in which `placeInManifest` places findings. */
+  document: JsonDocument;
+}
+
+/** The manifest that a user means by a path: the file itself, or the one in that folder. */
+export function manifestPathOf(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return join(path, "manifest.json");
+  return ["contract.json", "README.md"].includes(basename(path)) ? join(dirname(path), "manifest.json") : path;
+}
+
+/** Reads an entry without judging it by the rules. Throws a `FindingError` when a file does not fit its schema. */
+export function readEntry(path: string): Entry {
+  const manifestPath = manifestPathOf(path);
+  const document = readJsonDocument(manifestPath);
+  const { manifest, findings } = checkManifest(document);
+  if (!manifest) throw new FindingError(findings);
+  const folder = dirname(manifestPath);
+  const contractPath = join(folder, "contract.json");
+  if (!existsSync(contractPath)) return { folder, manifest, document };
+  return { folder, manifest, document, contract: readJsonFile(contractPath, validateContract, LIMITS.toolFileBytes) };
+}

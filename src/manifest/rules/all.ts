@@ -1,0 +1,61 @@
+import { blocksRunOnePackage, commandsAreKnownForms, installNamesPackages } from "./commands.ts";
+import { containerGetsOnlyDeclared, variablesLeaveCodeAlone } from "./environment.ts";
+import { hiveRangeIsOrdered } from "./hive.ts";
+import {
+  nameEqualsFolder,
+  nameIsNotReserved,
+  permissionsAreSeen,
+  replacedIsDeprecated,
+  replacementExists,
+} from "./identity.ts";
+import { licenseIsSpdx } from "./license.ts";
+import { credentialsAreUnique, credentialsShadowNothing, toolsAreUnique } from "./lists.ts";
+import type { Rule } from "./rule.ts";
+import { noSecretIsWritten, secretsHaveNoDefault } from "./secrets.ts";
+import {
+  localServersHaveAnAddress,
+  noClientReferences,
+  optionalValuesCanBeLeftOut,
+  placeholdersAreKnown,
+} from "./templates.ts";
+import {
+  blocksAreSupported,
+  defaultIsSupported,
+  oauthIsRemote,
+  transportsHaveBlocks,
+  urlsAreSound,
+} from "./transports.ts";
+import { categoriesAreKnown, tagsAreKnown, triggersAreKnown } from "./vocabulary.ts";
+
+/** The rules that need only the manifest and its context. */
+export const RULES: Rule[] = [
+  nameEqualsFolder,
+  nameIsNotReserved,
+  replacementExists,
+  replacedIsDeprecated,
+  permissionsAreSeen,
+  licenseIsSpdx,
+  tagsAreKnown,
+  categoriesAreKnown,
+  triggersAreKnown,
+  toolsAreUnique,
+  credentialsAreUnique,
+  credentialsShadowNothing,
+  hiveRangeIsOrdered,
+  defaultIsSupported,
+  transportsHaveBlocks,
+  blocksAreSupported,
+  urlsAreSound,
+  oauthIsRemote,
+  installNamesPackages,
+  commandsAreKnownForms,
+  blocksRunOnePackage,
+  variablesLeaveCodeAlone,
+  containerGetsOnlyDeclared,
+  placeholdersAreKnown,
+  noClientReferences,
+  optionalValuesCanBeLeftOut,
+  localServersHaveAnAddress,
+  noSecretIsWritten,
+  secretsHaveNoDefault,
+];

@@ -1,0 +1,16 @@
+import type { Finding } from "../../findings/finding.ts";
+import type { Manifest, Taxonomy } from "../../formats/types.ts";
+
+/** What a rule may know beside the manifest. A rule that needs what is absent has nothing to say. */
+export interface RuleContext {
+  now: Date;
+  taxonomy?: Taxonomy;
+  /** The names of the listed servers. */
+  names?: ReadonlySet<string>;
+  /** The entry's folder under `registry/servers/`. */
+  folderName?: string;
+  /** Hosts that may be reached without TLS. */
+  privateHosts?: readonly string[];
+}
+
+export type Rule = (manifest: Manifest, context: RuleContext) => Finding[];

@@ -1,0 +1,77 @@
+import { error, type JsonPath } from "../../findings/finding.ts";
+import { quoted } from "../../findings/text.ts";
+import { tokensIn } from "../../findings/tokens.ts";
+import { eachString, isObject, pathText } from "../../formats/json-value.ts";
+import { TRANSPORTS } from "../../launch/blocks.ts";
+import { isSecret } from "../../launch/credentials.ts";
+import type { Rule } from "./rule.ts";
+
+export interface WrittenSecret {
+  value: string;
+  at: JsonPath;
+}
+
+const SECRET_NAME = /token|secret|passw|api[_-]?key|(^|[_-])(key|pat|auth)$|authorization|cookie/i;
+const OBVIOUSLY_FAKE = /fake|example|dummy|placeholder|your|changeme|x{6}|0{8}/i;
+
+/** Long, with letters and digits well mixed, as no word, path or address is. */
+const randomPartOf = (text: string): string | undefined =>
+  text.match(/[A-Za-z0-9_+=-]{20,}/g)?.find((run) => (run.match(/\d[A-Za-z]|[A-Za-z]\d/g)?.length ?? 0) >= 3);
+
+/** Secrets in a launch's text, told by the name that they stand under. */
+function namedSecretsIn(text: string, name: string): string[] {
+  const password = /:\/\/[^/:@\s]*:([^/@\s{}]+)@/.exec(text)?.[1];
+  const assigned = [...text.matchAll(/([\w-]+)=([^&\s]+)/g)].map(([, key = "", value = ""]) => [key, value]);
+  const random = [[name, text], ...assigned].map(
+    ([key = "", value = ""]) => SECRET_NAME.test(key) && randomPartOf(value),
+  );
+  return [password, ...random].filter((value) => typeof value === "string");
+}
+
+/** Takes any JSON, so that secrets are found and hidden even in a manifest that does not fit the schema. */
+export function writtenSecrets(manifest: unknown): WrittenSecret[] {
+  if (!isObject(manifest)) return [];
+  const found: WrittenSecret[] = [];
+  const note = (values: string[], at: JsonPath) => {
+    for (const value of new Set(values)) if (!OBVIOUSLY_FAKE.test(value)) found.push({ value, at: [...at] });
+  };
+  for (const transport of TRANSPORTS) {
+    let previous = "";
+    const inspect = (text: string, at: JsonPath) => {
+      note([...tokensIn(text), ...namedSecretsIn(text, at[1] === "args" ? previous : String(at.at(-1)))], at);
+      previous = text.startsWith("-") ? text : "";
+    };
+    eachString(manifest[transport], inspect, [transport]);
+  }
+  for (const [index, credential] of (Array.isArray(manifest.credentials) ? manifest.credentials : []).entries()) {
+    const inspect = (text: string, at: JsonPath) =>
+      note([...tokensIn(text), ...(at[2] === "default" ? namedSecretsIn(text, String(credential.env_var)) : [])], at);
+    eachString(credential, inspect, ["credentials", index]);
+  }
+  return found;
+}
+
+export const noSecretIsWritten: Rule = (manifest) =>
+  [...new Map(writtenSecrets(manifest).map(({ at }) => [pathText(at), at]))].map(([path, at]) =>
+    error("MANIFEST_SECRET", {
+      at,
+      what: `${quoted(path)} holds what looks like a real secret`,
+      why: "Everything in a manifest is public.",
+      fix:
+        at.at(-1) === "example"
+          ? 'Revoke it if it is real. Put the word "fake" into an example.'
+          : "Revoke it. Then declare a credential, and write its {ENV_VAR} where the value is needed.",
+    }),
+  );
+
+export const secretsHaveNoDefault: Rule = ({ credentials = [] }) =>
+  credentials.flatMap((credential, index) => {
+    if (credential.default === undefined || !isSecret(credential)) return [];
+    return error("MANIFEST_SECRET_DEFAULT", {
+      at: ["credentials", index, "default"],
+      at_key: true,
+      what: `${credential.env_var} is a secret, and has a default`,
+      why: "A default is published for all to read.",
+      fix: 'Remove the default, or set "secret": false if the value is not a secret.',
+    });
+  });
