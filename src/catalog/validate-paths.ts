@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import type { Finding } from "../findings/finding.ts";
+import { checkJsonFile } from "../formats/files.node.ts";
+import { validate as validateSelection } from "../formats/generated/mcp_registry.ts";
+import { layout } from "../formats/layout.ts";
+import { findRegistryRoot } from "../formats/registry-folder.node.ts";
+import { checkEntry } from "../manifest/check-entry.node.ts";
+import { type Entry, manifestPathOf } from "../manifest/entry.node.ts";
+import { registryContext, validateEntries } from "../manifest/validate.node.ts";
+
+export interface Checked {
+  entries: Entry[];
+  findings: Finding[];
+  /** How many entries, skills and selections were looked at. */
+  count: number;
+}
+
+const REGISTRY_PARTS = ["", "registry", layout.servers, layout.taxonomy, layout.packs, layout.settings];
+
+export function validateRegistry(root: string, now: Date, names?: string[]): Checked {
+  const { entries, findings, count } = validateEntries({ root, names, now });
+  return { entries, findings, count };
+}
+
+/** Validates whatever each path is. A path outside any registry is judged by `fallbackRoot`, or by the rules that need none. */
+export function validatePaths(paths: string[], now: Date, fallbackRoot?: string): Checked {
+  const results: Checked[] = [];
+  const namesByRoot = new Map<string, string[]>();
+  for (const path of new Set(paths.map((path) => resolve(path)))) {
+    const ownRoot = findRegistryRoot(path);
+    const manifest = manifestPathOf(path);
+    const name = basename(dirname(manifest));
+    if (ownRoot && REGISTRY_PARTS.some((part) => join(ownRoot, part) === path))
+      results.push(validateRegistry(ownRoot, now));
+    else if (ownRoot && manifest === join(ownRoot, layout.manifest(name))) {
+      const names = namesByRoot.get(ownRoot) ?? [];
+      namesByRoot.set(ownRoot, names);
+      names.push(name);
+    } else results.push(validateLoose(path, now, fallbackRoot ?? ownRoot));
+  }
+  for (const [root, names] of namesByRoot) results.push(validateRegistry(root, now, names));
+  return {
+    entries: results.flatMap(({ entries }) => entries),
+    findings: results.flatMap(({ findings }) => findings),
+    count: results.reduce((sum, { count }) => sum + count, 0),
+  };
+}
+
+/** The file of that name, whether the path is the file or its folder. */
+function named(file: string, path: string): string | undefined {
+  return [path, join(path, file)].find((candidate) => basename(candidate) === file && existsSync(candidate));
+}
+
+function validateLoose(path: string, now: Date, root: string | undefined): Checked {
+  const selection = !named("manifest.json", path) && named("mcp_registry.json", path);
+  if (selection) return { entries: [], findings: checkJsonFile(selection, validateSelection).findings, count: 1 };
+  const { entry, findings } = checkEntry(manifestPathOf(path), root ? registryContext(root, now) : { now });
+  return { entries: entry ? [entry] : [], findings, count: 1 };
+}
