@@ -1,0 +1,89 @@
+import { firstSentence, truncate } from "../findings/text.ts";
+import type { HealthState, IndexEntry, RegistryIndex, SkillEntry, Transport } from "../formats/types.ts";
+import { launchedPackage } from "../launch/blocks.ts";
+import { isRequired } from "../launch/credentials.ts";
+import { nativeEntry } from "../launch/published.ts";
+
+export const RUNTIMES = ["node", "python", "docker", "remote", "other"] as const;
+export type Runtime = (typeof RUNTIMES)[number];
+
+/** What is searched, filtered and shown of one server or skill. Plain JSON, so that a page can fetch it. */
+export interface SearchDocument {
+  kind: "server" | "skill";
+  name: string;
+  display_name: string;
+  description: string;
+  tags: string[];
+  categories: string[];
+  /** Each tool's name and the start of its description. */
+  tools: [name: string, summary: string][];
+  transports: Transport[];
+  runtime: Runtime;
+  needs_credentials: boolean;
+  tier?: IndexEntry["status"];
+  /** A skill has none. */
+  health?: HealthState;
+  /** Set for a withdrawn entry too. */
+  deprecated?: true;
+  token_cost?: number;
+  weekly_downloads?: number;
+  last_validated_at?: string;
+}
+
+const SUMMARY_LENGTH = 160;
+
+const summaryOf = (description = ""): string =>
+  description.length <= SUMMARY_LENGTH
+    ? description
+    : truncate(firstSentence(description.slice(0, 400)), SUMMARY_LENGTH);
+
+export function runtimeOf(entry: IndexEntry): Runtime {
+  const native = nativeEntry(entry);
+  const ecosystem = entry.package?.ecosystem ?? launchedPackage(native)?.ecosystem;
+  if (ecosystem) return ({ npm: "node", pip: "python", docker: "docker" } as const)[ecosystem];
+  return native[native.transport.default]?.command ? "other" : "remote";
+}
+
+export function serverDocument(entry: IndexEntry): SearchDocument {
+  return {
+    kind: "server",
+    name: entry.name,
+    display_name: entry.display_name ?? entry.name,
+    description: entry.description ?? "",
+    tags: entry.tags ?? [],
+    categories: entry.categories ?? [],
+    tools: (entry.tools ?? []).map(({ name, description }) => [name, summaryOf(description)]),
+    transports: nativeEntry(entry).transport.supported,
+    runtime: runtimeOf(entry),
+    needs_credentials: entry.auth !== undefined || (entry.credentials ?? []).some(isRequired),
+    tier: entry.status,
+    health: entry.health?.state ?? "unchecked",
+    deprecated: entry.deprecated || entry.withdrawn ? true : undefined,
+    token_cost: entry.token_cost,
+    weekly_downloads: entry.weekly_downloads,
+    last_validated_at: entry.last_validated_at ?? undefined,
+  };
+}
+
+export function skillDocument({ name, description, tags = [], category, runtime }: SkillEntry): SearchDocument {
+  return {
+    kind: "skill",
+    name,
+    display_name: name,
+    description,
+    tags,
+    categories: category ? [category] : [],
+    tools: [],
+    transports: [],
+    runtime: runtime ? ({ "python-script": "python", "node-script": "node" } as const)[runtime] : "other",
+    needs_credentials: false,
+  };
+}
+
+export const searchDocuments = ({
+  servers,
+  skills = {},
+}: Pick<RegistryIndex, "servers" | "skills">): SearchDocument[] => [
+  ...Object.values(servers).map(serverDocument),
+  ...Object.values(skills).map(skillDocument),
+];

@@ -1,0 +1,51 @@
+import { byCodeUnit } from "../findings/text.ts";
+import type { SearchDocument } from "./documents.ts";
+
+/** Every filter that is set must hold. An empty one is not set. */
+export interface Filters {
+  kind?: string;
+  category?: string;
+  tag?: string;
+  tier?: string;
+  transport?: string;
+  runtime?: string;
+  health?: string;
+  noCredentials?: boolean;
+}
+
+export const passesFilters = (document: SearchDocument, filters: Filters): boolean =>
+  (!filters.kind || document.kind === filters.kind) &&
+  (!filters.category || document.categories.includes(filters.category)) &&
+  (!filters.tag || document.tags.includes(filters.tag)) &&
+  (!filters.tier || document.tier === filters.tier) &&
+  (!filters.transport || document.transports.some((transport) => transport === filters.transport)) &&
+  (!filters.runtime || document.runtime === filters.runtime) &&
+  (!filters.health || document.health === filters.health) &&
+  (!filters.noCredentials || !document.needs_credentials);
+
+type Order = (a: SearchDocument, b: SearchDocument) => number;
+
+const HEALTH_RANK = { passing: 0, auth_required: 1, unchecked: 2, drifted: 3, failing: 4 };
+const TIER_RANK = { official: 0, verified: 1, community: 2 };
+
+const byDownloads: Order = (a, b) => (b.weekly_downloads ?? 0) - (a.weekly_downloads ?? 0);
+
+/** The order among equal matches, and of the whole catalog when nothing is searched for. */
+export const byStanding: Order = (a, b) =>
+  Number(a.deprecated ?? false) - Number(b.deprecated ?? false) ||
+  HEALTH_RANK[a.health ?? "unchecked"] - HEALTH_RANK[b.health ?? "unchecked"] ||
+  TIER_RANK[a.tier ?? "community"] - TIER_RANK[b.tier ?? "community"] ||
+  byDownloads(a, b) ||
+  byCodeUnit(a.name, b.name);
+
+export const SORTS = ["relevance", "name", "downloads", "validated", "tools", "tokens"] as const;
+export type Sort = (typeof SORTS)[number];
+
+/** Among equals in any of these, the better match stays first. */
+export const ORDERS: Record<Exclude<Sort, "relevance">, Order> = {
+  name: (a, b) => byCodeUnit(a.name, b.name),
+  downloads: byDownloads,
+  validated: (a, b) => byCodeUnit(b.last_validated_at ?? "", a.last_validated_at ?? ""),
+  tools: (a, b) => b.tools.length - a.tools.length,
+  tokens: (a, b) => (a.token_cost ?? Number.MAX_VALUE) - (b.token_cost ?? Number.MAX_VALUE),
+};

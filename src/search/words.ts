@@ -1,0 +1,42 @@
+const NON_ASCII = /[^\0-\x7f]/;
+const ASCII_WORD = /[a-z0-9]+/g;
+/** Chinese, Japanese and Korean need no spaces, so a run of them is not one word. */
+const UNSPACED = "\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af";
+const UNSPACED_START = new RegExp(`^[${UNSPACED}]`);
+const ANY_WORD = new RegExp(`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`, "gu");
+const HUMPED_WORD = /\b\w*?(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]*/g;
+const HUMP = /[a-z][A-Z]|[A-Z]{2}[a-z]{2}/;
+
+export const isUnspaced = (word: string): boolean => UNSPACED_START.test(word);
+
+const pairsOf = (run: string): string[] =>
+  Array.from({ length: Math.max(1, run.length - 1) }, (_, at) => run.slice(at, at + 2));
+
+/** Lower-case words without accents. Unspaced text gives each pair of neighbouring characters. */
+export function wordsOf(text: string): string[] {
+  if (!NON_ASCII.test(text)) return text.toLowerCase().match(ASCII_WORD) ?? [];
+  const plain = text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize()
+    .toLowerCase();
+  const words = plain.match(ANY_WORD) ?? [];
+  return words.some(isUnspaced) ? words.flatMap((word) => (isUnspaced(word) ? pairsOf(word) : word)) : words;
+}
+
+/** `searchNotes` becomes `search Notes`, and `PDFReader` `PDF Reader`. */
+export const splitHumps = (text: string): string =>
+  text.replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g, " ");
+
+/** The words under which a text is found: `YouTube` under itself, and under its two halves. */
+export function indexedWordsOf(text: string): string[] {
+  const humped = HUMP.test(text) && text.match(HUMPED_WORD);
+  return wordsOf(humped ? `${text} ${splitHumps(humped.join(" "))}` : text);
+}
+
+/** Words that tell no entry of this catalog from another. */
+export const FILLER_WORDS = new Set(
+  "a an and any are as at be by can do for from how i in into is it mcp me my of on or server servers some that the this to use using via want with".split(
+    " ",
+  ),
+);
