@@ -55,3 +55,6 @@ export function storedIndex(address: string): StoredIndex | undefined {
   if (!existsSync(copy) || (lastFetch.url ?? address) !== address) return clonesIndex(address);
   return { ...openIndexFile(copy, folder), address, location: address, lastFetch };
 }
+
+export const storedIndexPath = (address: string): string =>
+  isUrl(address) ? join(cacheFolderOf(address), layout.index) : address;

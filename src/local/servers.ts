@@ -6,7 +6,7 @@ import { packageCommandOf } from "../launch/package-command.ts";
 import { nativeEntry } from "../launch/published.ts";
 import { type Launch, type LaunchChoices, type ProcessLaunch, resolveLaunch } from "../launch/resolve.ts";
 import { configuredIndex } from "./config.ts";
-import { storedIndex } from "./index-cache.ts";
+import { storedIndex, storedIndexPath } from "./index-cache.ts";
 import { usableEntry } from "./index-shape.ts";
 import {
   type Installation,
@@ -15,7 +15,7 @@ import {
   readInstallation,
   readListing,
 } from "./installation.ts";
-import { type InstalledEntry, type LocalManifest, readInstalled } from "./state.ts";
+import { type InstalledEntry, installedPath, type LocalManifest, readInstalled } from "./state.ts";
 
 export interface InstalledServer {
   name: string;
@@ -140,4 +140,10 @@ export function withHeaders(headers: Record<string, string>, overrides: Record<s
   const replaced = Object.keys(overrides).map((name) => name.toLowerCase());
   const kept = Object.entries(headers).filter(([name]) => !replaced.includes(name.toLowerCase()));
   return { ...Object.fromEntries(kept), ...overrides };
+}
+
+/** The files whose change may change what `readServers` gives. Accepting a server's tools rewrites the first too. */
+export function watchedFiles(servers: InstalledServer[]): string[] {
+  const indexes = new Set(servers.flatMap(({ installation }) => installation?.index ?? []));
+  return [installedPath(), ...[...indexes].map(storedIndexPath)];
 }

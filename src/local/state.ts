@@ -72,7 +72,7 @@ function completeEntry(name: string, stored: unknown): InstalledEntry {
   const overrides = { ...entry.overrides, env: entry.overrides?.env ?? {}, headers: entry.overrides?.headers ?? {} };
   if (!isObject(overrides.env) || !isObject(overrides.headers))
     throw damaged(installedPath(), `The overrides of ${quoted(name)} are not objects`, { at: ["servers", name] });
-  return newEntry(entry.manifest, { installed_at: "", ...entry, overrides });
+  return newEntry(entry.manifest, { ...entry, installed_at: entry.installed_at ?? "", overrides });
 }
 
 function readFile(): { file: Record<string, unknown>; entries: InstalledEntries } {
