@@ -5,6 +5,7 @@ import { toJsonText } from "../src/formats/json-value.ts";
 import { layout } from "../src/formats/layout.ts";
 import { packageRoot } from "../src/formats/package-root.node.ts";
 import type { Manifest, Taxonomy, Tool } from "../src/formats/types.ts";
+import type { Run } from "./measure.ts";
 
 /** Real entries from other catalogs, kept outside the repository. Nobody has reviewed them: never start one. */
 export const corpusFolder = resolve(process.env.CORPUS_DIR ?? join(packageRoot, "..", "shared", "corpus"));
@@ -42,3 +43,13 @@ export function writeRegistry(root: string, manifests: Manifest[]): string {
   writeScratchJson(join(root, layout.taxonomy), taxonomy);
   return root;
 }
+
+/** The floor for any job over a whole registry. */
+export const readAndParse = (root: string): Run => ({
+  cwd: root,
+  argv: [
+    process.execPath,
+    "-e",
+    `for (const name of fs.readdirSync("${layout.servers}")) JSON.parse(fs.readFileSync("${layout.servers}/" + name + "/manifest.json", "utf8"))`,
+  ],
+});

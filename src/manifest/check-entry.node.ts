@@ -1,6 +1,5 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { basename, dirname, sep } from "node:path";
-import { lintContract } from "../contract/lint.ts";
 import { error, type Finding, warning } from "../findings/finding.ts";
 import { checkJsonFile, readJsonDocument, shownPath } from "../formats/files.node.ts";
 import { validate as validateContract } from "../formats/generated/contract.ts";
@@ -87,9 +86,6 @@ function addContract(entry: Entry, now: Date): Finding[] {
   entry.contract = contract;
   return [
     ...placeInManifest(toolsFollowContract(entry.manifest, contract, rerecord), entry.document),
-    ...locate(
-      [...contractFindings(entry.manifest, contract, now, rerecord).map(asRule), ...lintContract(contract)],
-      document,
-    ),
+    ...locate([...contractFindings(entry.manifest, contract, now, rerecord).map(asRule)], document),
   ];
 }

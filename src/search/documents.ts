@@ -4,7 +4,8 @@ import { launchedPackage } from "../launch/blocks.ts";
 import { isRequired } from "../launch/credentials.ts";
 import { nativeEntry } from "../launch/published.ts";
 
-export const RUNTIMES = ["node", "python", "docker", "remote", "other"] as const;
+import type { RUNTIMES } from "./filters.ts";
+
 export type Runtime = (typeof RUNTIMES)[number];
 
 /** What is searched, filtered and shown of one server or skill. Plain JSON, so that a page can fetch it. */

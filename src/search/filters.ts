@@ -1,6 +1,11 @@
 import { byCodeUnit } from "../findings/text.ts";
 import type { SearchDocument } from "./documents.ts";
 
+/** The best first. */
+export const HEALTH_STATES = ["passing", "auth_required", "unchecked", "drifted", "failing"] as const;
+export const TIERS = ["official", "verified", "community"] as const;
+export const RUNTIMES = ["node", "python", "docker", "remote", "other"] as const;
+
 /** Every filter that is set must hold. An empty one is not set. */
 export interface Filters {
   kind?: string;
@@ -25,16 +30,16 @@ export const passesFilters = (document: SearchDocument, filters: Filters): boole
 
 type Order = (a: SearchDocument, b: SearchDocument) => number;
 
-const HEALTH_RANK = { passing: 0, auth_required: 1, unchecked: 2, drifted: 3, failing: 4 };
-const TIER_RANK = { official: 0, verified: 1, community: 2 };
+const healthRank = ({ health = "unchecked" }: SearchDocument): number => HEALTH_STATES.indexOf(health);
+const tierRank = ({ tier = "community" }: SearchDocument): number => TIERS.indexOf(tier);
 
 const byDownloads: Order = (a, b) => (b.weekly_downloads ?? 0) - (a.weekly_downloads ?? 0);
 
 /** The order among equal matches, and of the whole catalog when nothing is searched for. */
 export const byStanding: Order = (a, b) =>
   Number(a.deprecated ?? false) - Number(b.deprecated ?? false) ||
-  HEALTH_RANK[a.health ?? "unchecked"] - HEALTH_RANK[b.health ?? "unchecked"] ||
-  TIER_RANK[a.tier ?? "community"] - TIER_RANK[b.tier ?? "community"] ||
+  healthRank(a) - healthRank(b) ||
+  tierRank(a) - tierRank(b) ||
   byDownloads(a, b) ||
   byCodeUnit(a.name, b.name);
 
