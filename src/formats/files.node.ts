@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync } from "node:fs";
+import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, relative } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { error, FindingError, messageOf } from "../findings/finding.ts";
@@ -75,7 +75,8 @@ export function readJsonFile<T>(path: string, validate: Validator, maxBytes?: nu
 /** Writes the whole file or leaves the old one, and makes its folder. */
 export function writeTextFile(path: string, text: string, options: { mode?: number } = {}): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, text, options);
+  // The library's own write ignores a short one, and would put a cut file in place on a nearly full disk.
+  writeFileAtomic.sync(path, null as never, { ...options, tmpfileCreated: (file) => writeFileSync(file, text) });
 }
 
 export const writeJsonFile = (path: string, value: unknown, options?: { mode?: number }): void =>
