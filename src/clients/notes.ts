@@ -1,0 +1,99 @@
+import { type Finding, warning } from "../findings/finding.ts";
+import { listed, oneLine, quoted } from "../findings/text.ts";
+import type { IndexEntry, OperatingSystem } from "../formats/types.ts";
+import { isRequired } from "../launch/credentials.ts";
+import { startLine } from "./commands.ts";
+import type { Delivery, ServerConfig } from "./server-config.ts";
+import { blank } from "./slots.ts";
+
+/** Something that the user must do or know. It holds a contributor's text, so show it as text. */
+export interface Note {
+  server: string;
+  text: string;
+  /** The credential that it is about. */
+  variable?: string;
+  /** Where to get that credential. */
+  url?: string;
+}
+
+function instruction(variable: string, delivery: Delivery, label: string): string | undefined {
+  if (delivery === "blank") return `Replace every ${blank(variable)} with your value`;
+  if (delivery === "environment") return `Set ${variable} in the environment that ${label} starts in`;
+  if (delivery === "prompt") return `${label} asks for ${variable} at the first start`;
+  return undefined;
+}
+
+export function configNotes(config: ServerConfig, label: string, os: OperatingSystem): Note[] {
+  const { name: server, credentials, startFirst, isBridged } = config;
+  const notes = credentials.flatMap(({ credential, delivery }): Note[] => {
+    const { env_var: variable, description, help_url } = credential;
+    const leftOut = isRequired(credential)
+      ? startFirst && `Replace every ${blank(variable)} in the start command with your value`
+      : `${variable} is optional, and left out`;
+    const lead = delivery === "left_out" ? leftOut : instruction(variable, delivery, label);
+    return lead
+      ? [{ server, text: `${lead}: ${oneLine(description)}`, variable, ...(help_url && { url: help_url }) }]
+      : [];
+  });
+  if (startFirst) notes.unshift({ server, text: `Start the server first: ${startLine(startFirst, os)}` });
+  if (isBridged)
+    notes.push({ server, text: `${label} reaches it through the mcp-remote bridge, which needs Node.js.` });
+  return notes;
+}
+
+export function hiveNotes({ name: server, credentials = [], hive_limitation }: IndexEntry): Note[] {
+  const asked = credentials.filter(isRequired).map(({ env_var, description, help_url }) => ({
+    server,
+    text: `The install asks for ${env_var}: ${oneLine(description)}`,
+    variable: env_var,
+    ...(help_url && { url: help_url }),
+  }));
+  return [...(hive_limitation ? [{ server, text: hive_limitation }] : []), ...asked];
+}
+
+/** What holds in every client. */
+export function entryNotes({ name: server, prerequisites = [], auth }: IndexEntry): Note[] {
+  const texts = prerequisites.map((prerequisite) => `It needs: ${oneLine(prerequisite)}`);
+  if (auth === "oauth") texts.push("You sign in through the browser when it first connects.");
+  return texts.map((text) => ({ server, text }));
+}
+
+export function entryWarnings({ name, deprecated, deprecated_by, supported_os }: IndexEntry, os: OperatingSystem) {
+  const findings: Finding[] = [];
+  if (deprecated || deprecated_by) {
+    const fix = deprecated_by ? `Use ${quoted(deprecated_by)} instead.` : "Look for another with `hive-mcp search`.";
+    findings.push(
+      warning("SNIPPET_DEPRECATED", { what: `${quoted(name)} is deprecated`, why: "It may stop working.", fix }),
+    );
+  }
+  if (supported_os && !supported_os.includes(os)) {
+    const what = `${quoted(name)} does not list ${os} as supported`;
+    findings.push(
+      warning("SNIPPET_OTHER_OS", {
+        what,
+        why: "It may not start there.",
+        fix: `Run it on ${listed(supported_os, "or")}.`,
+      }),
+    );
+  }
+  return findings;
+}
+
+/** Two servers that read one variable get the same value, which may be meant for only one of them. */
+export function sharedVariableWarnings(configs: ServerConfig[]): Finding[] {
+  const readers = new Map<string, string[]>();
+  for (const { name, credentials } of configs) {
+    for (const { credential, delivery } of credentials)
+      if (delivery === "environment")
+        readers.set(credential.env_var, [...(readers.get(credential.env_var) ?? []), name]);
+  }
+  return [...readers]
+    .filter(([, names]) => names.length > 1)
+    .map(([variable, names]) =>
+      warning("SNIPPET_SHARED_VARIABLE", {
+        what: `${listed(names.map(quoted))} each read ${variable} from the environment`,
+        why: "They would all get the same value.",
+        fix: "If each needs its own, install them with `hive-mcp install`, which keeps their values apart.",
+      }),
+    );
+}

@@ -1,0 +1,95 @@
+import { stringify as toToml } from "smol-toml";
+import { error, type Finding, FindingError } from "../findings/finding.ts";
+import { oneLine, quoted } from "../findings/text.ts";
+import type { IndexEntry, OperatingSystem } from "../formats/types.ts";
+import { nativeEntry } from "../launch/published.ts";
+import { type ClientId, CONFIG_CLIENTS, type ConfigClient, type ConfigClientId } from "./clients.ts";
+import { claudeAddWords, commandLine } from "./commands.ts";
+import { installLink } from "./links.ts";
+import { configNotes, entryNotes, entryWarnings, hiveNotes, type Note, sharedVariableWarnings } from "./notes.ts";
+import { shownConfigPaths } from "./paths.ts";
+import { type ServerConfig, serverConfig } from "./server-config.ts";
+
+export interface Snippet {
+  /** What the user copies: commands for `hive` and `claude-code`, and a config for the rest. Empty when no server fits. */
+  text: string;
+  language: "sh" | "powershell" | "json" | "toml";
+  /** Where a config goes: for every project, or for one. */
+  files?: { user: string; project?: string };
+  /** Beside commands: the file in which a project or an agent names the same servers. */
+  project?: { file: string; text: string };
+  /** One-click install, for a single server in VS Code or Cursor. */
+  link?: string;
+  notes: Note[];
+  /** Warnings, and an error for each server that is left out. */
+  findings: Finding[];
+}
+
+const toJson = (value: unknown): string => JSON.stringify(value, null, 2);
+const shellOf = (os: OperatingSystem) => (os === "windows" ? "powershell" : "sh");
+
+/** An agent's `mcp_registry.json` that loads these servers, in this order. */
+export const agentFileText = (names: readonly string[]): string => toJson({ include: names });
+
+function hiveSnippet(entries: IndexEntry[], os: OperatingSystem): Snippet {
+  const install = ({ name, hive_limitation }: IndexEntry) =>
+    commandLine([...(hive_limitation ? ["hive-mcp"] : ["hive", "mcp"]), "install", name], os);
+  return {
+    text: entries.map(install).join("\n"),
+    language: shellOf(os),
+    project: { file: "mcp_registry.json", text: agentFileText(entries.map(({ name }) => name)) },
+    notes: entries.flatMap((entry) => [...hiveNotes(entry), ...entryNotes(entry)]),
+    findings: [],
+  };
+}
+
+function configText({ format, rootKey }: ConfigClient, configs: ServerConfig[]): string {
+  if (configs.length === 0) return "";
+  const inputs = configs.flatMap((config) => config.inputs);
+  const servers = { [rootKey]: Object.fromEntries(configs.map(({ name, entry }) => [name, entry])) };
+  return format === "toml" ? toToml(servers).trimEnd() : toJson({ ...servers, ...(inputs.length > 0 && { inputs }) });
+}
+
+function configSnippet(entries: IndexEntry[], id: ConfigClientId, os: OperatingSystem): Snippet {
+  const client = CONFIG_CLIENTS[id];
+  const configs: ServerConfig[] = [];
+  const notes: Note[] = [];
+  const findings: Finding[] = [];
+  for (const entry of entries) {
+    try {
+      const config = serverConfig(nativeEntry(entry), { client: id, os });
+      configs.push(config);
+      notes.push(...configNotes(config, client.label, os), ...entryNotes(entry));
+    } catch (cause) {
+      if (!(cause instanceof FindingError)) throw cause;
+      findings.push(...cause.findings);
+    }
+  }
+  findings.push(...sharedVariableWarnings(configs));
+
+  const text = configText(client, configs);
+  if (id === "claude-code") {
+    const commands = configs.map((config) => commandLine(claudeAddWords(config), os)).join("\n");
+    return { text: commands, language: shellOf(os), project: { file: ".mcp.json", text }, notes, findings };
+  }
+  const link = configs.length === 1 && configs[0] && installLink(id, configs[0]);
+  return { text, language: client.format, files: shownConfigPaths(id, os), ...(link && { link }), notes, findings };
+}
+
+const withdrawal = ({ name, withdrawn = "" }: IndexEntry): Finding =>
+  error("SNIPPET_WITHDRAWN", {
+    what: `${quoted(name)} was withdrawn from the registry: ${oneLine(withdrawn)}`,
+    why: "It must not be run.",
+    fix: "Look for another with `hive-mcp search`.",
+  });
+
+/** What adds these servers to a client. A server that cannot be added is left out, with an error among the findings. */
+export function buildSnippet(
+  entries: readonly IndexEntry[],
+  { client, os = "linux" }: { client: ClientId; os?: OperatingSystem },
+): Snippet {
+  const offered = entries.filter(({ withdrawn }) => !withdrawn);
+  const snippet = client === "hive" ? hiveSnippet(offered, os) : configSnippet(offered, client, os);
+  const findings = entries.flatMap((entry) => (entry.withdrawn ? withdrawal(entry) : entryWarnings(entry, os)));
+  return { ...snippet, findings: [...findings, ...snippet.findings] };
+}
