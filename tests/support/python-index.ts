@@ -1,0 +1,72 @@
+import { createHash } from "node:crypto";
+import { execaSync } from "execa";
+import { listen } from "./loopback.ts";
+
+const ZIP = `
+import io, json, sys, zipfile
+out = io.BytesIO()
+with zipfile.ZipFile(out, "w") as wheel:
+    for path, text in json.load(sys.stdin).items():
+        wheel.writestr(zipfile.ZipInfo(path), text)
+sys.stdout.buffer.write(out.getvalue())`;
+
+/** A wheel whose one module is also a program with the project's name. */
+function wheelOf(name, version, source) {
+  const module = name.replaceAll("-", "_");
+  const info = `${module}-${version}.dist-info`;
+  const files = {
+    [`${module}.py`]: source,
+    [`${info}/METADATA`]: `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n`,
+    [`${info}/WHEEL`]: "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    [`${info}/entry_points.txt`]: `[console_scripts]\n${name} = ${module}:main\n`,
+    [`${info}/RECORD`]: "",
+  };
+  return execaSync("python3", ["-c", ZIP], {
+    input: JSON.stringify(files),
+    encoding: "buffer",
+    stripFinalNewline: false,
+  }).stdout;
+}
+
+const link = ({ filename, url, hashes, yanked }) =>
+  `<a href="${url}#sha256=${hashes.sha256}"${yanked ? ` data-yanked="${yanked.replaceAll('"', "&quot;")}"` : ""}>${filename}</a>`;
+
+/** A loopback index that the real uv installs from. A `plain` one serves only HTML pages, with no dates or metadata. */
+export async function startPythonIndex({ plain = false } = {}) {
+  const releases = [];
+  const server = await listen((request, response) => {
+    const [, api, name, version] = request.url.split("/");
+    const files = releases.filter((release) => release.name === name);
+    const send = (type, body) => response.writeHead(200, { "content-type": type }).end(body);
+    const listed = files.map(({ file }) => file);
+    if (files.length === 0 || (plain && api === "pypi")) response.writeHead(404).end();
+    else if (api === "files") send("application/zip", files.find(({ file }) => file.filename === version).bytes);
+    else if (api === "pypi") send("application/json", JSON.stringify(files.find((one) => one.version === version)));
+    else if (plain) send("text/html", listed.map(link).join("\n"));
+    else
+      send(
+        "application/vnd.pypi.simple.v1+json",
+        JSON.stringify({ meta: { "api-version": "1.1" }, name, files: listed }),
+      );
+  });
+
+  return {
+    ...server,
+    env: { UV_DEFAULT_INDEX: `${server.url}/simple` },
+    /** With `source`, the wheel can be installed. Gives its digest. */
+    publish(name, version, { source = "", time = "2020-01-01T00:00:00Z", yanked = "", sdist = false, info = {} } = {}) {
+      const bytes = source ? wheelOf(name, version, source) : Buffer.from(name + version);
+      const filename = `${name.replaceAll("-", "_")}-${version}${sdist ? ".tar.gz" : "-py3-none-any.whl"}`;
+      const hashes = { sha256: createHash("sha256").update(bytes).digest("hex") };
+      const file = {
+        filename,
+        url: `/files/${name}/${filename}`,
+        hashes,
+        "upload-time": time,
+        yanked: yanked || false,
+      };
+      releases.push({ name, version, info, file, bytes });
+      return `sha256:${hashes.sha256}`;
+    },
+  };
+}
