@@ -1,0 +1,60 @@
+import { compareConstraints } from "./compare-constraints.ts";
+import { compareItems, compareProperties } from "./compare-contents.ts";
+import { cross, formWords } from "./counterparts.ts";
+import { breaks, type Comparison, type Difference, difference, isStructural, unproven, verbFor } from "./difference.ts";
+import { countOverlaps } from "./overlap.ts";
+import type { Variant } from "./variant.ts";
+
+function comparePair(before: Variant, after: Variant, comparison: Comparison): Difference[] {
+  after.reader.spend();
+  return [
+    ...compareConstraints(before, after, comparison),
+    ...(before.type === "object" ? compareProperties(before, after, comparison) : []),
+    ...(before.type === "array" ? compareItems(before, after, comparison) : []),
+  ];
+}
+
+function compareOverlaps(before: Variant[], after: Variant[], changed: boolean, { side }: Comparison): Difference[] {
+  const [old, now] = [countOverlaps(before), countOverlaps(after)];
+  if (old === now && !changed) return [];
+  if (side === "input" ? now : old)
+    return [unproven('changed where a value may fit two branches of "oneOf", which refuses it')];
+  return old === now
+    ? []
+    : [difference(now ? "narrowed" : "widened", `${now ? "must now" : "need no longer"} fit exactly one branch`)];
+}
+
+/** Compares the variants of one type. Each one that a caller relies on needs a counterpart that covers it. */
+export function compareVariants(before: Variant[], after: Variant[], comparison: Comparison): Difference[] {
+  const { side } = comparison;
+  const pairs = new Map<Variant, Map<Variant, Difference[]>>(before.map((variant) => [variant, new Map()]));
+  function pair(old: Variant, now: Variant): Difference[] {
+    const differences = pairs.get(old)?.get(now) ?? comparePair(old, now, comparison);
+    pairs.get(old)?.set(now, differences);
+    return differences;
+  }
+  const loses = (each: Difference): boolean => breaks(each, "input");
+  const gains = (each: Difference): boolean =>
+    breaks(each, "output") || (side === "input" && each.fact.effect === "added");
+  const forward = cross(before, after, pair, loses);
+  const backward = cross(after, before, (now, old) => pair(old, now), gains);
+
+  const [relied, offered] = side === "input" ? [forward, backward] : [backward, forward];
+  const paired = new Set(relied.matches.map(({ counterpart }) => counterpart));
+  const isExtra = side === "input" ? gains : loses;
+  const extras = offered.matches.filter(({ differences }) => differences.some(isExtra));
+  // A variant that another already covers adds nothing, so its own gains are not the shape's.
+  const hasExtras = extras.length > 0 || offered.missing.length > 0;
+  const differences = relied.matches
+    .flatMap((match) => match.differences)
+    .filter((each) => hasExtras || breaks(each, side) || !isExtra(each));
+  offered.missing.push(
+    ...extras.filter(({ variant }) => !paired.has(variant)).map(({ variant }) => formWords(variant)),
+  );
+
+  differences.unshift(
+    ...forward.missing.map((what) => difference("narrowed", `no longer ${verbFor(side)} ${what}`)),
+    ...backward.missing.map((what) => difference("widened", `now also ${verbFor(side)} ${what}`)),
+  );
+  return [...differences, ...compareOverlaps(before, after, differences.some(isStructural), comparison)];
+}

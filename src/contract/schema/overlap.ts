@@ -1,0 +1,43 @@
+import { fits, valuesOf } from "./accepts.ts";
+import { boundsOf } from "./bounds.ts";
+import { declaredNames, propertyShape, requiredNames, type Variant } from "./variant.ts";
+
+function endsBelow(a: Variant, b: Variant): boolean {
+  const [{ upper }, { lower }] = [boundsOf(a), boundsOf(b)];
+  return upper.value < lower.value || (upper.value === lower.value && (upper.exclusive || lower.exclusive));
+}
+
+const refusesAllOf = (a: Variant, b: Variant): boolean =>
+  valuesOf(b)?.every((value) => fits(a, value) === false) ?? false;
+
+function scalarsAreApart(a: Variant, b: Variant): boolean {
+  a.reader.spend();
+  return a.type !== b.type || endsBelow(a, b) || endsBelow(b, a) || refusesAllOf(a, b) || refusesAllOf(b, a);
+}
+
+const needsUndeclared = (a: Variant, b: Variant): boolean =>
+  [...requiredNames(a)].some((name) => !declaredNames(b).has(name));
+
+function areApart(a: Variant, b: Variant): boolean {
+  if (scalarsAreApart(a, b)) return true;
+  if (a.type !== "object") return false;
+  const tellsApart = (name: string): boolean =>
+    propertyShape(a, name).variants.every((one) =>
+      propertyShape(b, name).variants.every((other) => scalarsAreApart(one, other)),
+    );
+  return (
+    [...requiredNames(a), ...requiredNames(b)].some(tellsApart) || (needsUndeclared(a, b) && needsUndeclared(b, a))
+  );
+}
+
+const areRivals = (a: Variant, b: Variant): boolean =>
+  a.choices.some((one) => b.choices.some((other) => one.oneOf === other.oneOf && one.branch !== other.branch));
+
+/** How many pairs of `oneOf` branches may both fit a value, which `oneOf` then refuses. With none it is `anyOf`. */
+export function countOverlaps(variants: Variant[]): number {
+  const branches = variants.filter(({ choices }) => choices.length > 0);
+  return branches.reduce(
+    (count, a, index) => count + branches.slice(0, index).filter((b) => areRivals(a, b) && !areApart(a, b)).length,
+    0,
+  );
+}

@@ -1,0 +1,133 @@
+import { isObject, own } from "../../formats/json-value.ts";
+import { type Keywords, typesAllowedBy, type Variant } from "./variant.ts";
+
+/** What some schemas allow together, in one spelling: a value fits when it fits any variant. */
+export interface Shape {
+  variants: Variant[];
+  /** Every schema object that has a say, for its wording. */
+  parts: Keywords[];
+}
+
+/** Gives the shape of schemas of one document that all apply to a value. The same schemas give the same object. */
+export interface SchemaReader {
+  shapeOf(...schemas: unknown[]): Shape;
+  /** Counts work against the document's allowance. Throws `TooIntricate` past it. */
+  spend(steps?: number): void;
+}
+
+export class TooIntricate extends Error {}
+
+export const MAX_DEPTH = 200;
+const STEPS_FOR_ANY_SCHEMA = 20_000;
+const STEPS_PER_CHARACTER = 30;
+const REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];
+
+/** One way through a schema's `anyOf` and `oneOf`. */
+type Way = Pick<Variant, "parts" | "choices">;
+const ANYTHING: Way = { parts: [], choices: [] };
+
+function anchorsIn(value: unknown, anchors = new Map<string, unknown>()): Map<string, unknown> {
+  if (typeof value !== "object" || value === null) return anchors;
+  const { $id, $anchor, $dynamicAnchor } = value as Keywords;
+  if (typeof $id === "string") anchors.set($id, value);
+  for (const name of [$anchor, $dynamicAnchor]) if (typeof name === "string") anchors.set(`#${name}`, value);
+  for (const child of Object.values(value)) anchorsIn(child, anchors);
+  return anchors;
+}
+
+function decoded(step: string): string {
+  try {
+    return decodeURIComponent(step);
+  } catch {
+    return step;
+  }
+}
+
+function follow(start: unknown, pointer: string): unknown {
+  const keys = pointer.split("/").map((step) => decoded(step).replaceAll("~1", "/").replaceAll("~0", "~"));
+  return keys
+    .slice(1)
+    .reduce((value, key) => (typeof value === "object" ? own(value as Keywords, key) : undefined), start);
+}
+
+const allowsAll = (schema: unknown): boolean => schema === true || (isObject(schema) && !Object.keys(schema).length);
+
+export function schemaReader(root: unknown): SchemaReader {
+  let allowance = STEPS_FOR_ANY_SCHEMA + STEPS_PER_CHARACTER * (JSON.stringify(root)?.length ?? 0);
+  let anchors: Map<string, unknown> | undefined;
+  const ids = new Map<unknown, number>();
+  const shapes = new Map<string, Shape>();
+  const open = new Set<unknown>();
+
+  function spend(steps = 1): void {
+    allowance -= steps;
+    if (allowance < 0 || open.size > MAX_DEPTH) throw new TooIntricate();
+  }
+
+  function resolve(reference: string): unknown {
+    const [, base, pointer = ""] = /^([^#]*)(?:#(\/.*)?)?$/s.exec(reference) ?? [];
+    if (base === "") return follow(root, pointer);
+    anchors ??= anchorsIn(root);
+    return follow(anchors.get(base ?? reference), pointer);
+  }
+
+  function both(some: Way[], others: Way[]): Way[] {
+    return some.flatMap((one) =>
+      others.map((other) => {
+        spend(1 + one.parts.length + other.parts.length);
+        return { parts: [...new Set([...one.parts, ...other.parts])], choices: [...one.choices, ...other.choices] };
+      }),
+    );
+  }
+
+  function waysThrough(schema: unknown): Way[] {
+    if (schema === true) return [ANYTHING];
+    // A schema that leads back to itself, with no value in between, allows nothing more that way.
+    if (schema === false || open.has(schema)) return [];
+    if (!isObject(schema)) return [{ parts: [{ "malformed schema": schema }], choices: [] }];
+    if (allowsAll(schema.not)) return [];
+    open.add(schema);
+    spend();
+    const demands: Way[][] = Array.isArray(schema.allOf) ? schema.allOf.map(waysThrough) : [];
+    for (const keyword of REFERENCES) {
+      const reference = schema[keyword];
+      if (reference === undefined) continue;
+      const target = typeof reference === "string" ? resolve(reference) : undefined;
+      demands.push(waysThrough(target ?? { "unresolved $ref": reference }));
+    }
+    const { anyOf, oneOf } = schema;
+    if (Array.isArray(anyOf)) demands.push(anyOf.flatMap(waysThrough));
+    if (Array.isArray(oneOf)) {
+      const chosen = (branch: number): Way => ({ parts: [], choices: [{ oneOf, branch }] });
+      demands.push(oneOf.flatMap((each, branch) => both([chosen(branch)], waysThrough(each))));
+    }
+    open.delete(schema);
+    return demands.reduce(both, [{ parts: [schema], choices: [] }]);
+  }
+
+  function shapeOf(...schemas: unknown[]): Shape {
+    for (const schema of schemas) if (!ids.has(schema)) ids.set(schema, ids.size);
+    const distinct = [...new Set(schemas)];
+    const key = String(distinct.map((schema) => ids.get(schema)).sort());
+    let shape = shapes.get(key);
+    if (!shape) {
+      const ways = distinct.map(waysThrough).reduce(both, [ANYTHING]);
+      const variants = ways.flatMap((way) => typesAllowedBy(way.parts).map((type) => ({ ...way, type, reader })));
+      shape = { variants, parts: [...new Set(ways.flatMap(({ parts }) => parts))] };
+      shapes.set(key, shape);
+    }
+    return shape;
+  }
+
+  const reader = { shapeOf, spend };
+  return reader;
+}
+
+/** Marks the variants of a root. */
+export const AN_OBJECT = { type: "object" };
+
+/** A tool's arguments and its structured result are objects, whether or not the schema says so. */
+export const rootShape = (schema: unknown): Shape => schemaReader(schema).shapeOf(schema, AN_OBJECT);
+
+/** The value that stands in for a parameter that is left out. */
+export const defaultOf = ({ parts }: Shape): unknown => parts.find((part) => part.default !== undefined)?.default;
