@@ -1,0 +1,58 @@
+import { once } from "node:events";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Launchable } from "../launch/blocks.ts";
+import { type Launch, type LaunchChoices, type NetworkLaunch, resolveLaunch } from "../launch/resolve.ts";
+
+const POLL_MS = 25;
+
+/** A new folder that only this user can enter. */
+export const privateFolder = (): string => realpathSync(mkdtempSync(join(tmpdir(), "hive-mcp-")));
+
+export const removeFolder = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+/** A launch that is settled at its start, when a port and a socket's place can be chosen. */
+export type LaunchPlan = { manifest: Launchable } & Pick<LaunchChoices, "transport" | "values">;
+
+/** Gives a locally started server a free port or a private socket, if its launch takes one. */
+export async function placeLaunch({ manifest, ...choices }: LaunchPlan): Promise<{ launch: Launch; folder?: string }> {
+  const block = manifest[choices.transport ?? manifest.transport.default];
+  const takes = (name: string) => JSON.stringify([block?.args, block?.env]).includes(`{${name}}`);
+  const port = takes("port") ? await freePort() : undefined;
+  const folder = takes("socket_path") ? privateFolder() : undefined;
+  const socketPath = folder && join(folder, "mcp.sock");
+  return { launch: resolveLaunch(manifest, { ...choices, port, socketPath }), folder };
+}
+
+export type Address = { path: string } | { host: string; port: number };
+
+export function addressOf({ socketPath, url }: NetworkLaunch): Address {
+  if (socketPath) return { path: socketPath };
+  const { hostname, port, protocol } = new URL(url);
+  return { host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || (protocol === "https:" ? 443 : 80)) };
+}
+
+/** Docker accepts a connection for a container that is not listening yet, and then drops it. */
+export function isListening(address: Address): Promise<boolean> {
+  const socket = connect(address);
+  return new Promise<boolean>((resolve) => {
+    socket.on("connect", () => setTimeout(resolve, POLL_MS, true));
+    socket.on("error", () => resolve(false)).on("close", () => resolve(false));
+    socket.resume();
+  }).finally(() => socket.destroy());
+}
+
+export async function untilListening(address: Address, signal: AbortSignal): Promise<void> {
+  while (!(await isListening(address))) await delay(POLL_MS, undefined, { signal });
+}

@@ -1,0 +1,107 @@
+import { Client, type ClientOptions, ProtocolError, SdkHttpError, type Transport } from "@modelcontextprotocol/client";
+import { version } from "../../package.json";
+import { error, type Finding, FindingError } from "../findings/finding.ts";
+import type { Launch } from "../launch/resolve.ts";
+import type { LaunchPlan } from "./address.ts";
+import { withDeadline } from "./deadline.ts";
+import { explainFailure } from "./failure.ts";
+import { type StartedServer, type StartOptions, startServer } from "./start.ts";
+
+export const DEFAULT_TIMEOUT_MS = 30_000;
+const OTHER_TRANSPORT_MS = 3000;
+const GOODBYE_MS = 1000;
+
+export interface ConnectOptions extends StartOptions {
+  /** For the start and the handshake together. */
+  timeoutMs?: number;
+  /** None unless given, since some servers list more tools to a client that has more. */
+  capabilities?: ClientOptions["capabilities"];
+}
+
+export interface Connection {
+  client: Client;
+  /** Replace its `onmessage` to speak raw JSON-RPC from here on. */
+  transport: Transport;
+  server: StartedServer;
+  protocolVersion: string;
+  /** Closes the connection and stops the server. */
+  close(how?: "now"): Promise<void>;
+}
+
+type Session = Pick<Connection, "client" | "transport">;
+
+/**
+ * Starts the server once and shakes hands in whichever era it speaks. Throws a `FindingError` whose `cause` is the
+ * SDK's error, and leaves nothing running. Its text may hold the launch's secrets: pass it through `redactValues`.
+ */
+export async function connect(target: Launch | LaunchPlan, options: ConnectOptions = {}): Promise<Connection> {
+  const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const server = await startServer(target, options);
+  try {
+    const session = await withDeadline(timeoutMs, server.exited, async (signal) => {
+      await server.ready(signal);
+      return handshake(server.openTransport, { ...options, timeoutMs }, signal);
+    });
+    const close = async (how?: "now") => {
+      await leave(session);
+      await server.stop(how);
+    };
+    return { ...session, server, protocolVersion: session.client.getNegotiatedProtocolVersion() ?? "", close };
+  } catch (cause) {
+    const finding = await explainFailure(cause, server);
+    const mismatch = await transportMismatch(server, finding);
+    await server.stop("now");
+    throw Object.assign(new FindingError(mismatch ?? finding), { cause });
+  }
+}
+
+/**
+ * `initialize` goes first, as it does from most clients: older servers die or hang on `server/discover`, while one
+ * that speaks only 2026-07-28 refuses `initialize` in good order and can be asked again.
+ */
+async function handshake(open: () => Transport, options: ConnectOptions, signal: AbortSignal): Promise<Session> {
+  const attempt = async (mode: "legacy" | "auto") => {
+    signal.throwIfAborted();
+    const { capabilities, timeoutMs: timeout } = options;
+    const client = new Client({ name: "hive-mcp", version }, { capabilities, versionNegotiation: { mode } });
+    const transport = open();
+    signal.addEventListener("abort", () => void transport.close());
+    await client.connect(transport, { timeout });
+    return { client, transport };
+  };
+  return attempt("legacy").catch((refusal) => {
+    const isRefusal =
+      refusal instanceof ProtocolError || (refusal instanceof SdkHttpError && [400, 404].includes(refusal.status));
+    if (!isRefusal) throw refusal;
+    return attempt("auto").catch(() => Promise.reject(refusal));
+  });
+}
+
+/** Tells an HTTP server that the session is over, if it listens. */
+async function leave({ client, transport }: Session): Promise<void> {
+  const session = transport as Transport & { terminateSession?: () => Promise<void> };
+  await withDeadline(GOODBYE_MS, undefined, async () => session.terminateSession?.()).catch(() => {});
+  await client.close();
+}
+
+async function transportMismatch({ launch, http }: StartedServer, { code }: Finding): Promise<Finding | undefined> {
+  const mayBeMismatch = ["PROBE_HTTP_STATUS", "PROBE_NOT_MCP", "PROBE_PROTOCOL", "PROBE_TIMEOUT"].includes(code);
+  if (!http?.lastOutcome() || !mayBeMismatch || (launch.transport !== "http" && launch.transport !== "sse")) return;
+
+  const [transport, path, spoken] =
+    launch.transport === "sse"
+      ? (["http", "/mcp", "Streamable HTTP"] as const)
+      : (["sse", "/sse", "HTTP+SSE"] as const);
+  for (const url of new Set([launch.url, launch.url.replace(/\/(mcp|sse)$/, path)])) {
+    const session = await withDeadline(OTHER_TRANSPORT_MS, undefined, (signal) =>
+      handshake(() => http.open({ transport, url }), {}, signal),
+    ).catch(() => undefined);
+    if (!session) continue;
+    await leave(session);
+    return error("PROBE_TRANSPORT_MISMATCH", {
+      what: `The server is listed as "${launch.transport}" but speaks ${spoken}${url === launch.url ? "" : ` at ${path}`}`,
+      why: "A client that uses the listed transport cannot connect.",
+      fix: `Change the transport from "${launch.transport}" to "${transport}", in \`transport\` and in the name of its block.`,
+    });
+  }
+}

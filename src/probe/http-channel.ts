@@ -1,0 +1,82 @@
+import {
+  type FetchLike,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type StreamableHTTPClientTransportOptions,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import { Agent, type RequestInit as UndiciInit, fetch as undiciFetch } from "undici";
+import { FindingError } from "../findings/finding.ts";
+import { tooLarge } from "../formats/limits.ts";
+import type { NetworkLaunch } from "../launch/resolve.ts";
+
+/** How a request ended. The SDK's errors say too little to tell a user what is wrong. */
+export type HttpOutcome = { status: number; contentType: string; challenge: string | null } | { error: unknown };
+
+export interface HttpOptions {
+  /** For a remote server, in place of the plain fetch: a registry passes its guarded one. */
+  fetch?: FetchLike;
+  authProvider?: StreamableHTTPClientTransportOptions["authProvider"];
+}
+
+export interface HttpChannel {
+  open(target?: Pick<NetworkLaunch, "transport" | "url">): Transport;
+  fetch: FetchLike;
+  lastOutcome(): HttpOutcome | undefined;
+  close(): Promise<void>;
+}
+
+export function httpChannel(launch: NetworkLaunch, options: HttpOptions, maxMessageBytes: number): HttpChannel {
+  // A tool may run for long and a stream may be idle for long, so time limits are the caller's.
+  const dispatcher = new Agent({ connect: { socketPath: launch.socketPath }, headersTimeout: 0, bodyTimeout: 0 });
+  const plainFetch: FetchLike = async (url, init) =>
+    (await undiciFetch(url, { ...(init as UndiciInit), dispatcher })) as unknown as Response;
+  const send = (!launch.process && !launch.socketPath && options.fetch) || plainFetch;
+  let outcome: HttpOutcome | undefined;
+
+  const fetch: FetchLike = async (url, init) => {
+    // Streamable HTTP's stream for notifications is optional, so how it fares says nothing.
+    const isOptional = launch.transport !== "sse" && init?.method === "GET";
+    const note = (noted: HttpOutcome) => {
+      if (!isOptional) outcome = noted;
+    };
+    const response = await send(url, init).catch((error) => {
+      if (!init?.signal?.aborted) note({ error });
+      throw error;
+    });
+    const contentType = response.headers.get("content-type") ?? "";
+    note({ status: response.status, contentType, challenge: response.headers.get("www-authenticate") });
+    if (!response.body) return response;
+    const cap = capMessages(maxMessageBytes, contentType.includes("event-stream"), (error) => note({ error }));
+    return new Response(response.body.pipeThrough(cap), response);
+  };
+
+  return {
+    fetch,
+    open({ transport, url } = launch) {
+      outcome = undefined;
+      const settings = { fetch, authProvider: options.authProvider, requestInit: { headers: launch.headers } };
+      return new (transport === "sse" ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(url), settings);
+    },
+    lastOutcome: () => outcome,
+    close: () => dispatcher.destroy(),
+  };
+}
+
+/** Fails a body that is too large, or in a stream of events, one event that is. */
+function capMessages(limit: number, isEventStream: boolean, onExcess: (error: Error) => void) {
+  let bytes = 0;
+  return new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      bytes += chunk.length;
+      if (bytes > limit) {
+        const excess = new FindingError(tooLarge("The start of one message", bytes, limit));
+        onExcess(excess);
+        throw excess;
+      }
+      const view = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+      if (isEventStream && (view.includes("\n\n") || view.includes("\n\r\n"))) bytes = 0;
+      controller.enqueue(chunk);
+    },
+  });
+}

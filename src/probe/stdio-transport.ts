@@ -1,0 +1,81 @@
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
+import { FindingError } from "../findings/finding.ts";
+import { parseOrUndefined } from "../formats/json-document.ts";
+import { isObject } from "../formats/json-value.ts";
+import { tooLarge } from "../formats/limits.ts";
+import type { ProcessTree } from "./process-tree.ts";
+
+const NEWLINE = 10;
+const KEPT_LINES = 20;
+const KEPT_LINE_LENGTH = 2000;
+
+export interface StdioChannel {
+  /** A transport over the process, in place of any earlier one. Closing it leaves the process running. */
+  open(): Transport;
+  /** The first lines of stdout that were not protocol. */
+  noise: string[];
+}
+
+/** JSON-RPC in lines. A message is parsed and passed on unchecked, since the hub forwards thousands a second. */
+export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioChannel {
+  const { stdin, stdout } = tree.child;
+  const noise: string[] = [];
+  let current: Transport | undefined;
+  let unfinished: Buffer[] = [];
+  let unfinishedBytes = 0;
+
+  function take(line: string): void {
+    const text = line.trim();
+    const message = text.startsWith("{") ? parseOrUndefined(text) : undefined;
+    if (isObject(message) && message.jsonrpc === "2.0") current?.onmessage?.(message as JSONRPCMessage);
+    else if (text && noise.length < KEPT_LINES) noise.push(text.slice(0, KEPT_LINE_LENGTH));
+  }
+
+  stdout.on("data", (chunk: Buffer) => {
+    const firstEnd = chunk.indexOf(NEWLINE);
+    unfinishedBytes += firstEnd < 0 ? chunk.length : firstEnd;
+    if (unfinishedBytes > maxMessageBytes) {
+      unfinished = [];
+      stdout.destroy();
+      void tree.kill(new FindingError(tooLarge("The start of one message", unfinishedBytes, maxMessageBytes)));
+    } else if (firstEnd < 0) unfinished.push(chunk);
+    else {
+      const end = chunk.lastIndexOf(NEWLINE);
+      const lines = Buffer.concat([...unfinished, chunk.subarray(0, end)]).toString();
+      unfinished = [chunk.subarray(end + 1)];
+      unfinishedBytes = chunk.length - end - 1;
+      for (const line of lines.split("\n")) take(line);
+    }
+  });
+  stdout.on("end", () => take(Buffer.concat(unfinished).toString()));
+
+  let hasExited = false;
+  void tree.exited.then(() => {
+    hasExited = true;
+    return current?.close();
+  });
+
+  const uncork = () => stdin.uncork();
+  function open(): Transport {
+    const transport: Transport = {
+      async start() {},
+      async send(message) {
+        if (hasExited || current !== transport) throw new Error("The connection to the server is closed");
+        // Messages that are sent in one turn of the event loop share one system call.
+        if (!stdin.writableCorked) {
+          stdin.cork();
+          setImmediate(uncork);
+        }
+        stdin.write(`${JSON.stringify(message)}\n`);
+      },
+      async close() {
+        if (current !== transport) return;
+        current = undefined;
+        transport.onclose?.();
+      },
+    };
+    current = transport;
+    return transport;
+  }
+  return { open, noise };
+}

@@ -1,0 +1,50 @@
+import { spawn } from "node:child_process";
+import type { Socket } from "node:net";
+
+/** Every process of a tree inherits this variable, so on Linux one that leaves its process group is still found. */
+export const TREE_VARIABLE = "HIVE_MCP_TREE";
+
+/** Sets this process's trees apart from those of any other. */
+export const OWNER = `${process.pid}-${Date.now().toString(36)}`;
+
+/** Remembers the last line of process groups. Its input ends when this process does, however that happens. */
+const SCRIPT = `
+while read -r line; do groups=$line; done
+[ -n "$groups" ] || exit 0
+for signal in TERM KILL; do
+  strays=$(grep -lsz "^${TREE_VARIABLE}=${OWNER}-" /proc/[0-9]*/environ | cut -d/ -f3)
+  for target in $groups $strays; do kill -s $signal -- $target; done
+  [ $signal = KILL ] || sleep 0.5
+done`;
+
+const groups = new Set<number>();
+let input: Socket | undefined;
+
+function startWatchdog(): Socket {
+  const watchdog = spawn("/bin/sh", ["-c", SCRIPT], {
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+    cwd: "/",
+    env: { PATH: process.env.PATH },
+  });
+  const forget = () => {
+    input = undefined;
+  };
+  watchdog.on("error", forget).on("exit", forget).unref();
+  return (watchdog.stdin as Socket).on("error", forget).unref();
+}
+
+function report(): void {
+  input ??= startWatchdog();
+  input.write(`${[...groups].map((group) => `-${group}`).join(" ")}\n`);
+}
+
+/** Has a process group killed when this process ends, even by SIGKILL. Gives the function that calls it off. */
+export function killWhenWeEnd(group: number): () => void {
+  groups.add(group);
+  report();
+  return () => {
+    groups.delete(group);
+    report();
+  };
+}
