@@ -1,6 +1,6 @@
 import { type Finding, warning } from "../findings/finding.ts";
 import { listed, oneLine, quoted } from "../findings/text.ts";
-import type { IndexEntry, OperatingSystem } from "../formats/types.ts";
+import type { Credential, IndexEntry, OperatingSystem } from "../formats/types.ts";
 import { isRequired } from "../launch/credentials.ts";
 import { startLine } from "./commands.ts";
 import type { Delivery, ServerConfig } from "./server-config.ts";
@@ -16,6 +16,13 @@ export interface Note {
   url?: string;
 }
 
+const credentialNote = (server: string, lead: string, { env_var, description, help_url }: Credential): Note => ({
+  server,
+  text: `${lead}: ${oneLine(description)}`,
+  variable: env_var,
+  ...(help_url && { url: help_url }),
+});
+
 function instruction(variable: string, delivery: Delivery, label: string): string | undefined {
   if (delivery === "blank") return `Replace every ${blank(variable)} with your value`;
   if (delivery === "environment") return `Set ${variable} in the environment that ${label} starts in`;
@@ -23,31 +30,29 @@ function instruction(variable: string, delivery: Delivery, label: string): strin
   return undefined;
 }
 
+/** What the client does not do by itself. */
+export const entryAdvice = ({ startFirst, isBridged }: ServerConfig, label: string, os: OperatingSystem): string[] => [
+  ...(startFirst ? [`Start the server first: ${startLine(startFirst, os)}`] : []),
+  ...(isBridged ? [`${label} reaches it through the mcp-remote bridge, which needs Node.js.`] : []),
+];
+
 export function configNotes(config: ServerConfig, label: string, os: OperatingSystem): Note[] {
-  const { name: server, credentials, startFirst, isBridged } = config;
-  const notes = credentials.flatMap(({ credential, delivery }): Note[] => {
-    const { env_var: variable, description, help_url } = credential;
+  const { name: server, credentials, startFirst } = config;
+  const notes = credentials.flatMap(({ credential, delivery }) => {
+    const variable = credential.env_var;
     const leftOut = isRequired(credential)
       ? startFirst && `Replace every ${blank(variable)} in the start command with your value`
       : `${variable} is optional, and left out`;
     const lead = delivery === "left_out" ? leftOut : instruction(variable, delivery, label);
-    return lead
-      ? [{ server, text: `${lead}: ${oneLine(description)}`, variable, ...(help_url && { url: help_url }) }]
-      : [];
+    return lead ? [credentialNote(server, lead, credential)] : [];
   });
-  if (startFirst) notes.unshift({ server, text: `Start the server first: ${startLine(startFirst, os)}` });
-  if (isBridged)
-    notes.push({ server, text: `${label} reaches it through the mcp-remote bridge, which needs Node.js.` });
-  return notes;
+  return [...entryAdvice(config, label, os).map((text) => ({ server, text })), ...notes];
 }
 
 export function hiveNotes({ name: server, credentials = [], hive_limitation }: IndexEntry): Note[] {
-  const asked = credentials.filter(isRequired).map(({ env_var, description, help_url }) => ({
-    server,
-    text: `The install asks for ${env_var}: ${oneLine(description)}`,
-    variable: env_var,
-    ...(help_url && { url: help_url }),
-  }));
+  const asked = credentials
+    .filter(isRequired)
+    .map((credential) => credentialNote(server, `The install asks for ${credential.env_var}`, credential));
   return [...(hive_limitation ? [{ server, text: hive_limitation }] : []), ...asked];
 }
 

@@ -1,0 +1,109 @@
+import { type Finding, warning } from "../findings/finding.ts";
+import { quoted } from "../findings/text.ts";
+import { isObject, mapValues } from "../formats/json-value.ts";
+import type { Transport } from "../formats/types.ts";
+import { type Block, type Launchable, TRANSPORTS } from "../launch/blocks.ts";
+import { CONFIG_CLIENTS } from "./clients.ts";
+import { type Config, parseConfig } from "./config-text.ts";
+import { type References, referencesIn } from "./references.ts";
+import { fromWindows } from "./windows.ts";
+
+export interface FoundServer {
+  /** A reference to a variable has become a declared credential and its placeholder. */
+  manifest: Launchable & { description?: string };
+  enabled: boolean;
+}
+
+const isEntry = (value: unknown): boolean =>
+  isObject(value) && ["command", "url", "socket_path", "transport"].some((field) => typeof value[field] === "string");
+
+/** Hive's `mcp_servers.json` has a list under `servers`, or no root key at all. */
+function namedEntries(config: Config): [string, unknown][] {
+  const roots = [...new Set(Object.values(CONFIG_CLIENTS).map(({ rootKey }) => config[rootKey]))];
+  if (isObject(config.mcp)) roots.push(config.mcp.servers);
+  if (roots.every((root) => root === undefined)) return Object.entries(config).filter(([, value]) => isEntry(value));
+  return roots.flatMap((root): [string, unknown][] =>
+    Array.isArray(root)
+      ? root.map((entry) => [textOf(entry?.name) ?? "", entry])
+      : isObject(root)
+        ? Object.entries(root)
+        : [],
+  );
+}
+
+const textOf = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
+const listOf = (value: unknown): string[] => (Array.isArray(value) ? value.map(String) : []);
+const mapOf = (value: unknown): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(isObject(value) ? value : {}).flatMap(([key, item]) => (item === null ? [] : [[key, String(item)]])),
+  );
+
+function processBlock(entry: Config, references: References): Block | undefined {
+  // Zed once kept the whole process under `command`.
+  const source: Config = isObject(entry.command) ? { ...entry.command, command: entry.command.path } : entry;
+  const program = textOf(source.command);
+  if (!program) return undefined;
+  const { command, args } = fromWindows(program, listOf(source.args));
+  const env = mapOf(source.env);
+  const cwd = textOf(source.cwd);
+  for (const name of listOf(entry.env_vars)) references.declare(name);
+  return {
+    command: references.inPath(command),
+    args: args.map((argument) => references.inText(argument, Object.keys(env))),
+    env: mapValues(env, (value) => references.inText(value)),
+    ...(cwd && { cwd: references.inPath(cwd) }),
+  };
+}
+
+function remoteBlock(entry: Config, references: References): Block | undefined {
+  const url = textOf(entry.url ?? entry.serverUrl ?? entry.httpUrl);
+  if (!url) return undefined;
+  const bearer = textOf(entry.bearer_token_env_var);
+  const headers = {
+    ...mapValues(mapOf(entry.headers ?? entry.http_headers), (value) => references.inText(value)),
+    ...mapValues(mapOf(entry.env_http_headers), (name) => references.declare(name)),
+    ...(bearer && { Authorization: `Bearer ${references.declare(bearer)}` }),
+  };
+  return { url: references.inText(url), headers };
+}
+
+function launchIn(entry: Config, references: References): [Transport, Block] | undefined {
+  const stated = TRANSPORTS.find((transport) => transport === (entry.type ?? entry.transport));
+  const socket_path = textOf(entry.socket_path);
+  if (socket_path && (stated ?? "unix") === "unix") return ["unix", { socket_path, headers: mapOf(entry.headers) }];
+  const started = (stated ?? "stdio") === "stdio" && processBlock(entry, references);
+  if (started) return ["stdio", started];
+  const remote = remoteBlock(entry, references);
+  const isSse = stated ? stated === "sse" : /\/sse\/?(\?|$)/.test(textOf(entry.url ?? entry.serverUrl) ?? "");
+  return remote && [isSse ? "sse" : "http", remote];
+}
+
+/** The servers in any client's config, or in Hive's `mcp_servers.json`. Throws a `FindingError` when it does not parse. */
+export function readClientServers(text: string, file: string): { servers: FoundServer[]; findings: Finding[] } {
+  const config = parseConfig(text, file.endsWith(".toml") ? "toml" : "json", file);
+  const servers: FoundServer[] = [];
+  const findings: Finding[] = [];
+  for (const [name, entry] of namedEntries(config)) {
+    const references = referencesIn(config, file);
+    const launch = name && isObject(entry) && launchIn(entry, references);
+    if (!launch) {
+      const what = name ? `${quoted(name)} has no command or URL` : "A server has no name";
+      findings.push(
+        warning("CLIENT_ENTRY_UNUSABLE", { file, what, why: "It is left out.", fix: "Add it with `hive-mcp add`." }),
+      );
+      continue;
+    }
+    const [transport, block] = launch;
+    const credentials = references.credentials();
+    const description = textOf(entry.description);
+    const manifest = {
+      name,
+      ...(description && { description }),
+      transport: { supported: [transport], default: transport },
+      [transport]: block,
+      ...(credentials.length > 0 && { credentials }),
+    };
+    servers.push({ manifest, enabled: entry.disabled !== true && entry.enabled !== false });
+  }
+  return { servers, findings };
+}

@@ -1,0 +1,21 @@
+import type { Finding } from "../findings/finding.ts";
+import type { Selectable } from "../selection/select.ts";
+import { selectServers } from "../selection/select.ts";
+import { type Agent, findAgents } from "./agents.ts";
+import { type InstalledServer, knownListing } from "./servers.ts";
+
+/** What selection reads of an installed server. Its tools are those last seen, or else those that it declares. */
+export function selectable(server: InstalledServer): Selectable {
+  const { name, entry, manifest } = server;
+  const { tags, hive } = manifest;
+  const tools = knownListing(server)?.tools ?? manifest.tools ?? [];
+  return { name, version: entry.manifest_version, enabled: entry.enabled, tags, hive, tools };
+}
+
+/** The agents under a folder that get this server. */
+export function agentsUsing(folder: string, name: string, servers: InstalledServer[]): { agents: Agent[]; findings: Finding[] } {
+  const { agents, findings } = findAgents(folder);
+  const available = servers.map(selectable);
+  const uses = ({ selection }: Agent) => selectServers(selection, available).selected.some(({ server }) => server.name === name);
+  return { agents: agents.filter(uses), findings };
+}
