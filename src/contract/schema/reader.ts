@@ -1,4 +1,5 @@
-import { isObject, own } from "../../formats/json-value.ts";
+import { isObject } from "../../formats/json-value.ts";
+import { resolverFor } from "./references.ts";
 import { type Keywords, typesAllowedBy, type Variant } from "./variant.ts";
 
 /** What some schemas allow together, in one spelling: a value fits when it fits any variant. */
@@ -26,35 +27,11 @@ const REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];
 type Way = Pick<Variant, "parts" | "choices">;
 const ANYTHING: Way = { parts: [], choices: [] };
 
-function anchorsIn(value: unknown, anchors = new Map<string, unknown>()): Map<string, unknown> {
-  if (typeof value !== "object" || value === null) return anchors;
-  const { $id, $anchor, $dynamicAnchor } = value as Keywords;
-  if (typeof $id === "string") anchors.set($id, value);
-  for (const name of [$anchor, $dynamicAnchor]) if (typeof name === "string") anchors.set(`#${name}`, value);
-  for (const child of Object.values(value)) anchorsIn(child, anchors);
-  return anchors;
-}
-
-function decoded(step: string): string {
-  try {
-    return decodeURIComponent(step);
-  } catch {
-    return step;
-  }
-}
-
-function follow(start: unknown, pointer: string): unknown {
-  const keys = pointer.split("/").map((step) => decoded(step).replaceAll("~1", "/").replaceAll("~0", "~"));
-  return keys
-    .slice(1)
-    .reduce((value, key) => (typeof value === "object" ? own(value as Keywords, key) : undefined), start);
-}
-
 const allowsAll = (schema: unknown): boolean => schema === true || (isObject(schema) && !Object.keys(schema).length);
 
-export function schemaReader(root: unknown): SchemaReader {
+function schemaReader(root: unknown): SchemaReader {
   let allowance = STEPS_FOR_ANY_SCHEMA + STEPS_PER_CHARACTER * (JSON.stringify(root)?.length ?? 0);
-  let anchors: Map<string, unknown> | undefined;
+  const resolve = resolverFor(root);
   const ids = new Map<unknown, number>();
   const shapes = new Map<string, Shape>();
   const open = new Set<unknown>();
@@ -62,13 +39,6 @@ export function schemaReader(root: unknown): SchemaReader {
   function spend(steps = 1): void {
     allowance -= steps;
     if (allowance < 0 || open.size > MAX_DEPTH) throw new TooIntricate();
-  }
-
-  function resolve(reference: string): unknown {
-    const [, base, pointer = ""] = /^([^#]*)(?:#(\/.*)?)?$/s.exec(reference) ?? [];
-    if (base === "") return follow(root, pointer);
-    anchors ??= anchorsIn(root);
-    return follow(anchors.get(base ?? reference), pointer);
   }
 
   function both(some: Way[], others: Way[]): Way[] {
