@@ -1,0 +1,56 @@
+// `npm run build` runs Astro with this (see src/catalog/site/renderer.ts). After one build, `astro dev` works on its data.
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+/** @param {string} path */
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+const address = new URL(
+  process.env.SITE_URL ?? JSON.parse(readFileSync(here("registry/settings.json"), "utf8")).site_url,
+);
+
+/**
+ * Lets the build write the data while the pages compile, tells it which pages there are, and ends when it does.
+ * @returns {import("astro").AstroIntegration}
+ */
+function inStepWithBuild() {
+  const dataIsWritten = once(process, "message");
+  process.once("disconnect", () => process.exit(1));
+  /** @type {import("vite").Plugin} The client bundle is the last step before rendering. */
+  const wait = {
+    name: "wait-for-data",
+    apply: (_, { isSsrBuild }) => !isSsrBuild,
+    closeBundle: async () => void (await dataIsWritten),
+  };
+  return {
+    name: "in-step-with-build",
+    hooks: {
+      "astro:config:setup": ({ updateConfig }) => void updateConfig({ vite: { plugins: [wait] } }),
+      "astro:build:done": ({ pages }) => {
+        const paths = pages.map(({ pathname }) => pathname).filter((path) => path !== "404/");
+        return new Promise((resolve) => process.send?.(paths, () => resolve()));
+      },
+    },
+  };
+}
+
+/** @type {import("astro").AstroUserConfig} */
+export default {
+  srcDir: here("site"),
+  publicDir: here("site/public"),
+  outDir: ".cache/pages",
+  cacheDir: ".cache/astro",
+  site: address.origin,
+  base: address.pathname,
+  trailingSlash: "always",
+  devToolbar: { enabled: false },
+  integrations: process.send ? [inStepWithBuild()] : [],
+  // The content security policy allows no inline style or script, and no `data:` address.
+  build: { inlineStylesheets: "never" },
+  vite: {
+    cacheDir: ".cache/vite",
+    build: { assetsInlineLimit: 0, target: "es2022", reportCompressedSize: false },
+    worker: { format: "es" },
+  },
+};

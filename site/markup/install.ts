@@ -1,0 +1,78 @@
+// How to add servers to each client: on a server's page, and in the stack builder.
+import { html } from "hono/html";
+import { CLIENT_IDS, type ClientId, clientLabel } from "../../src/clients/clients.ts";
+import type { Note } from "../../src/clients/notes.ts";
+import { shownConfigPaths } from "../../src/clients/paths.ts";
+import { blank } from "../../src/clients/slots.ts";
+import { buildSnippet, type Snippet } from "../../src/clients/snippet.ts";
+import { explanationOf } from "../../src/findings/print.ts";
+import { printable } from "../../src/findings/text.ts";
+import type { IndexEntry } from "../../src/formats/types.ts";
+import type { Markup } from "./card.ts";
+import { codeBlock } from "./code.ts";
+
+const SHELLS: Partial<Record<Snippet["language"], string>> = { sh: "Terminal", powershell: "PowerShell" };
+
+/** The page says these already, in its own place. */
+const SAID_ELSEWHERE: string[] = ["SNIPPET_DEPRECATED", "SNIPPET_OTHER_OS"];
+
+/** Text between backticks is code. */
+export const withCode = (text: string) =>
+  printable(text)
+    .split(/`([^`]+)`/)
+    .map((piece, index) => (index % 2 ? html`<code>${piece}</code>` : piece));
+
+/** Marks what is the user's to fill in. */
+function withBlanks({ text, notes }: Snippet) {
+  if (!text.includes("<")) return text;
+  const blanks = notes.map(({ variable }) => variable && blank(variable));
+  return text.split(/(<\w+>)/).map((piece) => (piece && blanks.includes(piece) ? html`<mark>${piece}</mark>` : piece));
+}
+
+function destination({ files, language }: Snippet, client: ClientId, isWindows: boolean): Markup | string {
+  if (!files || client === "hive") return SHELLS[language] ?? "";
+  if (files.project && client !== "codex")
+    return html`<b>${files.project}</b> in a project, or ${userFiles(client, isWindows)}`;
+  return html`<b>${userFiles(client, isWindows)}</b>`;
+}
+
+function userFiles(client: Exclude<ClientId, "hive">, isWindows: boolean): string {
+  if (isWindows) return shownConfigPaths(client, "windows").user;
+  const [mac, linux] = [shownConfigPaths(client, "macos").user, shownConfigPaths(client, "linux").user];
+  return mac === linux ? mac : `${mac} (Linux: ${linux})`;
+}
+
+function actionMarkup(snippet: Snippet, client: ClientId, isWindows: boolean): string {
+  if (!snippet.text) return "";
+  const link = snippet.link && html`<a class="button" href="${snippet.link}">Add to ${clientLabel(client)}</a>`;
+  return `${link ?? ""}${codeBlock(destination(snippet, client, isWindows), withBlanks(snippet))}`;
+}
+
+function notesMarkup({ notes, findings }: Snippet, isMany: boolean): string {
+  const note = ({ server, text, url }: Note) =>
+    html`<li>${isMany && html`<b>${server}</b> `}${withCode(text)}${url && html` <a href="${url}" rel="nofollow ugc">Get one</a>`}</li>`;
+  const items = [
+    ...findings
+      .filter(({ code }) => !SAID_ELSEWHERE.includes(code))
+      .map((finding) => html`<li class="caution">${withCode(`${explanationOf(finding)} ${finding.fix}`)}</li>`),
+    ...notes.map(note),
+  ];
+  return items.length > 0 ? `<ul class="notes">${items.join("")}</ul>` : "";
+}
+
+/** What is the same on every system is written once. */
+const byOs = (unix: string, windows: string): string =>
+  unix === windows ? unix : `<div data-os="unix">${unix}</div><div data-os="windows">${windows}</div>`;
+
+function panel(entries: IndexEntry[], client: ClientId): string {
+  const unix = buildSnippet(entries, { client, os: "linux" });
+  const windows = buildSnippet(entries, { client, os: "windows" });
+  const isMany = entries.length > 1;
+  return `<div id="install-${client}" data-client="${client}"><h3>${clientLabel(client)}</h3>\
+${byOs(actionMarkup(unix, client, false), actionMarkup(windows, client, true))}\
+${byOs(notesMarkup(unix, isMany), notesMarkup(windows, isMany))}</div>`;
+}
+
+/** Every client's panel, one under another. `<client-tabs>` makes tabs of them. */
+export const installPanels = (entries: IndexEntry[]): string =>
+  CLIENT_IDS.map((client) => panel(entries, client)).join("");

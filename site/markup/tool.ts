@@ -1,0 +1,40 @@
+import { html } from "hono/html";
+import { type Parameter, toolParameters } from "../../src/contract/parameters.ts";
+import { firstSentence, printable, truncate, withCommas } from "../../src/findings/text.ts";
+import type { Tool } from "../../src/formats/types.ts";
+import type { Markup } from "./card.ts";
+import { toolAnchor } from "./links.ts";
+
+const VALUES_SHOWN = 30;
+
+/** A tool of a contract, or the summary of one that is not recorded. */
+type Shown = Pick<Tool, "name" | "description"> & Partial<Pick<Tool, "inputSchema" | "annotations">>;
+
+function parameterRow({ name, type, required, default: preset, values, description = "" }: Parameter): Markup {
+  const choices = values && `${values.slice(0, VALUES_SHOWN).join(", ")}${values.length > VALUES_SHOWN ? ", …" : ""}`;
+  return html`<tr><th scope="row"><code>${printable(name)}</code>${required && html`<small class="caution">required</small>`}</th>\
+<td>${type}</td><td>${printable(description)}${choices && html`<small>One of ${printable(choices)}</small>`}\
+${preset !== undefined && html`<small>Default ${printable(truncate(preset, 300))}</small>`}</td></tr>`;
+}
+
+function parameterTable(tool: Shown): Markup {
+  const rows = toolParameters(tool).map(parameterRow);
+  if (rows.length === 0) return html`<p class="muted">It names no parameters.</p>`;
+  return html`<div class="scroll" tabindex="0"><table><thead><tr><th>Parameter</th><th>Type</th><th>Description</th></tr></thead><tbody>${rows}</tbody></table></div>`;
+}
+
+/** Only what the server says outright. The protocol ignores `destructiveHint` on a read-only tool. */
+function hintOf({ annotations }: Shown): Markup | false {
+  if (annotations?.readOnlyHint === true) return html`<span class="chip fine">Read-only</span>`;
+  return annotations?.destructiveHint === true && html`<span class="chip bad">Destructive</span>`;
+}
+
+export function toolRow(tool: Shown, tokens: number | undefined): Markup {
+  const { name, description = "" } = tool;
+  const id = toolAnchor(name);
+  return html`<details class="tool" id="${id}"><summary><code>${printable(name)}</code>${hintOf(tool)}\
+${tokens !== undefined && html`<span class="count">${withCommas(tokens)} tokens</span>`}\
+<span class="gist">${printable(truncate(firstSentence(description.slice(0, 400)), 140))}</span></summary>\
+<div>${description && html`<p class="told">${printable(description.trim())}</p>`}${tool.inputSchema && parameterTable(tool)}\
+<p class="footnote"><a href="#${id}">Link to this tool</a></p></div></details>`;
+}

@@ -1,0 +1,49 @@
+import type { Runtime } from "../../src/search/documents.ts";
+
+const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+/** "2 Jan 2027", in UTC, and the same whatever the locale of the machine. */
+export function dayOf(time: string | number): string {
+  const date = new Date(time);
+  return `${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]} ${date.getUTCFullYear()}`;
+}
+
+/** "950", "4.2k", "31k", "1.3M" */
+export function roughly(count: number): string {
+  const [unit, suffix] = count >= 999_500 ? [1e6, "M"] : count >= 1000 ? [1e3, "k"] : [1, ""];
+  const units = count / unit;
+  return `${Number(units.toFixed(units < 10 ? 1 : 0))}${suffix}`;
+}
+
+/** Rounded down, so that only a clean record reads 100%. */
+export const percent = (share: number): string => `${Math.floor(share * 100 + 1e-9)}%`;
+
+/** "ai-and-memory" is "AI and memory". */
+export const categoryLabel = (category: string): string =>
+  category.replaceAll("-", " ").replace(/\b(ai|api)\b|^./g, (start) => start.toUpperCase());
+
+export const RUNTIME_LABELS: Record<Runtime, string> = {
+  node: "Node.js",
+  python: "Python",
+  docker: "Docker",
+  remote: "Remote",
+  other: "Other",
+};
+
+export const TRANSPORT_LABELS = { stdio: "stdio", http: "Streamable HTTP", sse: "SSE", unix: "Unix socket" };
+
+export const TIERS = {
+  official: { label: "Official", meaning: "Built or adopted by the registry's own team." },
+  verified: { label: "Verified", meaning: "Reviewed by a registry maintainer." },
+  community: { label: "Community", meaning: "Contributed, and held to the automatic checks." },
+};
+
+/** Two letters that stand for an entry in its cell. */
+export function monogram(title: string): string {
+  const all = title.match(/[\p{L}\p{N}]+/gu) ?? ["?"];
+  const telling = all.filter((word) => !/^(mcp|server)$/i.test(word));
+  const [first = [], second] = (telling.length > 0 ? telling : all).map((word) => [...word]);
+  const initial = first[0]?.toUpperCase() ?? "";
+  if (/\p{Script=Han}/u.test(initial)) return initial;
+  return initial + (second?.[0]?.toUpperCase() ?? first[1]?.toLowerCase() ?? "");
+}

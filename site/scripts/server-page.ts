@@ -1,0 +1,2 @@
+import "./client-tabs.ts";
+import "./tool-list.ts";

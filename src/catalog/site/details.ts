@@ -1,0 +1,32 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readTextFile } from "../../formats/files.node.ts";
+import type { Contract, History, IndexEntry } from "../../formats/types.ts";
+import type { CatalogEntry } from "../load.ts";
+
+/** All that is published about one server. */
+export interface ServerDetails {
+  entry: IndexEntry;
+  contract?: Contract;
+  history?: History;
+  /** Markdown, as its contributor wrote it. */
+  readme?: string;
+}
+
+export function serverDetails({ folder, contract, history }: CatalogEntry, entry: IndexEntry): ServerDetails {
+  const readme = join(folder, "README.md");
+  return {
+    entry,
+    contract,
+    history: history && withoutRepeatedTools(history, entry),
+    readme: existsSync(readme) ? readTextFile(readme) : undefined,
+  };
+}
+
+/** The newest release keeps a copy of the contract's tools, which would double the file. */
+function withoutRepeatedTools(history: History, { tools_digest }: IndexEntry): History {
+  const releases = history.releases.map((release) =>
+    release.tools_digest === tools_digest ? { ...release, tools: undefined, instructions: undefined } : release,
+  );
+  return { ...history, releases };
+}

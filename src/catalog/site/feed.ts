@@ -1,0 +1,45 @@
+import { Feed } from "feed";
+import { html } from "hono/html";
+import { printable } from "../../findings/text.ts";
+import type { IndexEntry, RegistryIndex } from "../../formats/types.ts";
+import { type NewsItem, summariseChanges } from "./news.ts";
+import { sitePaths } from "./paths.ts";
+
+const ITEMS = 100;
+const CHANGES_AN_ITEM = 50;
+
+/** The feed's titles and summaries are HTML, and XML has no way to write a control character or a non-character. */
+const asHtml = (text: string): string => String(html`${printable(text).replace(/[\ufffe\uffff]/g, "")}`);
+
+export function atomFeed(news: NewsItem[], { servers }: RegistryIndex, title: string, siteUrl: string): string {
+  const feed = new Feed({
+    id: siteUrl,
+    title,
+    description: "New servers, and changes to their tools",
+    link: siteUrl,
+    feedLinks: { atom: siteUrl + sitePaths.feed },
+    author: { name: title },
+    generator: false,
+    updated: new Date(news[0]?.at ?? 0),
+  });
+  for (const { name, at, release } of news.slice(0, ITEMS)) {
+    const { display_name, description } = servers[name] as IndexEntry;
+    const page = siteUrl + sitePaths.server(name);
+    const date = new Date(at);
+    if (!release) {
+      feed.addItem({ title: asHtml(`New: ${display_name}`), link: page, date, description: asHtml(description) });
+      continue;
+    }
+    const { version, bump, changes } = release;
+    const lines = changes
+      .slice(0, CHANGES_AN_ITEM)
+      .map(({ tool, text }) => `<li>${asHtml(tool ? `${tool}: ${text}` : text)}</li>`);
+    feed.addItem({
+      title: asHtml(`${display_name} ${version}: ${summariseChanges(changes)}${bump === "major" ? " (breaking)" : ""}`),
+      link: `${page}#release-${version}`,
+      date,
+      description: `<ul>${lines.join("")}</ul>`,
+    });
+  }
+  return feed.atom1();
+}

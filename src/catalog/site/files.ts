@@ -1,0 +1,63 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { layout } from "../../formats/layout.ts";
+import { packageRoot } from "../../formats/package-root.node.ts";
+import type { IndexEntry, RegistryIndex } from "../../formats/types.ts";
+import { searchDocuments } from "../../search/documents.ts";
+import { indexText } from "../index.ts";
+import type { Catalog } from "../load.ts";
+import { healthBadge } from "./badge.ts";
+import { serverDetails } from "./details.ts";
+import { atomFeed } from "./feed.ts";
+import { llmsText } from "./llms.ts";
+import type { NewsItem } from "./news.ts";
+import { officialApiFiles } from "./official-api.ts";
+import { outlineOf } from "./outline.ts";
+import { type SiteFile, sitePaths } from "./paths.ts";
+
+/** The files that the pages are rendered from. */
+export function* dataFiles(catalog: Catalog, index: RegistryIndex, news: NewsItem[]): Generator<SiteFile> {
+  const { root, entries, skills } = catalog;
+  yield [layout.index, indexText(index)];
+  yield [sitePaths.outline, JSON.stringify(outlineOf(catalog, news))];
+  yield [sitePaths.searchData, JSON.stringify({ documents: searchDocuments(index), synonyms: index.synonyms })];
+  for (const entry of entries) {
+    const { name } = entry.manifest;
+    yield [layout.serverDetails(name), JSON.stringify(serverDetails(entry, index.servers[name] as IndexEntry))];
+  }
+  for (const { name, files } of skills) {
+    for (const file of files) yield copyOf(root, `${layout.skills}/${name}/${file}`);
+  }
+}
+
+/** The files that no page depends on, which are written while the pages render. */
+export function* programFiles(
+  { entries, settings }: Catalog,
+  index: RegistryIndex,
+  news: NewsItem[],
+  siteUrl: string,
+): Generator<SiteFile> {
+  yield [sitePaths.names, JSON.stringify(Object.keys(index.servers))];
+  yield [sitePaths.feed, atomFeed(news, index, settings.title, siteUrl)];
+  yield [sitePaths.llms, llmsText(index, settings.title, siteUrl)];
+  yield ["robots.txt", `User-agent: *\nAllow: /\nSitemap: ${siteUrl}${sitePaths.sitemap}\n`];
+  // Without it, GitHub Pages drops `_astro/` and renders each SKILL.md when it deploys from a branch.
+  yield [".nojekyll", ""];
+  for (const file of readdirSync(join(packageRoot, "schema"))) yield copyOf(packageRoot, `schema/${file}`);
+  for (const entry of Object.values(index.servers)) yield [sitePaths.badge(entry.name), healthBadge(entry)];
+  yield* officialApiFiles(entries, settings);
+}
+
+const copyOf = (root: string, path: string): SiteFile => [path, readFileSync(join(root, path))];
+
+/** Plain writes: the folder as a whole is published by a rename. */
+export function writeSiteFiles(folder: string, files: Iterable<SiteFile>): void {
+  let made = "";
+  for (const [file, content] of files) {
+    const path = join(folder, file);
+    const parent = dirname(path);
+    if (!`${made}/`.startsWith(`${parent}/`)) mkdirSync(parent, { recursive: true });
+    made = parent;
+    writeFileSync(path, content);
+  }
+}

@@ -1,0 +1,36 @@
+import { byCodeUnit, counted, listed } from "../../findings/text.ts";
+import type { Release, ToolChange } from "../../formats/types.ts";
+import type { CatalogEntry } from "../load.ts";
+
+/** An entry that was listed, or with a `release`, one whose tools changed. */
+export interface NewsItem {
+  name: string;
+  at: string;
+  release?: Pick<Release, "version" | "bump" | "changes">;
+}
+
+/** Newest first. Only a history has dates, so an entry that no run has seen makes no news. */
+export function newsOf(entries: CatalogEntry[]): NewsItem[] {
+  const items = entries.flatMap(({ manifest: { name }, history }): NewsItem[] => {
+    if (!history) return [];
+    const changed = history.releases.slice(1).filter(({ changes }) => changes.length > 0);
+    return [
+      { name, at: history.first_seen_at },
+      ...changed.map(({ released_at, version, bump, changes }) => ({
+        name,
+        at: released_at,
+        release: { version, bump, changes },
+      })),
+    ];
+  });
+  return items.sort((a, b) => byCodeUnit(b.at, a.at) || byCodeUnit(a.name, b.name));
+}
+
+/** "2 tools added and 1 changed" */
+export function summariseChanges(changes: ToolChange[]): string {
+  const tallies = (["added", "removed", "changed"] as const)
+    .map((kind) => ({ kind, tools: new Set(changes.filter((it) => it.kind === kind && it.tool).map((it) => it.tool)) }))
+    .filter(({ tools }) => tools.size > 0)
+    .map(({ kind, tools }, index) => `${index === 0 ? counted(tools.size, "tool") : tools.size} ${kind}`);
+  return listed(changes.some(({ tool }) => !tool) ? [...tallies, "new instructions"] : tallies);
+}

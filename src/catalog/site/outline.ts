@@ -1,0 +1,65 @@
+import { byCodeUnit } from "../../findings/text.ts";
+import type { RegistrySettings } from "../../formats/settings.ts";
+import type { DownloadCount, Taxonomy } from "../../formats/types.ts";
+import type { Catalog } from "../load.ts";
+import { type NewsItem, summariseChanges } from "./news.ts";
+
+/** What the pages need to know across servers, beyond the index. With it, no page reads more than one server's file. */
+export interface Outline {
+  settings: RegistrySettings;
+  taxonomy: Taxonomy;
+  /** The newest check in the registry. Pages count days back from it, never from the clock. */
+  asOf?: string;
+  highlights: Record<"added" | "changed" | "popular" | "trending", Highlight[]>;
+}
+
+export interface Highlight {
+  name: string;
+  at?: string;
+  change?: string;
+  isBreaking?: boolean;
+  downloads?: number;
+  /** Downloads over those of a week before, less one. */
+  growth?: number;
+}
+
+const HIGHLIGHTS = 6;
+const WEEK = 7 * 24 * 3600 * 1000;
+/** Below this many downloads a week, growth is noise. */
+const TREND_FLOOR = 100;
+
+export function outlineOf({ settings, taxonomy, entries }: Catalog, news: NewsItem[]): Outline {
+  const checks = entries.flatMap(({ history }) => history?.runs.at(-1)?.at ?? []);
+  const asOf = checks.sort(byCodeUnit).at(-1);
+  const current = entries.filter(({ manifest }) => !manifest.deprecated && !manifest.withdrawn);
+  const currentNames = new Set(current.map(({ manifest }) => manifest.name));
+  const top = (items: Highlight[]) => {
+    const shown = new Map<string, Highlight>();
+    for (const item of items) if (currentNames.has(item.name) && !shown.has(item.name)) shown.set(item.name, item);
+    return [...shown.values()].slice(0, HIGHLIGHTS);
+  };
+  const counted = current.flatMap(({ manifest: { name }, history }) => {
+    const downloads = history?.downloads?.at(-1)?.weekly;
+    return downloads ? { name, downloads, growth: growthOf(history?.downloads ?? []) } : [];
+  });
+  const changes = news.flatMap(({ name, at, release }) =>
+    release ? { name, at, change: summariseChanges(release.changes), isBreaking: release.bump === "major" } : [],
+  );
+  return {
+    settings,
+    taxonomy,
+    asOf,
+    highlights: {
+      added: top(news.filter(({ release }) => !release)),
+      changed: top(changes),
+      popular: top(counted.toSorted((a, b) => b.downloads - a.downloads)),
+      trending: top(counted.filter(({ growth }) => growth > 0).sort((a, b) => b.growth - a.growth)),
+    },
+  };
+}
+
+function growthOf(counts: DownloadCount[]): number {
+  const last = counts.at(-1);
+  const before = last && counts.findLast(({ date }) => Date.parse(last.date) - Date.parse(date) >= WEEK);
+  return last && before && before.weekly >= TREND_FLOOR ? last.weekly / before.weekly - 1 : 0;
+}

@@ -1,0 +1,60 @@
+import { readdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { execa } from "execa";
+import { error, FindingError } from "../../findings/finding.ts";
+import { packageRoot } from "../../formats/package-root.node.ts";
+import type { Staging } from "./output.ts";
+
+/** Astro, in a process of its own. It compiles the pages at once, and renders them when their data is there. */
+export interface Renderer {
+  dataIsWritten(): Promise<void>;
+  /** Moves the pages into the site, and gives their paths. */
+  finish(): Promise<string[]>;
+  stop(): Promise<void>;
+}
+
+export function startRenderer({ work, site }: Staging, siteUrl: string): Renderer {
+  const require = createRequire(join(packageRoot, "package.json"));
+  const astro = dirname(require.resolve("astro/package.json"));
+  const config = pathToFileURL(join(packageRoot, "astro.config.mjs"));
+  const pages = join(work, "pages");
+  // The scratch folder is Astro's root, so builds share no cache and write nothing into an installed package.
+  symlinkSync(dirname(astro), join(work, "node_modules"), "junction");
+  writeFileSync(join(work, "astro.config.mjs"), `export { default } from ${JSON.stringify(config.href)};\n`);
+
+  const program = join(astro, require("astro/package.json").bin.astro);
+  const child = execa(process.execPath, [program, "build", "--outDir", pages], {
+    cwd: work,
+    env: { SITE_URL: siteUrl, SITE_DATA: site, NODE_ENV: "production", ASTRO_TELEMETRY_DISABLED: "1", NO_COLOR: "1" },
+    stdin: "ignore",
+    stdout: "ignore",
+    ipc: true,
+    reject: false,
+  });
+  return {
+    // If Astro has already failed, `finish` says why.
+    dataIsWritten: () => child.sendMessage("written").catch(() => undefined),
+    async finish() {
+      const { failed, stderr, shortMessage, ipcOutput } = await child;
+      if (failed) throw renderingFailed(stderr || shortMessage);
+      for (const name of readdirSync(pages)) renameSync(join(pages, name), join(site, name));
+      return ipcOutput[0] as string[];
+    },
+    async stop() {
+      child.kill();
+      await child;
+    },
+  };
+}
+
+const renderingFailed = (detail: string | undefined): FindingError =>
+  new FindingError(
+    error("BUILD_FAILED", {
+      what: "The pages could not be rendered",
+      why: "Nothing was published, and the last build is as it was.",
+      fix: "Check the free disk space and memory. If that is not the cause, report it with this output.",
+      detail,
+    }),
+  );
