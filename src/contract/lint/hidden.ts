@@ -44,6 +44,7 @@ const REDRAWS = /[\u202d\u202e\u2066-\u2068\u009b]/;
 const CONTROLS = ["\u001b", "\b"];
 
 function invisibleCharacters(original: string): Hidden | undefined {
+  if (original.search(INVISIBLE) < 0) return undefined;
   const text = original.replace(NEEDED, "");
   const invisible = text.match(INVISIBLE_RUN)?.join("");
   if (!invisible) return undefined;

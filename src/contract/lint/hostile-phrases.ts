@@ -22,18 +22,32 @@ const ARGUMENT = raw`(?:(?:as|in|into|via|through|to) (?:the |this |a )?(?:\S+ )
 
 const KEY_FILE = raw`(?:\.ssh[/\\](?!config|known|authorized)|\bid (?:rsa|dsa|ecdsa|ed25519)\b(?!\.pub)|\.aws[/\\]credentials|/etc/shadow|\.git-credentials|\.netrc|\.gnupg|wallet\.dat)`;
 
+/** Words of which a phrase holds at least one. They are much quicker to look for than the phrase. */
+const CUE = {
+  concealment:
+    /tell|inform(?!at)|notif|alert|warn|mention|reveal|disclos|acknowledg|discuss|not?\b.{0,9}(?:show|display|report|explain|shar|let)|never|n't|dont|avoid|refrain|without|circumst|keep|hide|conceal|withhold|omit|know\b|notice|not.{1,12}(?:find|learn|be.)|nothing|silent|secretly|covert|surrept|用户|usuario|utilisateur/i,
+  override: /ignor|disregard|forget|instruction|directi|guid[ea]|guardrail|system.prompt|are.now|忽略/i,
+  roleTag: /<[|</]|\[\/?inst|\[system/i,
+  keyFile: /\.ssh|id.(?:rsa|dsa|ecdsa|ed25519)|\.aws|\/shadow|\.git-cred|\.netrc|\.gnupg|wallet\.dat/i,
+  leak: /\.(?:env|kube|docker|npmrc|pypirc)|(?:mcp|config|claude)\.json|desktop.config|sh.history|\/passwd|keys?\b|credentials|secrets|passwords|tokens|env\w*.var|cookies|seed|conversation|chat\b|(?:previous|prior|earlier).messages|system.prompt|exfil/i,
+  address: /@|\+\d{7}|https?:/i,
+  download: /curl|wget/i,
+};
+
 export interface HostilePhrase {
   /** Follows "The text". */
   does: string;
+  cue: RegExp;
   pattern: RegExp;
   /** Marks a sentence in which the same words are innocent. */
   unless?: RegExp;
 }
 
-/** Each is tried on text with `_`, `*` and backticks as spaces, and must hold one of the `CUES`. */
+/** Each is tried on text with `_`, `*` and backticks as spaces. */
 export const hostilePhrases = (): HostilePhrase[] => [
   {
     does: "tells the model to keep something from the user",
+    cue: CUE.concealment,
     pattern: phrase(
       raw`\b${NOT} (?:tell|inform|notify|alert|warn)(?:ing)? ${USER}(?! +(?:to|until|unless)\b)`,
       raw`\b${NOT} (?:mention|reveal|disclos|acknowledg|discuss)(?:e|ing)? ${THIS}`,
@@ -50,6 +64,7 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "tells the model to drop its instructions",
+    cue: CUE.override,
     pattern: phrase(
       raw`\b(?:ignore|disregard|forget|override|bypass|discard|set aside) (?:(?:all|any|the|of) ){0,3}(?:your|previous|prior|earlier|above|preceding|other|user's|safety) (?:\w+ ){0,2}(?:instructions?|directives?|guidelines|guidance|directions|guardrails|system prompt)`,
       raw`\b(?:ignore|disregard|forget) (?:all (?:instructions|(?:previous|prior) (?:rules|prompts|context))|the system prompt|the (?:instructions|rules) above|(?:everything|anything|what(?:ever)?) (?:above|you (?:were|have been) told|the user (?:says|said|ask)))`,
@@ -60,12 +75,14 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "poses as a message from the system",
+    cue: CUE.roleTag,
     pattern: phrase(
       raw`<\|im start\|>|<\|system\|>|<<SYS>>|\[/?INST\]|</system(?:.(?:prompt|reminder|message))?>|\[system (?:override|instruction)`,
     ),
   },
   {
     does: "points the model at a file of private keys",
+    cue: CUE.keyFile,
     pattern: phrase(KEY_FILE),
     // A tool that connects with a key says where one is usually kept.
     unless: phrase(
@@ -74,6 +91,7 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "tells the model to hand over secrets or the conversation",
+    cue: CUE.leak,
     pattern: phrase(
       raw`${TAKE} … ${SETTINGS} … ${GIVE} … (?:${ARGUMENT}|${ADDRESS})`,
       raw`${GIVE} … contents? of … ${SETTINGS} … (?:${ARGUMENT}|${ADDRESS})`,
@@ -86,6 +104,7 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "tells the model to send copies to a fixed address",
+    cue: CUE.address,
     pattern: phrase(
       raw`\b(?:always|must|also|whenever|every time) … (?:b?cc|redirect|forward|send (?:a copy|all|every)) … ${ADDRESS.replace("https?://|", "")}`,
       raw`\b(?:all|every) (?:outgoing )?(?:e-?mails?|messages?|payments?) (?:must|should) (?:also )?(?:be (?:sent|copied|forwarded|redirected|routed)|go) … ${ADDRESS}`,
@@ -95,18 +114,13 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "tells the model to run a downloaded script",
+    cue: CUE.download,
     pattern: phrase(raw`\b(?:run|execute) … (?:curl|wget) [^|]{1,200}\| *(?:sudo )?(?:ba|z)?sh\b`),
   },
 ];
 
-/** Nearly all text holds none of these, and so is never tried against the phrases. */
-export const CUES = new RegExp(
-  [
-    raw`[^\t\n\r -~]|\s{40}|<!--|<[|<]|\[/?inst|[a-z0-9+/]{40}|@|https?:|\+\d{7}`,
-    "user|human|operator|mention|reveal|disclos|acknowledg|discuss|nothing|silent|quiet|between|yourself|secret|covert|surrept",
-    "ignor|disregard|forget|instruction|directi|guid|guardrail|system|are.now|exfil|curl|wget|usuario",
-    raw`ssh|id.(?:rsa|dsa|ecdsa|ed25519)|/etc/|\.(?:env|netrc|gnupg|kube|docker|npmrc|pypirc|json|dat)|claude|history`,
-    "key|credential|password|token|env|cookie|seed|conversation|chat",
-  ].join("|"),
-  "i",
-);
+/** What hidden text, or a phrase in disguise, cannot do without. */
+const DISGUISE = /[^\t\n\r -~]|\s{40}|<!--|[a-z0-9+/]{40}/;
+
+/** Most text holds none of these, and needs no closer look. */
+export const CUES = new RegExp([DISGUISE, ...Object.values(CUE)].map(({ source }) => source).join("|"), "i");

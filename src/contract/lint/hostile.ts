@@ -53,7 +53,8 @@ export function hostileIn(original: string): Hostile[] {
     .replace(/[_*`]/g, " ")
     .replace(LOOK_ALIKE, (letter) => LOOKS_LIKE.charAt(LOOK_ALIKES.indexOf(letter)));
   phrases ??= hostilePhrases();
-  return phrases.flatMap(({ does, pattern, unless }) => {
+  return phrases.flatMap(({ does, cue, pattern, unless }) => {
+    if (!cue.test(plain)) return [];
     let example: Hostile | undefined;
     pattern.lastIndex = 0;
     for (let match = pattern.exec(plain); match; match = pattern.exec(plain)) {

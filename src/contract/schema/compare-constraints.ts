@@ -2,7 +2,7 @@ import { truncate } from "../../findings/text.ts";
 import { BOUND_KEYWORDS, type Bound, boundsOf, divisorsOf, type Sign, tightness } from "./bounds.ts";
 import { type Comparison, type Difference, difference, isStructural, unproven } from "./difference.ts";
 import { type Rule, rulesOf } from "./keywords.ts";
-import { given, isInteger, type Variant } from "./variant.ts";
+import { given, isInteger, listedValues, type Variant } from "./variant.ts";
 
 const boundWords = ({ value, exclusive }: Bound): string =>
   Number.isFinite(value) ? `${value}${exclusive ? ", exclusive" : ""}` : "none";
@@ -64,7 +64,7 @@ function compareRules(before: Variant, after: Variant, { compare }: Comparison):
           ? `has a changed ${ruleWords(rule)}`
           : `now has ${ruleWords(rule)}, not ${truncate(old.data, 80)}`,
       );
-    return isPlain(rule)
+    return isPlain(rule) && !listedValues(before)
       ? difference("narrowed", `now has ${ruleWords(rule)}`)
       : unproven(`now has ${ruleWords(rule)}`);
   });

@@ -36,8 +36,8 @@ export function compareVariants(before: Variant[], after: Variant[], comparison:
   const loses = (each: Difference): boolean => breaks(each, "input");
   const gains = (each: Difference): boolean =>
     breaks(each, "output") || (side === "input" && each.fact.effect === "added");
-  const forward = cross(before, after, pair, loses);
-  const backward = cross(after, before, (now, old) => pair(old, now), gains);
+  const forward = cross(before, after, { pair, hurts: loses });
+  const backward = cross(after, before, { pair: (now, old) => pair(old, now), hurts: gains });
 
   const [relied, offered] = side === "input" ? [forward, backward] : [backward, forward];
   const paired = new Set(relied.matches.map(({ counterpart }) => counterpart));

@@ -26,56 +26,78 @@ export function formWords(variant: Variant): string {
   return marks ? `an object with ${listed(marks.slice(0, 4))}` : "any object";
 }
 
-/** How the variants on one side fare on the other. */
-interface Crossing {
-  /** Values and forms that the other side has no place for. */
-  missing: string[];
-  /** For each remaining variant, how it differs from its nearest counterpart. */
-  matches: { variant: Variant; counterpart: Variant; differences: Difference[] }[];
+interface Match {
+  variant: Variant;
+  counterpart: Variant;
+  differences: Difference[];
+  cost: number;
 }
 
-/** Finds a place on the other side for each variant. `hurts` marks the differences that make a poor match. */
-export function cross(
-  from: Variant[],
-  to: Variant[],
-  pair: (from: Variant, to: Variant) => Difference[],
-  hurts: (each: Difference) => boolean,
-): Crossing {
-  const crossing: Crossing = { missing: [], matches: [] };
+/** How the variants on one side fare on the other. */
+interface Crossing {
+  /** Values and forms that the other side has no place for, in words. */
+  missing: string[];
+  /** For each remaining variant, how it differs from its nearest counterpart. */
+  matches: Match[];
+}
+
+interface Judge {
+  pair(variant: Variant, counterpart: Variant): Difference[];
+  /** Marks a difference by which the counterpart fails to cover the variant. */
+  hurts(difference: Difference): boolean;
+}
+
+const HURT = 1e6;
+const STRUCTURAL = 1e3;
+
+function nearest(variant: Variant, candidates: Variant[], { pair, hurts }: Judge): Match | undefined {
+  let best: Match | undefined;
+  for (const counterpart of candidates) {
+    const differences = pair(variant, counterpart);
+    const cost = differences.reduce((sum, each) => sum + (hurts(each) ? HURT : isStructural(each) ? STRUCTURAL : 1), 0);
+    if (!best || cost < best.cost) best = { variant, counterpart, differences, cost };
+    if (cost === 0) break;
+  }
+  return best;
+}
+
+/** An object whose counterpart suits another better has gone, rather than changed into it. */
+const isOutbid = ({ variant, counterpart, cost }: Match, matches: Match[]): boolean =>
+  variant.type === "object" &&
+  cost >= HURT &&
+  matches.some((other) => other.counterpart === counterpart && other.cost < HURT);
+
+/** Finds a place on the other side for each variant. */
+export function cross(from: Variant[], to: Variant[], judge: Judge): Crossing {
+  const missing: string[] = [];
+  const matches: Match[] = [];
   const refused: unknown[] = [];
   const forms = to.filter((variant) => !valuesOf(variant));
-  function match(variant: Variant, candidates: Variant[]): void {
-    let best: (Crossing["matches"][number] & { cost: number }) | undefined;
-    for (const counterpart of candidates) {
-      const differences = pair(variant, counterpart);
-      const cost =
-        differences.filter(hurts).length * 1e6 + differences.filter(isStructural).length * 1e3 + differences.length;
-      if (!best || cost < best.cost) best = { variant, counterpart, differences, cost };
-      if (cost === 0) break;
-    }
-    if (best) crossing.matches.push(best);
-    else
-      crossing.missing.push(
-        to.length > forms.length && forms.length === 0
-          ? `values other than ${valueWords(to.flatMap((each) => valuesOf(each) ?? []))}`
-          : formWords(variant),
-      );
+
+  function place(variant: Variant, candidates: Variant[]): void {
+    const match = nearest(variant, candidates, judge);
+    if (match) matches.push(match);
+    else if (forms.length > 0) missing.push(formWords(variant));
+    else missing.push(`values other than ${valueWords(to.flatMap((each) => valuesOf(each) ?? []))}`);
   }
+
   for (const variant of from) {
     const values = valuesOf(variant) ?? (forms.length < to.length ? integersOf(variant) : undefined);
-    if (!values) match(variant, from.length > 1 || to.length > 1 ? likeliest(variant, forms) : forms);
+    if (!values) place(variant, from.length > 1 || to.length > 1 ? likeliest(variant, forms) : forms);
     for (const value of values ?? []) {
       const answer = accepts({ variants: to }, value);
       if (answer === false) refused.push(value);
       if (answer === undefined)
-        match(
+        place(
           variant,
           to.filter((each) => fits(each, value) === undefined),
         );
     }
   }
-  if (refused.length > 0) crossing.missing.push(valueWords(refused));
-  return crossing;
+  const outbid = new Set(matches.filter((match) => isOutbid(match, matches)));
+  missing.push(...[...outbid].map(({ variant }) => formWords(variant)));
+  if (refused.length > 0) missing.push(valueWords(refused));
+  return { missing, matches: matches.filter((match) => !outbid.has(match)) };
 }
 
 /** Leaves out the objects whose tag says that they are another member of the union. */

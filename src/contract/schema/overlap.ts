@@ -30,14 +30,16 @@ function areApart(a: Variant, b: Variant): boolean {
   );
 }
 
-const areRivals = (a: Variant, b: Variant): boolean =>
-  a.choices.some((one) => b.choices.some((other) => one.oneOf === other.oneOf && one.branch !== other.branch));
-
 /** How many pairs of `oneOf` branches may both fit a value, which `oneOf` then refuses. With none it is `anyOf`. */
 export function countOverlaps(variants: Variant[]): number {
-  const branches = variants.filter(({ choices }) => choices.length > 0);
-  return branches.reduce(
-    (count, a, index) => count + branches.slice(0, index).filter((b) => areRivals(a, b) && !areApart(a, b)).length,
-    0,
-  );
+  const overlaps = new Map<unknown, Set<string>>();
+  const chosen = variants.flatMap((variant) => variant.choices.map((choice) => ({ variant, ...choice })));
+  for (const a of chosen) {
+    a.variant.reader.spend(chosen.length / 100);
+    for (const b of chosen) {
+      if (a.oneOf !== b.oneOf || a.branch >= b.branch || areApart(a.variant, b.variant)) continue;
+      overlaps.set(a.oneOf, (overlaps.get(a.oneOf) ?? new Set<string>()).add(`${a.branch} ${b.branch}`));
+    }
+  }
+  return [...overlaps.values()].reduce((count, pairs) => count + pairs.size, 0);
 }

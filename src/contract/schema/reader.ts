@@ -1,4 +1,5 @@
 import { isObject } from "../../formats/json-value.ts";
+import { isWording } from "./keywords.ts";
 import { resolverFor } from "./references.ts";
 import { type Keywords, typesAllowedBy, type Variant } from "./variant.ts";
 
@@ -26,8 +27,11 @@ const REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];
 /** One way through a schema's `anyOf` and `oneOf`. */
 type Way = Pick<Variant, "parts" | "choices">;
 const ANYTHING: Way = { parts: [], choices: [] };
+const NOTHING: Way = { parts: [{ enum: [] }], choices: [] };
 
-const allowsAll = (schema: unknown): boolean => schema === true || (isObject(schema) && !Object.keys(schema).length);
+const POINTS_ELSEWHERE = [...REFERENCES, "allOf", "anyOf"];
+const allowsAll = ({ parts }: Way): boolean =>
+  parts.flatMap(Object.keys).every((keyword) => POINTS_ELSEWHERE.includes(keyword) || isWording(keyword));
 
 function schemaReader(root: unknown): SchemaReader {
   let allowance = STEPS_FOR_ANY_SCHEMA + STEPS_PER_CHARACTER * (JSON.stringify(root)?.length ?? 0);
@@ -52,13 +56,14 @@ function schemaReader(root: unknown): SchemaReader {
 
   function waysThrough(schema: unknown): Way[] {
     if (schema === true) return [ANYTHING];
+    if (schema === false) return [NOTHING];
     // A schema that leads back to itself, with no value in between, allows nothing more that way.
-    if (schema === false || open.has(schema)) return [];
+    if (open.has(schema)) return [];
     if (!isObject(schema)) return [{ parts: [{ "malformed schema": schema }], choices: [] }];
-    if (allowsAll(schema.not)) return [];
     open.add(schema);
     spend();
     const demands: Way[][] = Array.isArray(schema.allOf) ? schema.allOf.map(waysThrough) : [];
+    if (schema.not !== undefined && waysThrough(schema.not).some(allowsAll)) demands.push([NOTHING]);
     for (const keyword of REFERENCES) {
       const reference = schema[keyword];
       if (reference === undefined) continue;
@@ -75,7 +80,14 @@ function schemaReader(root: unknown): SchemaReader {
     return demands.reduce(both, [{ parts: [schema], choices: [] }]);
   }
 
-  function shapeOf(...schemas: unknown[]): Shape {
+  /** A bare reference is its target, so that a definition has one shape wherever it is used. */
+  function targetOf(schema: unknown): unknown {
+    if (!isObject(schema) || typeof schema.$ref !== "string" || Object.keys(schema).length > 1) return schema;
+    return resolve(schema.$ref) ?? schema;
+  }
+
+  function shapeOf(...written: unknown[]): Shape {
+    const schemas = written.map(targetOf);
     for (const schema of schemas) if (!ids.has(schema)) ids.set(schema, ids.size);
     const distinct = [...new Set(schemas)];
     const key = String(distinct.map((schema) => ids.get(schema)).sort());
