@@ -13,9 +13,14 @@ export function selectable(server: InstalledServer): Selectable {
 }
 
 /** The agents under a folder that get this server. */
-export function agentsUsing(folder: string, name: string, servers: InstalledServer[]): { agents: Agent[]; findings: Finding[] } {
+export function agentsUsing(
+  folder: string,
+  name: string,
+  servers: InstalledServer[],
+): { agents: Agent[]; findings: Finding[] } {
   const { agents, findings } = findAgents(folder);
   const available = servers.map(selectable);
-  const uses = ({ selection }: Agent) => selectServers(selection, available).selected.some(({ server }) => server.name === name);
+  const uses = ({ selection }: Agent) =>
+    selectServers(selection, available).selected.some(({ server }) => server.name === name);
   return { agents: agents.filter(uses), findings };
 }

@@ -3,6 +3,7 @@ import { own } from "../formats/json-value.ts";
 import type { AgentSelection } from "../formats/types.ts";
 import { excluded, notInstalled, type SkippedServer } from "./reasons.ts";
 import { type Rule, type Selectable, type ShadowedTool, selectServers } from "./select.ts";
+import { toolNamer } from "./tool-names.ts";
 
 /** What one agent gets of one server. */
 export type Explanation =
@@ -23,7 +24,9 @@ export function explainServer(name: string, selection: AgentSelection, servers: 
   const { selected, skipped, shadowed } = selectServers(selection, servers);
   const loaded = selected.find(({ server }) => server.name === name);
   if (!loaded) {
-    const unknown = selection.exclude?.includes(name) ? excluded(name) : notInstalled(name, own(selection.versions, name));
+    const unknown = selection.exclude?.includes(name)
+      ? excluded(name)
+      : notInstalled(name, own(selection.versions, name));
     return { loaded: false, ...(skipped.find((server) => server.name === name) ?? unknown) };
   }
   return {
@@ -46,3 +49,12 @@ export function explanationLines(explanation: Explanation): string[] {
     ...shadows.map(({ name, server }) => `It shadows the tool ${name} of ${server}.`),
   ];
 }
+
+/** The servers that have a tool of this name, with or without their namespace. */
+export const serversWithTool = (tool: string, servers: readonly Selectable[]): string[] =>
+  servers
+    .filter(({ tools, hive }) => {
+      const nameOf = toolNamer(tools, hive?.tool_namespace);
+      return tools.some(({ name }) => name === tool || nameOf(name) === tool);
+    })
+    .map(({ name }) => name);

@@ -1,7 +1,8 @@
 export const clientsCodes = {
   SELECTION_NOT_INSTALLED: "An agent's `mcp_registry.json` includes a server that is not installed.",
   SELECTION_OVER_BUDGET: "A server would take an agent past its `max_tools`, so it is left out.",
-  AGENT_SEARCH_INCOMPLETE: "Part of a folder could not be searched for agents.",
+  FOLDER_SEARCH_INCOMPLETE: "Part of a folder could not be searched for agents or for a project's files.",
+  SNIPPET_UNKNOWN_SERVER: "A snippet was asked for a name that is not in the index.",
   SNIPPET_WITHDRAWN: "A withdrawn server gets no snippet.",
   SNIPPET_DEPRECATED: "A snippet is for a deprecated server.",
   SNIPPET_OTHER_OS: "A snippet is for an operating system that the server does not list.",

@@ -1,0 +1,59 @@
+import { didYouMean } from "../../findings/did-you-mean.ts";
+import { shownPath } from "../../formats/files.node.ts";
+import { missingCredentials } from "../../launch/credentials.ts";
+import { shellLine } from "../../launch/shell.ts";
+import { selectable } from "../../local/agent-servers.ts";
+import { type Agent, readAgent } from "../../local/agents.ts";
+import { withoutSecrets } from "../../local/secrets.ts";
+import { type InstalledServer, readServers } from "../../local/servers.ts";
+import { type Explanation, explainServer, explanationLines, serversWithTool } from "../../selection/explain.ts";
+import type { Outcome } from "../outcome.ts";
+
+export function run(name: string, options: { agent: string }): Outcome {
+  const agent = readAgent(options.agent);
+  const servers = readServers();
+  const available = servers.map(selectable);
+  const explain = (subject: string) => {
+    const explanation = explainServer(subject, agent.selection, available);
+    const server = servers.find((candidate) => candidate.name === subject);
+    return { ...explanation, notes: server ? troubles(server) : [] };
+  };
+
+  const isServer = servers.some((server) => server.name === name) || agent.selection.include?.includes(name);
+  const owners = isServer ? [] : serversWithTool(name, available).map(explain);
+  if (owners.length > 0) {
+    const blocks = owners.map((owner) => describe(owner, agent, `${owner.name} has the tool ${name}.`));
+    return { json: { agent: agent.folder, tool: name, servers: owners }, text: () => blocks.join("\n\n") };
+  }
+  const explanation = explain(name);
+  const guess = isServer
+    ? undefined
+    : didYouMean(
+        name,
+        servers.map((server) => server.name),
+      );
+  if (guess) explanation.notes.push(guess);
+  return { json: { agent: agent.folder, ...explanation }, text: () => describe(explanation, agent, name) };
+}
+
+/** What can keep a selected server's tools from an agent all the same. */
+function troubles(server: InstalledServer): string[] {
+  const { name, manifest, values, withdrawn, entry } = server;
+  const doctor = shellLine(["hive-mcp", "doctor", name]);
+  return withoutSecrets(server, [
+    ...(withdrawn ? [`It was withdrawn, and is not started: ${withdrawn}`] : []),
+    ...missingCredentials(manifest, values).map(
+      ({ env_var }) => `It has no ${env_var}: ${shellLine(["hive-mcp", "config", name, "--set"])} ${env_var}=…`,
+    ),
+    ...(entry.last_health_status === "unhealthy" || server.faults.length > 0
+      ? [`It is not in working order: ${doctor}`]
+      : []),
+  ]);
+}
+
+function describe(explanation: Explanation & { notes: string[] }, { file, folder }: Agent, heading: string): string {
+  const source = file
+    ? `Agent: ${shownPath(file)}`
+    : `There is no mcp_registry.json in ${folder}, so the agent gets no servers.`;
+  return [heading, source, ...explanationLines(explanation), ...explanation.notes].join("\n  ");
+}
