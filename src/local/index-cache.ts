@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseOrUndefined } from "../formats/json-document.ts";
 import { isObject } from "../formats/json-value.ts";
@@ -8,6 +8,7 @@ import { packageRoot } from "../formats/package-root.node.ts";
 import { configuredIndex, isUrl, PUBLIC_INDEX } from "./config.ts";
 import { statePath } from "./home.ts";
 import { type IndexFile, openIndexFile } from "./index-file.ts";
+import { makePrivateFolder } from "./private-files.ts";
 
 /** `last_fetched`. Hive writes only the time, so its own fetch drops our validators with the copy that they describe. */
 export interface LastFetch {
@@ -54,6 +55,14 @@ export function storedIndex(address: string): StoredIndex | undefined {
   const lastFetch = readLastFetch(folder);
   if (!existsSync(copy) || (lastFetch.url ?? address) !== address) return clonesIndex(address);
   return { ...openIndexFile(copy, folder), address, location: address, lastFetch };
+}
+
+/** Copies the configured index to where it is looked for once another has taken its place. */
+export function keepCachedIndex(address: string): void {
+  if (!isUrl(address) || !storedIndex(address)?.lastFetch) return;
+  makePrivateFolder(ownFolder(address));
+  for (const file of [layout.index, "last_fetched"].filter((name) => existsSync(statePath("cache", name))))
+    copyFileSync(statePath("cache", file), join(ownFolder(address), file));
 }
 
 export const storedIndexPath = (address: string): string =>

@@ -48,13 +48,13 @@ export function openIndexFile(path: string, cacheFolder: string, parsed?: Regist
     try {
       return readTable(tablePath, stamp, question);
     } catch {
-      const { servers } = read();
+      const { servers, packs = [] } = read();
       try {
         writePrivateText(tablePath, tableText(stamp, read()));
       } catch {
         // The table only saves time, so a home that is full or read-only does without.
       }
-      return question({ entry: (name) => own(servers, name), names: () => Object.keys(servers) });
+      return question({ entry: (name) => own(servers, name), names: () => Object.keys(servers), packs: () => packs });
     }
   }
 
@@ -64,6 +64,7 @@ export function openIndexFile(path: string, cacheFolder: string, parsed?: Regist
     read,
     entry: (name) => lookUp((table) => table.entry(name)),
     entries: (names) => lookUp((table) => names.map(table.entry)),
+    packs: () => lookUp((table) => table.packs()),
     names: () => lookUp((table) => table.names()),
   };
 }

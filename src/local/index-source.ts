@@ -6,7 +6,7 @@ import { layout } from "../formats/layout.ts";
 import { LIMITS } from "../formats/limits.ts";
 import { shellLine } from "../launch/shell.ts";
 import { ago } from "./age.ts";
-import { configuredIndex, indexAddress, indexToken, isUrl, readConfig, shownAddress } from "./config.ts";
+import { configuredIndex, indexAddress, isUrl, readConfig, shownAddress } from "./config.ts";
 import { download } from "./download.ts";
 import { cacheFolderOf, clonesIndex, type LastFetch, type StoredIndex, storedIndex } from "./index-cache.ts";
 import { openIndexFile, parseIndex } from "./index-file.ts";
@@ -33,7 +33,7 @@ export async function loadIndex({ index, refresh }: IndexChoice = {}): Promise<L
     return { ...(await fetchIndex(address, stored)), findings: [] };
   } catch (cause) {
     const what = `The index at ${shownAddress(address)} could not be fetched: ${messageOf(cause)}`;
-    const fix = /HTTP 40[134]/.test(what)
+    const fix = /answered 40[134]/.test(what)
       ? `Check the address. If it needs a token: hive-mcp config --index-url ${shellLine([shownAddress(address)])} --index-token`
       : "Check the network and the address, which `hive-mcp config` shows.";
     if (!stored) throw new FindingError(error("INDEX_UNAVAILABLE", { what, why: "There is no earlier copy.", fix }));
@@ -65,7 +65,9 @@ function isFresh(lastFetch: LastFetch | undefined): boolean {
 async function fetchIndex(address: string, stored: StoredIndex | undefined): Promise<StoredIndex> {
   const { etag, last_modified } = stored?.lastFetch ?? {};
   const { status, headers, text } = await download(address, {
-    token: indexToken(address),
+    index: address,
+    // With a copy at hand, a slow host is not worth a long wait.
+    ...(stored && { timeoutMs: 15_000, retries: 0 }),
     headers: { ...(etag && { "if-none-match": etag }), ...(last_modified && { "if-modified-since": last_modified }) },
     maxBytes: LIMITS.indexBytes,
   });
@@ -76,7 +78,7 @@ async function fetchIndex(address: string, stored: StoredIndex | undefined): Pro
     return lastFetch;
   };
   if (status === 304 && stored?.lastFetch) return { ...stored, lastFetch: noteFetch({ etag, last_modified }) };
-  if (status !== 200) throw new Error(`HTTP ${status}`);
+  if (status !== 200) throw new Error(`it answered ${status}`);
   const parsed = parseIndex(text);
   if (!parsed) throw new Error("the answer is not a registry index");
 
@@ -89,7 +91,7 @@ async function fetchIndex(address: string, stored: StoredIndex | undefined): Pro
   return { ...openIndexFile(copy, folder, parsed), address, location: address, lastFetch };
 }
 
-/** The bytes of a text file at a path of `layout`, beside the index. Undefined when there is none; throws if it cannot tell. */
+/** The text file at a path of `layout`, beside the index. Undefined when there is none; throws if it cannot tell. */
 export async function textBesideIndex({ address, location }: StoredIndex, path: string): Promise<string | undefined> {
   if (path.split(/[/\\]/).includes("..")) return undefined;
   if (!isUrl(location)) {
@@ -97,10 +99,10 @@ export async function textBesideIndex({ address, location }: StoredIndex, path: 
     return existsSync(file) ? readFileSync(file, "utf8") : undefined;
   }
   const url = new URL(path.split("/").map(encodeURIComponent).join("/"), location).href;
-  const { status, text } = await download(url, { token: indexToken(address), maxBytes: LIMITS.toolFileBytes });
+  const { status, text } = await download(url, { index: address, maxBytes: LIMITS.toolFileBytes });
   if (status === 200) return text;
   if (status === 404) return undefined;
-  throw new Error(`HTTP ${status}`);
+  throw new Error(`it answered ${status}`);
 }
 
 export const jsonBesideIndex = async (index: StoredIndex, path: string): Promise<unknown> =>

@@ -1,11 +1,11 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import type { IndexEntry, RegistryIndex } from "../formats/types.ts";
+import type { IndexEntry, Pack, RegistryIndex } from "../formats/types.ts";
 
 /**
- * A copy of an index from which one entry can be read without parsing the rest. It has three parts:
- * a line with the index's stamp and the size of the second part; a line `"name" start length` for each entry; the entries.
+ * A copy of an index from which one entry can be read without parsing the rest. After a line with the index's stamp and
+ * the sizes of the next two parts come the packs, a line `"name" start length` for each entry, and the entries.
  */
-export function tableText(stamp: string, { servers }: RegistryIndex): string {
+export function tableText(stamp: string, { servers, packs = [] }: RegistryIndex): string {
   const entries = Object.values(servers).map((entry) => JSON.stringify(entry));
   let start = 0;
   const rows = Object.keys(servers).map((name, position) => {
@@ -14,12 +14,14 @@ export function tableText(stamp: string, { servers }: RegistryIndex): string {
     return `\n${JSON.stringify(name)} ${start - length} ${length}`;
   });
   const directory = `${rows.join("")}\n`;
-  return `${stamp} ${Buffer.byteLength(directory)}\n${directory}${entries.join("")}`;
+  const packText = JSON.stringify(packs);
+  return `${stamp} ${Buffer.byteLength(packText)} ${Buffer.byteLength(directory)}\n${packText}${directory}${entries.join("")}`;
 }
 
 export interface IndexTable {
   entry(name: string): IndexEntry | undefined;
   names(): string[];
+  packs(): Pack[];
 }
 
 const HEADER_BYTES = 256;
@@ -34,18 +36,20 @@ export function readTable<T>(path: string, stamp: string, read: (table: IndexTab
   const descriptor = openSync(path, "r");
   try {
     const [header = ""] = readAt(descriptor, 0, HEADER_BYTES).toString().split("\n", 1);
-    const [madeFrom, size] = header.split(" ");
+    const [madeFrom, packSize, size] = header.split(" ");
     if (madeFrom !== stamp) throw new Error("The index has changed");
-    const directory = readAt(descriptor, header.length + 1, Number(size));
+    const directoryStart = header.length + 1 + Number(packSize);
+    const directory = readAt(descriptor, directoryStart, Number(size));
     if (directory.length !== Number(size)) throw new Error("The table is cut short");
     return read({
+      packs: () => JSON.parse(readAt(descriptor, header.length + 1, Number(packSize)).toString()),
       entry(name) {
         const key = `\n${JSON.stringify(name)} `;
         const row = directory.indexOf(key);
         if (row < 0) return undefined;
         const numbers = directory.toString("utf8", row + Buffer.byteLength(key), directory.indexOf("\n", row + 1));
         const [start = 0, length = 0] = numbers.split(" ").map(Number);
-        return JSON.parse(readAt(descriptor, header.length + 1 + directory.length + start, length).toString());
+        return JSON.parse(readAt(descriptor, directoryStart + directory.length + start, length).toString());
       },
       names: () =>
         JSON.parse(

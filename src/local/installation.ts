@@ -6,8 +6,8 @@ import type { InstalledEntry } from "./state.ts";
 
 /** What `installed.json` has no field for. */
 export interface Installation {
-  /** The address of the index that the server came from. */
-  index: string;
+  /** The address of the index that the server came from. A user's own manifest has none. */
+  index?: string;
   /** The release as the index published it. */
   entry: IndexEntry;
   /** The transport that hive-mcp uses, which Hive may not speak. */

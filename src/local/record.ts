@@ -17,6 +17,7 @@ export const recordListing = (server: InstalledServer, listing: KnownListing): P
   whileInstalled(server, () => writeListing(server.folder, listing));
 
 export const healthFields = (server: InstalledServer, failure?: string): Partial<InstalledEntry> => ({
+  ...(server.installation?.entry.package && { resolved_package_version: server.installation.entry.package.version }),
   last_health_check_at: hiveTime(),
   last_health_status: failure === undefined ? "healthy" : "unhealthy",
   last_error: failure === undefined ? null : truncate(withoutSecrets(server, failure), 1000),

@@ -30,10 +30,10 @@ export function isSecretVariable({ manifest }: Pick<InstalledServer, "manifest">
 
 /** Every value that no output may show, in the spellings in which a server or a URL may repeat it. */
 export function secretsOf(server: InstalledServer): string[] {
-  const { manifest, transport, values, entry, installation } = server;
+  const { manifest, transport, values, entry, held } = server;
   const found = Object.entries(values).flatMap(([name, value]) => (isSecretVariable(server, name) ? value : []));
   // A user's own server may have its secrets written straight into its launch.
-  const block = installation ? undefined : manifest[transport];
+  const block = held ? undefined : manifest[transport];
   eachString([entry.overrides.headers, block?.env, block?.headers], (value) => {
     if (placeholdersIn(value).length === 0) found.push(value);
   });

@@ -28,7 +28,7 @@ export interface InstalledServer {
   values: Values;
   /** Its own folder, which may not exist. The path is new after each install or update. */
   folder: string;
-  /** Absent for a user's own server. For one that Hive installed, it is what `installed.json` implies. */
+  /** Absent for a server that Hive runs just as the user wrote it. For one that Hive installed, it is what `installed.json` implies. */
   installation?: Installation;
   /** Whether it is held to its accepted tools, as every server from a registry is. */
   held: boolean;
@@ -79,7 +79,7 @@ export function describeServer(name: string, entry: InstalledEntry, installation
     values: { ...Object.fromEntries(exported), ...entry.overrides.env },
     folder: installationFolder(name, entry),
     installation,
-    held: installation !== undefined,
+    held: installation?.index !== undefined,
     withdrawn: manifest.withdrawn,
     faults: [],
   };
@@ -116,9 +116,13 @@ export const knownListing = ({ folder }: InstalledServer): KnownListing | undefi
 
 /** What to start or connect to, with the user's overrides. An installed package is started directly. */
 export function launchOf(server: InstalledServer, choices: Pick<LaunchChoices, "port" | "socketPath"> = {}): Launch {
-  if (server.faults.length > 0) throw new FindingError(server.faults);
-  const { manifest, transport, values, entry, installation } = server;
-  const launch = resolveLaunch(manifest, { ...choices, transport, values });
+  const { manifest, transport, values } = server;
+  return usersLaunch(server, resolveLaunch(manifest, { ...choices, transport, values }));
+}
+
+/** The same, from a launch of its manifest that is resolved already. */
+export function usersLaunch({ entry, installation, faults }: InstalledServer, launch: Launch): Launch {
+  if (faults.length > 0) throw new FindingError(faults);
   const process = launch.process && {
     ...directly(launch.process, installation?.program),
     env: { ...launch.process.env, ...entry.overrides.env },

@@ -1,0 +1,82 @@
+import { error, FindingError } from "../findings/finding.ts";
+import { listed, quoted } from "../findings/text.ts";
+import type { IndexEntry, Role, Transport } from "../formats/types.ts";
+import { blocksOf } from "../launch/blocks.ts";
+import { nativeEntry } from "../launch/published.ts";
+import { commandLine, indexFlag } from "./command-line.ts";
+import { shownAddress } from "./config.ts";
+import { notListed } from "./find.ts";
+import type { StoredIndex } from "./index-cache.ts";
+import type { InstallJob } from "./install.ts";
+import { nameTaken } from "./own-server.ts";
+import { releaseOf } from "./release.ts";
+import { type InstalledServer, toServer } from "./servers.ts";
+import { type Overrides, readInstalled } from "./state.ts";
+
+export interface InstallChoices {
+  version?: string;
+  transport?: Transport;
+  roles?: Role[];
+  settings: Overrides;
+  timeout?: number;
+}
+
+/** The entries that these names stand for, with each pack opened. Throws a finding for each unknown name. */
+export function entriesNamed(index: StoredIndex, names: string[]): IndexEntry[] {
+  const packs = index.packs();
+  const wanted = names.flatMap((name) => (index.entry(name) ? name : (packs.find((pack) => pack.name === name)?.servers ?? name)));
+  const distinct = [...new Set(wanted)];
+  const entries = index.entries(distinct);
+  const unknown = distinct.filter((_, position) => !entries[position]);
+  if (unknown.length > 0) throw new FindingError(unknown.map((name) => notListed(index, name)));
+  return entries as IndexEntry[];
+}
+
+/** An entry from one index never takes the place of its namesake from another. */
+function installedFrom(index: StoredIndex, name: string): InstalledServer | undefined {
+  const entry = readInstalled().get(name);
+  const server = entry && toServer(name, entry);
+  if (server?.faults.length) throw new FindingError(server.faults);
+  const origin = server?.installation?.index;
+  if (!server || origin === index.address) return server;
+  throw nameTaken(name, origin ? `It came from another index, ${shownAddress(origin)}.` : "It is a server of your own.");
+}
+
+/** The transport that was asked for, else the one in use if the release still has it, else the entry's own default. */
+export function transportFor(release: IndexEntry, asked: Transport | undefined, inUse?: Transport): Transport {
+  const native = nativeEntry(release);
+  const offered = blocksOf(native).map(([transport]) => transport);
+  const chosen = asked ?? [inUse, native.transport.default, ...offered].find((one) => one && offered.includes(one));
+  if (chosen && offered.includes(chosen)) return chosen;
+  throw new FindingError(
+    error("MCP_INSTALL_FAILED", {
+      what: `${quoted(release.name)} has no launch for ${asked ?? "any transport that this hive-mcp knows"}`,
+      why: offered.length > 0 ? `It offers ${listed(offered)}.` : "Its entry may be for a newer one.",
+      fix: offered[0] ? commandLine("install", release.name, "--transport", offered[0]) : "Update hive-mcp.",
+    }),
+  );
+}
+
+/** Without `--version`, an installed server stays at its release: moving it is for `update`, which shows the diff. */
+export async function planInstall(index: StoredIndex, current: IndexEntry, choices: InstallChoices): Promise<InstallJob> {
+  const { name } = current;
+  const { version, settings, timeout } = choices;
+  const replaces = installedFrom(index, name);
+  const installed = replaces?.installation?.entry;
+  const release =
+    version === undefined || version === installed?.version
+      ? (installed ?? current)
+      : await releaseOf(index, current, version);
+  const flags = [...(version ? ["--version", version] : []), ...(choices.transport ? ["--transport", choices.transport] : [])];
+  return {
+    index,
+    release,
+    transport: transportFor(release, choices.transport, replaces?.transport),
+    roles: choices.roles ?? replaces?.installation?.roles,
+    pinned: version !== undefined || Boolean(replaces?.entry.pinned),
+    settings,
+    replaces,
+    retry: ["install", name, ...flags, ...indexFlag(index.address)],
+    timeout,
+  };
+}

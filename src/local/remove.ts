@@ -1,0 +1,18 @@
+import { requireEntries } from "./find.ts";
+import { removeFolder } from "../probe/address.ts";
+import { installationFolder } from "./installation.ts";
+import { appendLog } from "./log.ts";
+import { changeInstalled } from "./state.ts";
+
+/** Removes all these servers, with their packages and their stored credentials, or none. */
+export async function removeServers(names: string[]): Promise<void> {
+  const removed = await changeInstalled((entries) => {
+    const found = requireEntries(entries, names);
+    for (const name of names) entries.delete(name);
+    return found;
+  });
+  for (const [name, entry] of removed) {
+    removeFolder(installationFolder(name, entry));
+    appendLog({ event: "remove", server: name, version: entry.manifest_version });
+  }
+}
