@@ -36,12 +36,12 @@ const { schema } = fc.letrec((tie) => {
         typed("number", { minimum: small, exclusiveMaximum: small, multipleOf: fc.constantFrom(0.5, 1, 2) }),
         typed("integer", { exclusiveMinimum: small, maximum: small }),
       ),
+      // No `uniqueItems`: Ajv misjudges it beside `prefixItems`.
       typed("array", {
         items: tie("schema"),
         prefixItems: some,
         minItems: small,
         maxItems: small,
-        uniqueItems: fc.boolean(),
       }),
       objectOf(tie("schema")),
       fc

@@ -88,6 +88,8 @@ describe("a parameter's schema", () => {
     [string, { ...string, mustRhyme: true }],
     [string, { $ref: "#/$defs/absent" }],
     [string, { type: "text" }],
+    [{ oneOf: [{}, integer] }, { oneOf: [{}, number] }],
+    [{ not: string }, { not: string, default: "a" }],
     [{ anyOf: [number, integer] }, { oneOf: [number, integer] }],
     [
       { ...string, default: "a" },
@@ -123,6 +125,11 @@ describe("parameters", () => {
   test("names such as __proto__ are ordinary", () => {
     const before = JSON.parse('{"properties": {"__proto__": {"type": "string"}, "constructor": {}}}');
     expect(textsOf(diffInputs(before, object({})))).toEqual(["`__proto__` removed", "`constructor` removed"]);
+  });
+
+  test("a long oneOf of constants may grow", () => {
+    const zones = (length) => holding({ oneOf: Array.from({ length }, (_, n) => ({ const: `z${n}` })) });
+    expect(textsOf(diffInputs(zones(600), zones(601)))).toEqual(['`p` now also accepts "z600"']);
   });
 
   test("a member that leaves a union is named, not compared with another", () => {

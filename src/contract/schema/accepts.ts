@@ -1,7 +1,7 @@
 import { canonicalJson } from "../canonical.ts";
 import { boundsOf, divisorsOf, tightness } from "./bounds.ts";
 import { type Rule, rulesOf } from "./keywords.ts";
-import type { Shape } from "./reader.ts";
+import { QUICK_STEP, type Shape } from "./reader.ts";
 import {
   given,
   isInteger,
@@ -56,7 +56,7 @@ const sizeOf = (value: unknown): number =>
   typeof value === "number" ? value : typeof value === "string" ? [...value].length : Object.keys(value ?? {}).length;
 
 export function fits(variant: Variant, value: unknown): Answer {
-  variant.reader.spend();
+  variant.reader.spend(QUICK_STEP);
   if (typeOf(value) !== variant.type || listedValues(variant)?.has(canonicalJson(value)) === false) return false;
   const { lower, upper } = boundsOf(variant);
   const size = { value: sizeOf(value), exclusive: false };

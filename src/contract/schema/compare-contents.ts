@@ -1,6 +1,6 @@
 import { quoted } from "../../findings/text.ts";
 import { canonicalJson } from "../canonical.ts";
-import { accepts } from "./accepts.ts";
+import { accepts, fits } from "./accepts.ts";
 import { boundsOf } from "./bounds.ts";
 import {
   breaks,
@@ -12,6 +12,8 @@ import {
   unproven,
   verbFor,
 } from "./difference.ts";
+import { rulesOf } from "./keywords.ts";
+import { countOverlaps } from "./overlap.ts";
 import { AN_OBJECT, defaultOf, type Shape } from "./reader.ts";
 import {
   declaredNames,
@@ -30,15 +32,19 @@ import { wordingOf } from "./wording.ts";
 export const isRequired = (variant: Variant, name: string, side: Side): boolean =>
   requiredNames(variant).has(name) && (side === "output" || defaultOf(propertyShape(variant, name)) === undefined);
 
-/** A default of null is how generators write "no value", whatever the type. */
-function hasUnfitDefault(shape: Shape): boolean {
-  const value = defaultOf(shape) ?? undefined;
-  return value !== undefined && accepts(shape, value) === false;
+/** A format or a pattern is trusted to suit its own default, but `not`, `if` and overlapping `oneOf` branches are not. */
+function mayRefuse({ variants }: Shape, value: unknown): boolean {
+  const fitting = variants.filter((variant) => fits(variant, value) !== false);
+  const isDoubtful = (variant: Variant): boolean => rulesOf(variant).some(({ schemas }) => schemas.length > 0);
+  return fitting.every(isDoubtful) || countOverlaps(fitting) > 0;
 }
 
+/** A call that leaves a parameter out fails when its default does not fit. Null is how generators write "no value". */
 function unfitDefault(before: Shape, after: Shape): Difference[] {
-  if (!hasUnfitDefault(after) || hasUnfitDefault(before)) return [];
-  return [unproven(`has the default ${quoted(defaultOf(after))}, which its own schema refuses`)];
+  const [old, now] = [defaultOf(before), defaultOf(after) ?? undefined];
+  if (now === undefined || canonicalJson(old) === canonicalJson(now) || !mayRefuse(after, now)) return [];
+  if (old !== undefined && accepts(before, old) === false) return [];
+  return [unproven(`has the default ${quoted(now)}, which its own schema may refuse`)];
 }
 
 /** Whether an object says what its other properties hold, as a map does. */

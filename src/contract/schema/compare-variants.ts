@@ -2,7 +2,7 @@ import { compareConstraints } from "./compare-constraints.ts";
 import { compareItems, compareProperties } from "./compare-contents.ts";
 import { cross, formWords } from "./counterparts.ts";
 import { breaks, type Comparison, type Difference, difference, isStructural, unproven, verbFor } from "./difference.ts";
-import { countOverlaps } from "./overlap.ts";
+import { byBranch, countOverlaps } from "./overlap.ts";
 import type { Variant } from "./variant.ts";
 
 function comparePair(before: Variant, after: Variant, comparison: Comparison): Difference[] {
@@ -14,18 +14,8 @@ function comparePair(before: Variant, after: Variant, comparison: Comparison): D
   ];
 }
 
-function compareOverlaps(before: Variant[], after: Variant[], changed: boolean, { side }: Comparison): Difference[] {
-  const [old, now] = [countOverlaps(before), countOverlaps(after)];
-  if (old === now && !changed) return [];
-  if (side === "input" ? now : old)
-    return [unproven('changed where a value may fit two branches of "oneOf", which refuses it')];
-  return old === now
-    ? []
-    : [difference(now ? "narrowed" : "widened", `${now ? "must now" : "need no longer"} fit exactly one branch`)];
-}
-
-/** Compares the variants of one type. Each one that a caller relies on needs a counterpart that covers it. */
-export function compareVariants(before: Variant[], after: Variant[], comparison: Comparison): Difference[] {
+/** Each variant that a caller relies on needs a counterpart that covers it. */
+function compareUnions(before: Variant[], after: Variant[], comparison: Comparison): Difference[] {
   const { side } = comparison;
   const pairs = new Map<Variant, Map<Variant, Difference[]>>(before.map((variant) => [variant, new Map()]));
   function pair(old: Variant, now: Variant): Difference[] {
@@ -56,5 +46,29 @@ export function compareVariants(before: Variant[], after: Variant[], comparison:
     ...forward.missing.map((what) => difference("narrowed", `no longer ${verbFor(side)} ${what}`)),
     ...backward.missing.map((what) => difference("widened", `now also ${verbFor(side)} ${what}`)),
   );
-  return [...differences, ...compareOverlaps(before, after, differences.some(isStructural), comparison)];
+  return differences;
 }
+
+/** Where `oneOf` branches overlap, widening one can refuse a value, so each must stay as it was. */
+function haveSameBranches(before: Variant[], after: Variant[], comparison: Comparison): boolean {
+  const unmatched = byBranch(after);
+  const isMatched = (old: Variant[]): boolean => {
+    const index = unmatched.findIndex((now) => !compareUnions(old, now, comparison).some(isStructural));
+    return index >= 0 && unmatched.splice(index, 1).length > 0;
+  };
+  return byBranch(before).every(isMatched) && unmatched.length === 0;
+}
+
+function compareOverlaps(before: Variant[], after: Variant[], comparison: Comparison): Difference[] {
+  const [old, now] = [countOverlaps(before), countOverlaps(after)];
+  if (old === now && (old === 0 || haveSameBranches(before, after, comparison))) return [];
+  if (comparison.side === "input" ? now : old)
+    return [unproven('changed where a value may fit two branches of "oneOf", which refuses it')];
+  return [difference(now ? "narrowed" : "widened", `${now ? "must now" : "need no longer"} fit exactly one branch`)];
+}
+
+/** Compares the variants of one type. */
+export const compareVariants = (before: Variant[], after: Variant[], comparison: Comparison): Difference[] => [
+  ...compareUnions(before, after, comparison),
+  ...compareOverlaps(before, after, comparison),
+];

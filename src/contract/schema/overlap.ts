@@ -1,5 +1,6 @@
 import { fits, valuesOf } from "./accepts.ts";
 import { boundsOf } from "./bounds.ts";
+import { QUICK_STEP } from "./reader.ts";
 import { declaredNames, propertyShape, requiredNames, type Variant } from "./variant.ts";
 
 function endsBelow(a: Variant, b: Variant): boolean {
@@ -11,7 +12,7 @@ const refusesAllOf = (a: Variant, b: Variant): boolean =>
   valuesOf(b)?.every((value) => fits(a, value) === false) ?? false;
 
 function scalarsAreApart(a: Variant, b: Variant): boolean {
-  a.reader.spend();
+  a.reader.spend(QUICK_STEP);
   return a.type !== b.type || endsBelow(a, b) || endsBelow(b, a) || refusesAllOf(a, b) || refusesAllOf(b, a);
 }
 
@@ -35,11 +36,22 @@ export function countOverlaps(variants: Variant[]): number {
   const overlaps = new Map<unknown, Set<string>>();
   const chosen = variants.flatMap((variant) => variant.choices.map((choice) => ({ variant, ...choice })));
   for (const a of chosen) {
-    a.variant.reader.spend(chosen.length / 100);
+    a.variant.reader.spend(chosen.length * QUICK_STEP);
     for (const b of chosen) {
       if (a.oneOf !== b.oneOf || a.branch >= b.branch || areApart(a.variant, b.variant)) continue;
       overlaps.set(a.oneOf, (overlaps.get(a.oneOf) ?? new Set<string>()).add(`${a.branch} ${b.branch}`));
     }
   }
   return [...overlaps.values()].reduce((count, pairs) => count + pairs.size, 0);
+}
+
+/** Groups the variants that come from the same `oneOf` branches. */
+export function byBranch(variants: Variant[]): Variant[][] {
+  const oneOfs = [...new Set(variants.flatMap(({ choices }) => choices.map(({ oneOf }) => oneOf)))];
+  const groups = new Map<string, Variant[]>();
+  for (const variant of variants) {
+    const key = String(variant.choices.map(({ oneOf, branch }) => `${oneOfs.indexOf(oneOf)} ${branch}`).sort());
+    groups.set(key, [...(groups.get(key) ?? []), variant]);
+  }
+  return [...groups.values()];
 }

@@ -20,6 +20,8 @@ export interface SchemaReader {
 export class TooIntricate extends Error {}
 
 export const MAX_DEPTH = 200;
+/** The cost of a look-up, where a step is the comparison of two variants. */
+export const QUICK_STEP = 0.05;
 const STEPS_FOR_ANY_SCHEMA = 20_000;
 const STEPS_PER_CHARACTER = 30;
 const REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];
