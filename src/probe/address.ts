@@ -4,7 +4,7 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Launchable } from "../launch/blocks.ts";
+import type { Block, Launchable } from "../launch/blocks.ts";
 import { type Launch, type LaunchChoices, type NetworkLaunch, resolveLaunch } from "../launch/resolve.ts";
 
 const POLL_MS = 25;
@@ -22,15 +22,17 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
+export const takesPlaceholder = (block: Block | undefined, name: "port" | "socket_path"): boolean =>
+  JSON.stringify([block?.args, block?.env]).includes(`{${name}}`);
+
 /** A launch that is settled at its start, when a port and a socket's place can be chosen. */
 export type LaunchPlan = { manifest: Launchable } & Pick<LaunchChoices, "transport" | "values">;
 
 /** Gives a locally started server a free port or a private socket, if its launch takes one. */
 export async function placeLaunch({ manifest, ...choices }: LaunchPlan): Promise<{ launch: Launch; folder?: string }> {
   const block = manifest[choices.transport ?? manifest.transport.default];
-  const takes = (name: string) => JSON.stringify([block?.args, block?.env]).includes(`{${name}}`);
-  const port = takes("port") ? await freePort() : undefined;
-  const folder = takes("socket_path") ? privateFolder() : undefined;
+  const port = takesPlaceholder(block, "port") ? await freePort() : undefined;
+  const folder = takesPlaceholder(block, "socket_path") ? privateFolder() : undefined;
   const socketPath = folder && join(folder, "mcp.sock");
   return { launch: resolveLaunch(manifest, { ...choices, port, socketPath }), folder };
 }

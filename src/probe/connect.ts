@@ -14,6 +14,8 @@ const GOODBYE_MS = 1000;
 export interface ConnectOptions extends StartOptions {
   /** For the start and the handshake together. */
   timeoutMs?: number;
+  /** Gives up the start, and stops the server. */
+  signal?: AbortSignal;
   /** None unless given, since some servers list more tools to a client that has more. */
   capabilities?: ClientOptions["capabilities"];
 }
@@ -37,8 +39,11 @@ type Session = Pick<Connection, "client" | "transport">;
 export async function connect(target: Launch | LaunchPlan, options: ConnectOptions = {}): Promise<Connection> {
   const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const server = await startServer(target, options);
+  const giveUp = () => void server.stop("now");
+  options.signal?.addEventListener("abort", giveUp);
   try {
     const session = await withDeadline(timeoutMs, server.exited, async (signal) => {
+      options.signal?.throwIfAborted();
       await server.ready(signal);
       return handshake(server.openTransport, { ...options, timeoutMs }, signal);
     });
@@ -52,6 +57,8 @@ export async function connect(target: Launch | LaunchPlan, options: ConnectOptio
     const mismatch = await transportMismatch(server, finding);
     await server.stop("now");
     throw Object.assign(new FindingError(mismatch ?? finding), { cause });
+  } finally {
+    options.signal?.removeEventListener("abort", giveUp);
   }
 }
 

@@ -3,6 +3,7 @@ import { ProtocolError } from "@modelcontextprotocol/client";
 import { error, type Finding, FindingError, messageOf } from "../findings/finding.ts";
 import { counted, oneLine, quoted, truncate } from "../findings/text.ts";
 import { errorCode } from "../formats/files.node.ts";
+import { PrivateAddressError, rootCause } from "../packages/unreachable.ts";
 import { Exited, TimedOut } from "./deadline.ts";
 import type { HttpOutcome } from "./http-channel.ts";
 import { describeExit, type Exit } from "./process-tree.ts";
@@ -97,16 +98,13 @@ function httpFinding(outcome: HttpOutcome, cause: unknown): Finding | undefined 
   });
 }
 
-/** `fetch failed` keeps its reason further down. */
-function rootCause(cause: unknown): unknown {
-  if (cause instanceof FindingError || !(cause instanceof Error)) return cause;
-  const inner = cause instanceof AggregateError ? cause.errors[0] : cause.cause;
-  return inner ? rootCause(inner) : cause;
-}
-
 function connectionFinding(failure: unknown): Finding {
   const cause = rootCause(failure);
   if (cause instanceof FindingError && cause.findings[0]) return cause.findings[0];
+  if (cause instanceof PrivateAddressError) {
+    const fix = 'If it is meant to be reached, add the host to "private_hosts" in registry/settings.json.';
+    return error("PROBE_NOT_RUN", { what: cause.message, why: "No request was sent.", fix });
+  }
   if (["EAI_AGAIN", "ENETUNREACH", "ENETDOWN"].includes(errorCode(cause) ?? "")) {
     return error("PROBE_NEEDS_NETWORK", {
       what: `This machine cannot reach the network (${summary(cause)})`,
@@ -116,7 +114,7 @@ function connectionFinding(failure: unknown): Finding {
   }
   const isClosed = errorCode(cause) === "ECONNREFUSED";
   return error("PROBE_UNREACHABLE", {
-    what: `${isClosed ? "The connection was refused: nothing listens there" : "The connection failed"} (${summary(cause)})`,
+    what: `${isClosed ? "The connection was refused: nothing listens there" : "The connection failed"} (${summary(cause) || errorCode(cause)})`,
     why: NO_TOOLS,
     fix: "Check the address, and that the server is running.",
   });

@@ -7,7 +7,7 @@ import { describeExit, type ProcessTree, spawnTree } from "./process-tree.ts";
 import { keepTail } from "./tail.ts";
 
 const MEGABYTE = 1024 * 1024;
-const DEFAULT_CAPS = { memoryBytes: 4096 * MEGABYTE, diskBytes: 1024 * MEGABYTE, processes: 1024 };
+const DEFAULT_CAPS = { memoryBytes: 4096 * MEGABYTE, diskBytes: 2048 * MEGABYTE, processes: 1024 };
 const DISK_CHECK_MS = 2000;
 
 export interface Sandbox {

@@ -66,7 +66,10 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
           stdin.cork();
           setImmediate(uncork);
         }
-        stdin.write(`${JSON.stringify(message)}\n`);
+        // A failed write proves that the message never arrived.
+        await new Promise<void>((resolve, reject) =>
+          stdin.write(`${JSON.stringify(message)}\n`, (failure) => (failure ? reject(failure) : resolve())),
+        );
       },
       async close() {
         if (current !== transport) return;

@@ -1,3 +1,34 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
+import { defineCommand, repeated, rootOption, wholeNumber } from "../define.ts";
 
-export function defineProbeCommands(_program: Command, _registry: Command): void {}
+function shard(text: string): { index: number; count: number } {
+  const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split("/").map(Number) : [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError("Give it as I/N with I from 1 to N, such as 2/4.");
+}
+
+export function defineProbeCommands(program: Command, registry: Command): void {
+  defineCommand(program, {
+    usage: "test <path>",
+    summary: "start an entry's server, and check its tools against the record",
+    examples: ["test registry/servers/memory", "test registry/servers/memory --update --write"],
+    load: () => import("../commands/test.ts"),
+  })
+    .option("--write", "record contract.json, and keep the manifest's tools in step")
+    .option("--update", "take the newest release and dependencies that the manifest allows, not the recorded ones")
+    .option("--timeout <seconds>", "how long the server may take to list its tools (default: 30)", wholeNumber(1, 3600))
+    .option("--env <NAME[=value]>", "a real value, which is never recorded; NAME alone takes yours", repeated)
+    .option("--sandbox", "install and run it in bubblewrap, as the registry does")
+    .option("--allow-network", "in the sandbox, honour probe.network");
+
+  defineCommand(registry, {
+    usage: "health [names...]",
+    summary: "probe every entry, or those named, in the sandbox",
+    examples: ["registry health memory", "registry health --shard 1/4 --write"],
+    load: () => import("../commands/registry-health.ts"),
+  })
+    .addOption(rootOption())
+    .option("--shard <I/N>", "probe only the I-th of N equal parts", shard)
+    .option("--write", "keep the history, and record a contract where there is none")
+    .option("--allow-network", "reach remote entries, and honour probe.network");
+}

@@ -17,7 +17,7 @@ export const probeCodes = {
   PROBE_STDOUT_NOISE: "The server prints something other than protocol messages on stdout.",
   PROBE_DRIFT: "The server's tools are not the recorded ones.",
   PROBE_NEEDS_NETWORK: "The entry needs a network that this run does not have.",
-  PROBE_NOT_RUN: "The entry was not started: it is withdrawn, or made for another system.",
+  PROBE_NOT_RUN: "This machine cannot probe the entry: it is withdrawn, private, or made for another system.",
   PROBE_OUTAGE: "Most entries failed at once, so the run was not recorded.",
   PROBE_RESULT_STALE: "A result is about a launch that has changed since.",
   SANDBOX_UNAVAILABLE: "bubblewrap is missing, or cannot make a sandbox here.",

@@ -1,0 +1,76 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { type Finding, isError, messageOf } from "../findings/finding.ts";
+import { timestamp } from "../formats/json-value.ts";
+import type { Contract, Health, ToolChange } from "../formats/types.ts";
+import type { ExactPackage } from "../packages/osv.ts";
+import { notRun } from "../probe/obstacles.ts";
+import { type ProbedEntry, probeEntry } from "../probe/probe.ts";
+import type { ProbeOptions } from "../probe/probe-options.ts";
+import { requireSandbox } from "../probe/sandbox.ts";
+import { healthFrom } from "../probe/verdict.ts";
+import { launchDigest } from "./launch-digest.ts";
+
+/** Installing waits on the network, and starting on the processor. More at once would slow starts into timeouts. */
+const AT_ONCE = Math.min(8, availableParallelism() + 1);
+
+/** One entry's probe, as plain JSON that another job can apply to the registry. */
+export interface HealthResult extends Health {
+  name: string;
+  checked_at: string;
+  /** The launch that the entry had when it was probed. */
+  launch_digest: string;
+  /** The first contract of an entry that passed and has none. */
+  contract?: Contract;
+  changes: ToolChange[];
+  dependencies: ExactPackage[];
+  findings: Finding[];
+}
+
+export interface HealthOptions extends Pick<ProbeOptions, "now" | "allowNetwork" | "privateHosts"> {
+  /** Called as each result is settled. */
+  onResult?: (result: HealthResult) => void;
+}
+
+/** The entries of shard `index` of `count`, from 1. */
+export const shardOf = <Item>(items: readonly Item[], { index, count }: { index: number; count: number }): Item[] =>
+  items.filter((_, place) => place % count === index - 1);
+
+/** Probes entries in the sandbox, several at a time. It writes nothing. */
+export async function probeEntries(entries: readonly ProbedEntry[], options: HealthOptions): Promise<HealthResult[]> {
+  await requireSandbox();
+  const limit = pLimit(AT_ONCE);
+  return Promise.all(
+    entries.map(async (entry) => {
+      const first = await limit(checkEntry, entry, options);
+      // The second try goes to the back of the queue, so that a passing fault has time to pass.
+      const result = first.state === "failing" ? await limit(checkEntry, entry, options) : first;
+      options.onResult?.(result);
+      return result;
+    }),
+  );
+}
+
+async function checkEntry(
+  entry: ProbedEntry,
+  { now, allowNetwork, privateHosts }: HealthOptions,
+): Promise<HealthResult> {
+  const { manifest, contract: recorded } = entry;
+  const about = { checked_at: timestamp(now), launch_digest: launchDigest(manifest, recorded) };
+  try {
+    const { health, contract, changes, dependencies, findings } = await probeEntry(entry, {
+      now,
+      allowNetwork,
+      privateHosts,
+    });
+    // A server whose text the lint refuses starts, but must not be shown as sound or have that text recorded.
+    const refusal = health.state === "passing" ? findings.find(isError) : undefined;
+    const isFirst = health.state === "passing" && !refusal && !recorded;
+    const verdict = refusal ? healthFrom({ ...refusal, detail: undefined }) : health;
+    return { name: manifest.name, ...verdict, ...about, ...(isFirst && { contract }), changes, dependencies, findings };
+  } catch (cause) {
+    // A fault of ours neither counts against the entry nor ends the run for the others.
+    const fault = notRun("The probe itself failed", "Report it with this output.", messageOf(cause));
+    return { name: manifest.name, ...healthFrom(fault), ...about, changes: [], dependencies: [], findings: [fault] };
+  }
+}

@@ -1,0 +1,90 @@
+import { join } from "node:path";
+import { type HealthResult, probeEntries, shardOf } from "../../catalog/health.ts";
+import { outageIn, writeResults } from "../../catalog/health-record.ts";
+import { didYouMean } from "../../findings/did-you-mean.ts";
+import { type Finding, FindingError, hasErrors, isError, usageError } from "../../findings/finding.ts";
+import { formatFindings } from "../../findings/print.ts";
+import { counted, oneLine, quoted, truncate, withCommas } from "../../findings/text.ts";
+import { layout } from "../../formats/layout.ts";
+import { entryNames, readSettings, requireRegistryRoot } from "../../formats/registry-folder.node.ts";
+import type { HealthState } from "../../formats/types.ts";
+import { type Entry, readEntry } from "../../manifest/entry.node.ts";
+import { validateEntries } from "../../manifest/validate.node.ts";
+import { type Outcome, progress } from "../outcome.ts";
+
+interface Options {
+  root?: string;
+  shard?: { index: number; count: number };
+  write?: boolean;
+  allowNetwork?: boolean;
+}
+
+const STATES: HealthState[] = ["passing", "drifted", "auth_required", "failing", "unchecked"];
+
+export async function run(asked: string[], options: Options): Promise<Outcome> {
+  const root = requireRegistryRoot(options.root);
+  const names = shardOf(chosenNames(root, asked), options.shard ?? { index: 1, count: 1 });
+  const now = new Date();
+  const { entries, findings: unreadable } = readEntries(root, names);
+
+  let done = 0;
+  const results = await probeEntries(entries, {
+    now,
+    allowNetwork: options.allowNetwork,
+    privateHosts: readSettings(root).private_hosts,
+    onResult: (result) => progress(`[${++done}/${entries.length}] ${resultLine(result)}`),
+  });
+  const outage = outageIn(results);
+  const findings = [...unreadable, ...(options.write ? writeResults(root, results) : outage ? [outage] : [])];
+  const unwell = results.filter(({ state }) => state === "failing" || state === "drifted");
+  return {
+    json: { results, findings },
+    text: () => {
+      const faults = unwell.flatMap(({ name, findings }) =>
+        findings.filter(isError).map((fault) => ({ ...fault, file: layout.entry(name) })),
+      );
+      return [formatFindings([...faults, ...findings]), results.map(resultLine).join("\n"), tally(results)]
+        .filter(Boolean)
+        .join("\n\n");
+    },
+    failed: unwell.length > 0 || hasErrors(findings),
+  };
+}
+
+function chosenNames(root: string, asked: string[]): string[] {
+  const names = entryNames(root);
+  const unknown = asked.find((name) => !names.includes(name));
+  if (unknown === undefined) return asked.length ? names.filter((name) => asked.includes(name)) : names;
+  throw usageError(
+    `${quoted(unknown)} is not in the registry`,
+    didYouMean(unknown, names) ?? `Name a folder of ${layout.servers}.`,
+  );
+}
+
+/** An entry that cannot be read is reported, and the others are still probed. */
+function readEntries(root: string, names: string[]): { entries: Entry[]; findings: Finding[] } {
+  const entries: Entry[] = [];
+  const findings: Finding[] = [];
+  for (const name of names) {
+    try {
+      const entry = readEntry(join(root, layout.manifest(name)));
+      // A result is recorded under the manifest's name, which must not be another entry's.
+      if (entry.manifest.name === name) entries.push(entry);
+      else findings.push(...validateEntries({ root, names: [name], now: new Date() }).findings.filter(isError));
+    } catch (cause) {
+      if (!(cause instanceof FindingError)) throw cause;
+      findings.push(...cause.findings);
+    }
+  }
+  return { entries, findings };
+}
+
+function resultLine({ name, state, reason, start_ms = 0 }: HealthResult): string {
+  return `${name}: ${state} (${reason ? truncate(oneLine(reason), 160) : `${withCommas(start_ms)} ms`})`;
+}
+
+function tally(results: HealthResult[]): string {
+  const counts = STATES.map((state) => [results.filter((result) => result.state === state).length, state] as const);
+  const found = counts.filter(([count]) => count > 0).map(([count, state]) => `${withCommas(count)} ${state}`);
+  return [counted(results.length, "entry", "entries"), found.join(", ")].filter(Boolean).join(": ");
+}

@@ -1,0 +1,102 @@
+import { realpathSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type Finding, isError, usageError } from "../../findings/finding.ts";
+import { counted, firstSentence, oneLine, truncate, withCommas } from "../../findings/text.ts";
+import { shownPath, writeJsonFile, writeTextFile } from "../../formats/files.node.ts";
+import { own, timestamp } from "../../formats/json-value.ts";
+import type { Contract } from "../../formats/types.ts";
+import { type Entry, manifestPathOf, readEntry } from "../../manifest/entry.node.ts";
+import { type ProbeResult, probeEntry } from "../../probe/probe.ts";
+import { toolSummaries, withToolSummaries } from "../../probe/record.ts";
+import { type Outcome, progress, withFindings } from "../outcome.ts";
+
+interface Options {
+  write?: boolean;
+  update?: boolean;
+  timeout?: number;
+  env?: string[];
+  sandbox?: boolean;
+  allowNetwork?: boolean;
+}
+
+export async function run(path: string, options: Options): Promise<Outcome> {
+  const env = Object.fromEntries((options.env ?? []).map(parseVariable));
+  const entry = readEntry(path);
+  const now = new Date();
+  const probed = await probeEntry(entry, {
+    now,
+    own: { folder: commandFolder(entry), sandbox: options.sandbox },
+    allowNetwork: options.allowNetwork,
+    timeoutMs: options.timeout && options.timeout * 1000,
+    env,
+    pin: options.update ? { resolved_at: timestamp(now) } : undefined,
+    onProgress: progress,
+  });
+
+  const isDrift = ({ code }: Finding) => code === "PROBE_DRIFT";
+  const others = probed.findings.filter((finding) => !isDrift(finding));
+  const { contract, tools, changes } = probed;
+  const files = options.write && contract && !others.some(isError) ? record(path, entry, contract) : [];
+  const { state, code, reason } = files.length
+    ? { state: "passing", code: undefined, reason: undefined }
+    : probed.health;
+
+  const facts = { package: contract?.package, protocol_version: contract?.protocol_version, tokens: contract?.tokens };
+  const json = { state, code, reason, start_ms: probed.health.start_ms, ...facts, tools, changes, files };
+  return withFindings(files.length ? others : probed.findings, json, () =>
+    [
+      ...toolLines(probed),
+      ...(files.length && entry.contract ? changes.map(({ tool, text }) => `Changed: ${tool} ${text}`) : []),
+      `${entry.manifest.name} is ${state}${summaryOf(probed)}`,
+      ...(options.write ? [files.length ? `Recorded in ${files.join(" and ")}` : "Nothing was recorded."] : []),
+    ].join("\n"),
+  );
+}
+
+/** The message does not repeat the text, which may be a secret. */
+function parseVariable(text: string): [string, string] {
+  const [, name = "", given] = /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(text) ?? [];
+  const value = given ?? own(process.env, name);
+  if (value !== undefined) return [name, value];
+  throw usageError("--env has no value", "Write --env NAME=value, or --env NAME for a variable that is set.");
+}
+
+/** A command that names a file beside its manifest runs there, and any other where the user stands. */
+function commandFolder({ manifest, folder }: Entry): string {
+  const { command = "", args = [] } = manifest[manifest.transport.default] ?? {};
+  const isBeside = (word: string) =>
+    /^[\w.][\w ./\\-]{0,200}$/.test(word) && statSync(join(folder, word), { throwIfNoEntry: false })?.isFile();
+  return realpathSync([command, ...args].some(isBeside) ? folder : resolve("."));
+}
+
+function record(path: string, { folder, manifest, contract: earlier, document }: Entry, contract: Contract): string[] {
+  const contractPath = join(folder, "contract.json");
+  writeJsonFile(contractPath, contract);
+  const text = withToolSummaries(document.text, toolSummaries(manifest.tools, contract.tools, earlier?.tools));
+  if (text === document.text) return [shownPath(contractPath)];
+  writeTextFile(manifestPathOf(path), text);
+  return [contractPath, manifestPathOf(path)].map(shownPath);
+}
+
+function toolLines({ tools, contract }: ProbeResult): string[] {
+  const width = Math.min(40, Math.max(...tools.map(({ name }) => name.length)));
+  return tools.map(({ name, description = "" }) => {
+    const cost = own(contract?.tokens.tools, name);
+    const tokens = cost === undefined ? "" : `${withCommas(cost).padStart(6)} tokens  `;
+    return `  ${oneLine(name).padEnd(width)}  ${tokens}${truncate(firstSentence(description), 70)}`.trimEnd();
+  });
+}
+
+function summaryOf({ contract, health }: ProbeResult): string {
+  if (!contract) return "";
+  const { package: pin, tools, prompts, resources, tokens, protocol_version } = contract;
+  const parts = [
+    pin && `${pin.name} ${pin.version}`,
+    `${counted(tools.length, "tool")} (${counted(tokens.total, "token")})`,
+    prompts && counted(prompts.length, "prompt"),
+    resources && counted(resources.length, "resource"),
+    `protocol ${protocol_version}`,
+    `listed in ${withCommas(health.start_ms ?? 0)} ms`,
+  ];
+  return `: ${parts.filter(Boolean).join(", ")}`;
+}

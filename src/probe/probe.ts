@@ -1,0 +1,128 @@
+import { lintContract } from "../contract/lint.ts";
+import { type Finding, FindingError, isError, warning } from "../findings/finding.ts";
+import { timestamp } from "../formats/json-value.ts";
+import type { Contract, Health, Manifest, Tool, ToolChange } from "../formats/types.ts";
+import { blocksOf, launchedPackage } from "../launch/blocks.ts";
+import { dateFlagOf, type PackageCommand, packageCommandOf } from "../launch/package-command.ts";
+import { formatPackageSpec } from "../launch/package-spec.ts";
+import { contractFits } from "../manifest/rules/contract.ts";
+import type { ExactPackage } from "../packages/osv.ts";
+import { removeFolder } from "./address.ts";
+import { DEFAULT_TIMEOUT_MS } from "./connect.ts";
+import { installPackage } from "./install.ts";
+import type { Installed, InstallRequest } from "./installed.ts";
+import { type Observation, observe } from "./observe.ts";
+import { obstacleTo } from "./obstacles.ts";
+import { probeLaunch } from "./probe-launch.ts";
+import { isSandboxed, type ProbeOptions } from "./probe-options.ts";
+import { contractOf } from "./record.ts";
+import { requireSandbox } from "./sandbox.ts";
+import { type Scrub, scrubFinding, scrubJson } from "./scrub.ts";
+import { attribute, changesFrom, driftFinding, healthFrom } from "./verdict.ts";
+import { makeWorkspace } from "./workspace.ts";
+
+export interface ProbedEntry {
+  manifest: Manifest;
+  contract?: Contract;
+}
+
+/** Plain JSON, with no path of this machine and no real value in it. */
+export interface ProbeResult {
+  health: Health;
+  /** The tools that it listed, also when some others were malformed. */
+  tools: Tool[];
+  /** What it saw, when the state is `passing` or `drifted`. It is fit to record unless the lint found an error. */
+  contract?: Contract;
+  /** How the tools differ from the record, or with none, from the manifest's names. */
+  changes: ToolChange[];
+  /** The installed tree, the package included. */
+  dependencies: ExactPackage[];
+  serverInfo?: Observation["serverInfo"];
+  /** The lint's have `at` into `contract`. An error of the lint does not change the state. */
+  findings: Finding[];
+}
+
+/** Installs, starts and lists an entry's default transport. It throws only for a fault of ours, such as no sandbox. */
+export async function probeEntry(entry: ProbedEntry, options: ProbeOptions): Promise<ProbeResult> {
+  const { manifest } = entry;
+  const obstacle = obstacleTo(manifest, options);
+  if (obstacle) return notListed(obstacle);
+  const block = manifest[manifest.transport.default];
+  const started = packageCommandOf(block);
+  // A package that only another transport runs is not started, but it is published too, so it needs its pin.
+  const command = started ?? blocksOf(manifest).flatMap(([, other]) => packageCommandOf(other) ?? [])[0];
+  if ((command || block?.command) && isSandboxed(options)) await requireSandbox();
+
+  const workspace = makeWorkspace(manifest, options, started !== undefined);
+  let installed: Installed | undefined;
+  try {
+    if (command) {
+      const pin = options.pin ?? pinFor(entry, command, options.now);
+      const spec = { ...launchedPackage(manifest), ...command.spec };
+      options.onProgress?.(`Installing ${formatPackageSpec({ ...spec, version: pin.version ?? spec.version })}`);
+      installed = await installPackage({
+        command: { ...command, spec },
+        pin,
+        folder: workspace.packageFolder,
+        sandbox: isSandboxed(options),
+        runScripts: manifest.probe?.install_scripts,
+        allowNetwork: options.allowNetwork,
+        privateHosts: options.privateHosts,
+      });
+    }
+    options.onProgress?.(`${block?.command ? "Starting" : "Connecting to"} ${manifest.name}`);
+    const timeoutMs = options.timeoutMs ?? ((manifest.probe?.timeout_seconds ?? 0) * 1000 || DEFAULT_TIMEOUT_MS);
+    const observation = await observe(await probeLaunch(manifest, started && installed, workspace, options), timeoutMs);
+    return judge(entry, observation, installed, workspace.scrub);
+  } catch (cause) {
+    if (!(cause instanceof FindingError && cause.findings[0])) throw cause;
+    const failure = attribute(scrubFinding(cause.findings[0], workspace.scrub), manifest, installed, options);
+    return { ...notListed(failure), dependencies: installed?.dependencies ?? [] };
+  } finally {
+    removeFolder(workspace.root);
+  }
+}
+
+/** The contract's pin while it still fits the manifest. Otherwise the manifest's own date, or now. */
+function pinFor({ manifest, contract }: ProbedEntry, command: PackageCommand, now: Date): InstallRequest["pin"] {
+  const written = dateFlagOf(command)?.value;
+  const date = written && timestamp(new Date(written));
+  const pin = contract && contractFits(manifest, contract) ? contract.package : undefined;
+  return pin && (date ?? pin.resolved_at) === pin.resolved_at ? pin : { resolved_at: date ?? timestamp(now) };
+}
+
+function notListed(finding: Finding): ProbeResult {
+  return { health: healthFrom(finding), tools: [], changes: [], dependencies: [], findings: [finding] };
+}
+
+function judge(
+  entry: ProbedEntry,
+  observation: Observation,
+  installed: Installed | undefined,
+  scrub: Scrub,
+): ProbeResult {
+  const { findings: unscrubbed, protocol_version, ...offered } = observation.listing;
+  const faults = unscrubbed.map((finding) => scrubFinding(finding, scrub));
+  const contract = contractOf({ protocol_version, ...scrubJson(offered, scrub) }, installed?.package);
+  const failure = faults.find(isError);
+  const changes = failure ? [] : changesFrom(entry.manifest, entry.contract, contract);
+  const drift = changes.length > 0 ? driftFinding(changes, entry.contract !== undefined) : undefined;
+  const decisive = failure ?? drift;
+  const isEmpty = !failure && contract.tools.length === 0 && !contract.prompts && !contract.resources;
+  return {
+    health: { ...(decisive ? healthFrom(decisive) : { state: "passing" }), start_ms: observation.startMs },
+    tools: contract.tools,
+    ...(!failure && { contract }),
+    changes,
+    dependencies: installed?.dependencies ?? [],
+    serverInfo: scrubJson(observation.serverInfo, scrub),
+    findings: [...faults, ...(drift ? [drift] : []), ...(isEmpty ? [offersNothing()] : []), ...lintContract(contract)],
+  };
+}
+
+const offersNothing = (): Finding =>
+  warning("PROBE_NO_TOOLS", {
+    what: "The server offers no tools, prompts or resources",
+    why: "An agent would get nothing from it.",
+    fix: "Add the argument or the credential that turns its tools on.",
+  });

@@ -1,0 +1,16 @@
+import { error, FindingError } from "../findings/finding.ts";
+import type { PackageSpec } from "../launch/package-spec.ts";
+import { lookUpPackage } from "../packages/lookup.ts";
+import { lookupFailure } from "../packages/online.ts";
+import { unavailable } from "./installer.ts";
+
+/** The version and digest that a spec stands for today. */
+export async function lookUpRelease(
+  spec: PackageSpec,
+  privateHosts: readonly string[] | undefined,
+): Promise<{ version: string; digest: string }> {
+  const lookup = await lookUpPackage(spec, { digestOnly: true, privateHosts });
+  if (lookup.status === "found") return { version: lookup.package.version, digest: lookup.package.digest };
+  const { what, why, fix } = lookupFailure(spec, lookup);
+  throw lookup.status === "missing" ? new FindingError(error("INSTALL_FAILED", { what, why, fix })) : unavailable(what);
+}

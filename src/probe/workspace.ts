@@ -1,0 +1,60 @@
+import { mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { own } from "../formats/json-value.ts";
+import type { Credential, Manifest } from "../formats/types.ts";
+import { isRequired, type Values } from "../launch/credentials.ts";
+import { privateFolder } from "./address.ts";
+import type { ProbeOptions } from "./probe-options.ts";
+import { type Scrub, scrubber } from "./scrub.ts";
+
+/** The folders and values of one probe. They are the same in and out of the sandbox, so both record the same text. */
+export interface Workspace {
+  root: string;
+  packageFolder: string;
+  cwd: string;
+  /** Gives a package an empty home and temporary folder. */
+  env: Record<string, string>;
+  /** A real value or a fake one for each credential that gets any. */
+  values: Values;
+  /** Takes this machine's paths and the real values out of a text. */
+  scrub: Scrub;
+}
+
+function fakeValue(credential: Credential): string | undefined {
+  const given = credential.example ?? credential.default;
+  if (given !== undefined || !isRequired(credential)) return given;
+  if (/(^|_)(URL|URI|ENDPOINT)$/i.test(credential.env_var)) return "https://example.invalid";
+  return `fake-${credential.env_var.toLowerCase().replaceAll("_", "-")}`;
+}
+
+export function makeWorkspace({ credentials = [] }: Manifest, options: ProbeOptions, isPackage: boolean): Workspace {
+  const root = privateFolder();
+  const standIns: [string, string][] = [[root, "<probe>"]];
+  const folder = (name: string, standIn = `<${name}>`) => {
+    mkdirSync(join(root, name), { recursive: true });
+    standIns.push([join(root, name), standIn]);
+    return join(root, name);
+  };
+  const [home, tmp] = [folder("home"), folder("tmp")];
+  const packageFolder = folder("package");
+  const ownFolder = isPackage ? undefined : options.own?.folder;
+  const cwd = ownFolder ?? folder("cwd");
+  if (ownFolder) standIns.push([homedir(), "<home>"], [ownFolder, "<cwd>"]);
+
+  const fakes: Record<string, string> = {};
+  const recordedAs: Record<string, string> = {};
+  for (const credential of credentials) {
+    const { env_var: name, kind } = credential;
+    const fake = kind === "path" ? folder(join("folders", name), `<${name}>`) : fakeValue(credential);
+    if (fake !== undefined) fakes[name] = fake;
+    if (fake !== undefined && kind !== "path") recordedAs[name] = fake;
+  }
+  // A real value is recorded as the fake one, which is what the registry's own probe will see.
+  for (const [name, value] of Object.entries(options.env ?? {}))
+    standIns.push([value, own(recordedAs, name) ?? `<${name}>`]);
+
+  const windows = process.platform === "win32" && { USERPROFILE: home, TEMP: tmp, TMP: tmp };
+  const env = { HOME: home, TMPDIR: tmp, LANG: "C.UTF-8", TZ: "UTC", ...windows };
+  return { root, packageFolder, cwd, env, values: { ...fakes, ...options.env }, scrub: scrubber(standIns) };
+}
