@@ -1,26 +1,13 @@
 import { error, FindingError } from "../findings/finding.ts";
 import { listed, oneLine, quoted } from "../findings/text.ts";
 import { own } from "../formats/json-value.ts";
-import { resolveLaunch } from "../launch/resolve.ts";
-import { describeLaunch } from "../launch/shell.ts";
-import { ago } from "./age.ts";
 import { commandLine } from "./command-line.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
 import { statePath } from "./home.ts";
 import { appendLog } from "./log.ts";
 import { readOwnFile, writeOwnFile } from "./private-files.ts";
 import type { InstalledServer } from "./servers.ts";
-
-/** The entry's own command or URL, with its placeholders where the user's values go. */
-export function shownLaunch({ manifest, transport }: Pick<InstalledServer, "manifest" | "transport">): string {
-  const values = Object.fromEntries((manifest.credentials ?? []).map(({ env_var }) => [env_var, `{${env_var}}`]));
-  return describeLaunch(resolveLaunch(manifest, { transport, values, inUrl: String })).replaceAll("\n", "\\n");
-}
-
-export function registryHealth({ health, last_checked_at }: InstalledServer["manifest"]): string {
-  const checked = last_checked_at ? `, checked ${ago(last_checked_at)}` : "";
-  return oneLine(`${health?.state.replace("_", " ")}${checked}${health?.reason ? ` (${health.reason})` : ""}`);
-}
+import { registryHealth, shownLaunch } from "./summary.ts";
 
 /** What the user should know before anything runs. */
 export function introduction(server: InstalledServer): string {
@@ -32,7 +19,9 @@ export function introduction(server: InstalledServer): string {
     `  Health: ${registryHealth(manifest)}`,
     ...(manifest.prerequisites ?? []).map((need) => `  Needs:  ${oneLine(need)}`),
     ...(exported.length > 0 ? [`  Gets:   ${listed(exported)} from your environment`] : []),
-    ...(manifest.untrusted_output ? ["  Note:   it returns third parties' text, which an agent must treat as data"] : []),
+    ...(manifest.untrusted_output
+      ? ["  Note:   it returns third parties' text, which an agent must treat as data"]
+      : []),
   ].join("\n");
 }
 
@@ -47,7 +36,9 @@ export async function warnOfCode(name: string, retry: string[], { yes }: Consent
   const path = statePath("notices.json");
   const notices = readOwnFile<{ runs_code?: boolean }>(path);
   if (notices?.runs_code) return;
-  dialogue.say("Warning: registry servers run code on your machine, with your permissions. Install only those you trust.");
+  dialogue.say(
+    "Warning: registry servers run code on your machine, with your permissions. Install only those you trust.",
+  );
   if (!yes && (await dialogue.confirm?.("Go on?", true)) === false) throw declined(name, "runs_code", retry);
   writeOwnFile(path, { ...notices, runs_code: true });
 }
@@ -57,7 +48,9 @@ export async function confirmSensitive(name: string, retry: string[], consent: C
   const why = "It can change files or cloud resources, run commands, fetch any URL, read secrets or keep your data.";
   if (!consent.acceptSensitive) {
     if (!dialogue.confirm)
-      throw new FindingError(error("SERVER_SENSITIVE", { what, why, fix: commandLine(...retry, "--accept-sensitive") }));
+      throw new FindingError(
+        error("SERVER_SENSITIVE", { what, why, fix: commandLine(...retry, "--accept-sensitive") }),
+      );
     dialogue.say(`${what}. ${why}`);
     if (!(await dialogue.confirm(`Install ${name} all the same?`, false))) throw declined(name, "sensitive", retry);
   }

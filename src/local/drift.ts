@@ -12,8 +12,9 @@ import type { InstalledServer } from "./servers.ts";
 
 type Names = { tools: readonly { name: string }[] };
 
-export const diffNames = (before: Names, after: Names): ToolDiff =>
-  diffTools(...([before, after].map(({ tools }) => ({ tools: tools.map(({ name }) => ({ name })) })) as [Names, Names]));
+const namesOnly = ({ tools }: Names): Names => ({ tools: tools.map(({ name }) => ({ name })) });
+
+export const diffNames = (before: Names, after: Names): ToolDiff => diffTools(namesOnly(before), namesOnly(after));
 
 const UNSEEN_CHANGE: ToolDiff = {
   bump: "patch",

@@ -1,4 +1,5 @@
-import { error, FindingError } from "../findings/finding.ts";
+import { isDeepStrictEqual } from "node:util";
+import { error, FindingError, usageError } from "../findings/finding.ts";
 import { listed, quoted } from "../findings/text.ts";
 import type { IndexEntry, Role, Transport } from "../formats/types.ts";
 import { blocksOf } from "../launch/blocks.ts";
@@ -8,9 +9,11 @@ import { shownAddress } from "./config.ts";
 import { notListed } from "./find.ts";
 import type { StoredIndex } from "./index-cache.ts";
 import type { InstallJob } from "./install.ts";
+import { readInstallation } from "./installation.ts";
 import { nameTaken } from "./own-server.ts";
 import { releaseOf } from "./release.ts";
 import { type InstalledServer, toServer } from "./servers.ts";
+import { withSettings } from "./settings.ts";
 import { type Overrides, readInstalled } from "./state.ts";
 
 export interface InstallChoices {
@@ -24,7 +27,9 @@ export interface InstallChoices {
 /** The entries that these names stand for, with each pack opened. Throws a finding for each unknown name. */
 export function entriesNamed(index: StoredIndex, names: string[]): IndexEntry[] {
   const packs = index.packs();
-  const wanted = names.flatMap((name) => (index.entry(name) ? name : (packs.find((pack) => pack.name === name)?.servers ?? name)));
+  const wanted = names.flatMap((name) =>
+    index.entry(name) ? name : (packs.find((pack) => pack.name === name)?.servers ?? name),
+  );
   const distinct = [...new Set(wanted)];
   const entries = index.entries(distinct);
   const unknown = distinct.filter((_, position) => !entries[position]);
@@ -39,7 +44,10 @@ function installedFrom(index: StoredIndex, name: string): InstalledServer | unde
   if (server?.faults.length) throw new FindingError(server.faults);
   const origin = server?.installation?.index;
   if (!server || origin === index.address) return server;
-  throw nameTaken(name, origin ? `It came from another index, ${shownAddress(origin)}.` : "It is a server of your own.");
+  throw nameTaken(
+    name,
+    origin ? `It came from another index, ${shownAddress(origin)}.` : "It is a server of your own.",
+  );
 }
 
 /** The transport that was asked for, else the one in use if the release still has it, else the entry's own default. */
@@ -58,7 +66,7 @@ export function transportFor(release: IndexEntry, asked: Transport | undefined, 
 }
 
 /** Without `--version`, an installed server stays at its release: moving it is for `update`, which shows the diff. */
-export async function planInstall(index: StoredIndex, current: IndexEntry, choices: InstallChoices): Promise<InstallJob> {
+export async function planInstall(index: StoredIndex, current: IndexEntry, choices: InstallChoices) {
   const { name } = current;
   const { version, settings, timeout } = choices;
   const replaces = installedFrom(index, name);
@@ -67,8 +75,11 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
     version === undefined || version === installed?.version
       ? (installed ?? current)
       : await releaseOf(index, current, version);
-  const flags = [...(version ? ["--version", version] : []), ...(choices.transport ? ["--transport", choices.transport] : [])];
-  return {
+  const flags = [
+    ...(version ? ["--version", version] : []),
+    ...(choices.transport ? ["--transport", choices.transport] : []),
+  ];
+  const job: InstallJob = {
     index,
     release,
     transport: transportFor(release, choices.transport, replaces?.transport),
@@ -79,4 +90,37 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
     retry: ["install", name, ...flags, ...indexFlag(index.address)],
     timeout,
   };
+  return { job, isInPlace: replaces !== undefined && isInPlace(job, replaces) };
+}
+
+/** Whether the job would change nothing. A server that Hive installed has not been checked yet. */
+function isInPlace({ release, transport, roles, pinned, settings }: InstallJob, server: InstalledServer): boolean {
+  const { entry, installation, folder } = server;
+  const inPlace = readInstallation(folder) && [
+    installation?.entry,
+    server.transport,
+    installation?.roles,
+    entry.pinned,
+    entry.overrides,
+  ];
+  return isDeepStrictEqual(inPlace, [
+    release,
+    transport,
+    roles,
+    pinned,
+    withSettings(entry.overrides, settings, release),
+  ]);
+}
+
+/** Among several servers, a value goes only to those that declare it, so that one never gets another's secret. */
+export function settingsFor(entries: IndexEntry[], settings: Overrides): (entry: IndexEntry) => Overrides {
+  if (entries.length === 1) return () => settings;
+  const declares = (entry: IndexEntry, name: string) => entry.credentials?.some(({ env_var }) => env_var === name);
+  const stray = Object.keys(settings.env).find((name) => !entries.some((entry) => declares(entry, name)));
+  if (stray)
+    throw usageError(`None of these servers declares ${stray}`, "Set it afterwards: hive-mcp config NAME --set K=V");
+  return (entry) => ({
+    ...settings,
+    env: Object.fromEntries(Object.entries(settings.env).filter(([name]) => declares(entry, name))),
+  });
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Contract, IndexEntry, Role, Transport } from "../formats/types.ts";
+import type { Installed } from "../probe/installed.ts";
 import { statePath } from "./home.ts";
 import { readOwnFile, writeOwnFile } from "./private-files.ts";
 import type { InstalledEntry } from "./state.ts";
@@ -14,8 +15,8 @@ export interface Installation {
   transport: Transport;
   /** In place of the entry's `suggested_for`. */
   roles?: Role[];
-  /** What runs the installed package, in place of `npx` and its arguments. */
-  program?: { command: string; args: string[] };
+  /** The package in `packageFolder`. */
+  installed?: Pick<Installed, "package" | "program">;
 }
 
 /** All that a server lists. */
@@ -31,6 +32,8 @@ export function installationFolder(name: string, { installed_at }: Pick<Installe
   const safeName = name.replace(/[^\w-]/g, (character) => `%${character.charCodeAt(0).toString(16)}`).slice(0, 120);
   return join(installationsFolder(), `${safeName}-${String(installed_at).replace(/\+.*|\D/g, "")}`);
 }
+
+export const packageFolder = (folder: string): string => join(folder, "package");
 
 export const readInstallation = (folder: string): Installation | undefined =>
   readOwnFile(join(folder, "installation.json"));

@@ -1,12 +1,17 @@
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, resolve } from "node:path";
 import { error, type Finding, FindingError } from "../findings/finding.ts";
 import { listed, quoted } from "../findings/text.ts";
+import { readJsonFile } from "../formats/files.node.ts";
 import { isObject } from "../formats/json-value.ts";
 import type { Transport } from "../formats/types.ts";
 import { type Block, TRANSPORTS } from "../launch/blocks.ts";
 import { commandLine } from "./command-line.ts";
 import { settle } from "./edit.ts";
+import { absolutePath } from "./home.ts";
 import { usableEntry } from "./index-shape.ts";
 import { installationFolder, writeInstallation } from "./installation.ts";
+import type { InstalledServer } from "./servers.ts";
 import { withSettings } from "./settings.ts";
 import { type InstalledEntries, type LocalManifest, newEntry, type Overrides } from "./state.ts";
 
@@ -29,6 +34,44 @@ export function ownManifest(name: string, transport: Transport, block: Block, de
     unix: { unix: { socket_path, ...(url && URL.canParse(url) && { path: new URL(url).pathname }) } },
   };
   return { name, description, transport: { supported: [transport], default: transport }, ...blocks[transport] };
+}
+
+/** An agent starts a server from another folder, so a launch with a relative path is tied to the folder that it was written for. */
+export function startingIn(folder: string, manifest: LocalManifest): LocalManifest {
+  const transport = manifest.transport.default;
+  const block = manifest[transport];
+  if (typeof block?.command !== "string") return manifest;
+  const isRelative = (word: string) => word !== "" && !isAbsolute(word) && existsSync(resolve(folder, word));
+  const words = [block.command, ...[block.args ?? []].flat()].map((word) => String(word).replace(/^--[\w-]+=/, ""));
+  const cwd = isText(block.cwd) ? block.cwd : words.some(isRelative) && ".";
+  if (!cwd) return manifest;
+  return {
+    ...manifest,
+    [transport]: { ...block, cwd: cwd.startsWith("~") ? absolutePath(cwd) : resolve(folder, cwd) },
+  };
+}
+
+/** A whole manifest, or as little of one as a name and a launch block. */
+export function readOwnManifest(
+  file: string,
+  given: { name?: string; transport?: Transport; description?: string },
+): LocalManifest {
+  const read = readJsonFile<unknown>(file, () => true);
+  const stored = isObject(read) ? read : {};
+  const {
+    health: _a,
+    last_checked_at: _b,
+    last_validated_at: _c,
+    ...manifest
+  } = usableEntry(given.name ?? String(stored.name ?? ""), stored);
+  const transport =
+    given.transport ?? (isText(stored.transport) ? (stored.transport as Transport) : manifest.transport.default);
+  const description = given.description ?? manifest.description;
+  return startingIn(dirname(resolve(file)), {
+    ...manifest,
+    description,
+    transport: { ...manifest.transport, default: transport },
+  });
 }
 
 const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
@@ -54,7 +97,9 @@ export function ownServerFindings({ manifest }: OwnServer): Finding[] {
     : "a name has at most 100 letters, digits, spaces and - _ . : / @, and starts with a letter or a digit";
   if (!fault) return [];
   const fix = "Correct it, and run the command again.";
-  return [error("MCP_INSTALL_FAILED", { what: `${quoted(name)} cannot be added`, why: `It could not run: ${fault}.`, fix })];
+  return [
+    error("MCP_INSTALL_FAILED", { what: `${quoted(name)} cannot be added`, why: `It could not run: ${fault}.`, fix }),
+  ];
 }
 
 export const nameTaken = (name: string, why: string): FindingError =>
@@ -67,7 +112,7 @@ export const nameTaken = (name: string, why: string): FindingError =>
   );
 
 /** Call it under the lock. It never connects. */
-export function putOwnServer(entries: InstalledEntries, own: OwnServer, installed_by: string): void {
+export function putOwnServer(entries: InstalledEntries, own: OwnServer, installed_by: string): InstalledServer {
   const { manifest, settings, enabled = true } = own;
   const { name, transport } = manifest;
   if (entries.has(name)) throw nameTaken(name, "A name stands for one server.");
@@ -78,5 +123,6 @@ export function putOwnServer(entries: InstalledEntries, own: OwnServer, installe
     const installation = { entry: usableEntry(name, manifest), transport: transport.default };
     writeInstallation(installationFolder(name, entry), installation);
   }
-  entries.set(name, settle(name, entry).entry);
+  entries.set(name, entry);
+  return settle(name, entry);
 }

@@ -16,8 +16,13 @@ function whileInstalled({ name, folder }: InstalledServer, change: (entry: Insta
 export const recordListing = (server: InstalledServer, listing: KnownListing): Promise<void> =>
   whileInstalled(server, () => writeListing(server.folder, listing));
 
+function resolvedVersion({ installation }: InstalledServer): Partial<InstalledEntry> {
+  const pin = installation?.installed?.package ?? installation?.entry.package;
+  return pin ? { resolved_package_version: pin.version } : {};
+}
+
 export const healthFields = (server: InstalledServer, failure?: string): Partial<InstalledEntry> => ({
-  ...(server.installation?.entry.package && { resolved_package_version: server.installation.entry.package.version }),
+  ...resolvedVersion(server),
   last_health_check_at: hiveTime(),
   last_health_status: failure === undefined ? "healthy" : "unhealthy",
   last_error: failure === undefined ? null : truncate(withoutSecrets(server, failure), 1000),

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { type Finding, FindingError } from "../findings/finding.ts";
 import type { IndexEntry, Transport } from "../formats/types.ts";
 import type { Values } from "../launch/credentials.ts";
-import { packageCommandOf } from "../launch/package-command.ts";
 import { nativeEntry } from "../launch/published.ts";
-import { type Launch, type LaunchChoices, type ProcessLaunch, resolveLaunch } from "../launch/resolve.ts";
+import { type Launch, resolveLaunch } from "../launch/resolve.ts";
+import { directManifest } from "../probe/direct-launch.ts";
 import { configuredIndex } from "./config.ts";
 import { storedIndex, storedIndexPath } from "./index-cache.ts";
 import { usableEntry } from "./index-shape.ts";
@@ -12,9 +13,11 @@ import {
   type Installation,
   installationFolder,
   type KnownListing,
+  packageFolder,
   readInstallation,
   readListing,
 } from "./installation.ts";
+import { findingsOf } from "./refusal.ts";
 import { type InstalledEntry, installedPath, type LocalManifest, readInstalled } from "./state.ts";
 
 export interface InstalledServer {
@@ -50,8 +53,7 @@ export function toServer(name: string, entry: InstalledEntry): InstalledServer {
   try {
     return describeServer(name, entry, readInstallation(folder) ?? hivesInstallation(name, entry));
   } catch (cause) {
-    if (!(cause instanceof FindingError)) throw cause;
-    return { ...describeServer(name, entry, undefined), faults: cause.findings };
+    return { ...describeServer(name, entry), faults: findingsOf(cause) };
   }
 }
 
@@ -114,29 +116,27 @@ export function withLatest(servers: InstalledServer[]): InstalledServer[] {
 /** The accepted list of a held server, or the last one seen of any other. Throws a `FindingError` when its file is damaged. */
 export const knownListing = ({ folder }: InstalledServer): KnownListing | undefined => readListing(folder);
 
-/** What to start or connect to, with the user's overrides. An installed package is started directly. */
-export function launchOf(server: InstalledServer, choices: Pick<LaunchChoices, "port" | "socketPath"> = {}): Launch {
-  const { manifest, transport, values } = server;
-  return usersLaunch(server, resolveLaunch(manifest, { ...choices, transport, values }));
+/** The manifest with its installed program in place of `npx` or `uvx`. Once that is gone, the pinned command runs the same release. */
+export function runnableManifest({ manifest, installation, folder }: InstalledServer): LocalManifest {
+  const installed = installation?.installed;
+  if (!installed?.program || !existsSync(join(packageFolder(folder), installed.program))) return manifest;
+  // A client that was started from a dock or a menu may have no Node on its path.
+  const path = [process.env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
+  return directManifest(manifest, installed, packageFolder(folder), path);
 }
 
-/** The same, from a launch of its manifest that is resolved already. */
-export function usersLaunch({ entry, installation, faults }: InstalledServer, launch: Launch): Launch {
+/** What to start or connect to. */
+export function launchOf(server: InstalledServer): Launch {
+  const { transport, values } = server;
+  return usersLaunch(server, resolveLaunch(runnableManifest(server), { transport, values }));
+}
+
+/** A launch with the user's overrides on top. */
+export function usersLaunch({ entry, faults }: InstalledServer, launch: Launch): Launch {
   if (faults.length > 0) throw new FindingError(faults);
-  const process = launch.process && {
-    ...directly(launch.process, installation?.program),
-    env: { ...launch.process.env, ...entry.overrides.env },
-  };
+  const process = launch.process && { ...launch.process, env: { ...launch.process.env, ...entry.overrides.env } };
   if (launch.transport === "stdio") return { ...launch, process: process ?? launch.process };
   return { ...launch, ...(process && { process }), headers: withHeaders(launch.headers, entry.overrides.headers) };
-}
-
-/** Once the package's folder is gone, the pinned command still runs the same release. */
-function directly(launch: ProcessLaunch, program: Installation["program"]): ProcessLaunch {
-  const packaged = packageCommandOf(launch);
-  if (!program || !packaged || !existsSync(program.args.at(-1) ?? program.command)) return launch;
-  const command = program.command === "node" ? process.execPath : program.command;
-  return { ...launch, command, args: [...program.args, ...packaged.serverArgs] };
 }
 
 /** A header's name has no case. */

@@ -3,9 +3,10 @@ import { error, type Finding, warning } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import { mapValues } from "../formats/json-value.ts";
 import type { Credential } from "../formats/types.ts";
+import { missingCredentials } from "../launch/credentials.ts";
 import { commandLine } from "./command-line.ts";
 import { absolutePath } from "./home.ts";
-import { withHeaders } from "./servers.ts";
+import { type InstalledServer, withHeaders } from "./servers.ts";
 import type { LocalManifest, Overrides } from "./state.ts";
 
 /** The overrides with these settings added. A folder is made absolute, since the server starts somewhere else. */
@@ -13,7 +14,10 @@ export function withSettings(overrides: Overrides, { env, headers }: Overrides, 
   const isPath = (name: string) => manifest.credentials?.some((one) => one.env_var === name && one.kind === "path");
   return {
     ...overrides,
-    env: { ...overrides.env, ...mapValues(env, (value, name) => (value && isPath(name) ? absolutePath(value) : value)) },
+    env: {
+      ...overrides.env,
+      ...mapValues(env, (value, name) => (value && isPath(name) ? absolutePath(value) : value)),
+    },
     headers: withHeaders(overrides.headers, headers),
   };
 }
@@ -44,3 +48,24 @@ export const missingCredential = (name: string, credential: Credential, retry: s
       .join(" "),
     fix: setCommand(retry, [credential.env_var]),
   });
+
+export const unsetCredentials = (
+  { name, manifest, values }: InstalledServer,
+  severity: Finding["severity"] = "warning",
+): Finding[] =>
+  missingCredentials(manifest, values).map((one) => ({ ...missingCredential(name, one, ["config", name]), severity }));
+
+/** Removes each variable or header, and warns of one that was not there. */
+export function unset(name: string, { env, headers }: Overrides, keys: string[]): Finding[] {
+  return keys.flatMap((key) => {
+    const header = Object.keys(headers).find((one) => one.toLowerCase() === key.toLowerCase());
+    if (Object.hasOwn(env, key)) delete env[key];
+    else if (header) delete headers[header];
+    else {
+      const what = `${quoted(name)} has no setting ${quoted(key.replace(/[=:].*/s, "=…"))}`;
+      const fix = `See its settings with: ${commandLine("config", name)}`;
+      return warning("SERVER_UNKNOWN_SETTING", { what, why: "There was nothing to remove.", fix });
+    }
+    return [];
+  });
+}

@@ -19,7 +19,9 @@ export function standingFindings(entry: LocalManifest, isInstalled: boolean): Fi
   }
   if (!deprecated) return [];
   const why = deprecated_by ? `${quoted(deprecated_by)} replaces it.` : "It is no longer maintained.";
-  return [warning("SERVER_DEPRECATED", { what: `${quoted(name)} is deprecated`, why, fix: replacementOr(entry, search) })];
+  return [
+    warning("SERVER_DEPRECATED", { what: `${quoted(name)} is deprecated`, why, fix: replacementOr(entry, search) }),
+  ];
 }
 
 export function systemFindings({ name, supported_os }: LocalManifest): Finding[] {
@@ -44,4 +46,11 @@ export const advisoryFindings = (name: string, advisories: Advisory[], isInstall
         ? commandLine(isInstalled ? "remove" : "search", name)
         : `${commandLine("update", name)}, once the registry has a mended release`,
     });
+  });
+
+export const unlisted = (name: string): Finding =>
+  warning("SERVER_UNLISTED", {
+    what: `${quoted(name)} is no longer in its index`,
+    why: "It keeps running, but gets no updates or advisories.",
+    fix: `If you no longer need it: ${commandLine("remove", name)}`,
   });

@@ -1,3 +1,7 @@
+import { oneLine } from "../findings/text.ts";
+import { resolveLaunch } from "../launch/resolve.ts";
+import { describeLaunch } from "../launch/shell.ts";
+import { ago } from "./age.ts";
 import type { InstalledServer } from "./servers.ts";
 
 /** What `list` and `info` say of an installed server. None of it is secret. */
@@ -20,4 +24,15 @@ export function summaryOf({ name, entry, manifest, transport, held, latest, with
     last_health_check_at: entry.last_health_check_at,
     last_used_at: entry.last_used_at,
   };
+}
+
+/** The entry's own command or URL, with its placeholders where the user's values go. */
+export function shownLaunch({ manifest, transport }: Pick<InstalledServer, "manifest" | "transport">): string {
+  const values = Object.fromEntries((manifest.credentials ?? []).map(({ env_var }) => [env_var, `{${env_var}}`]));
+  return describeLaunch(resolveLaunch(manifest, { transport, values, inUrl: String })).replaceAll("\n", "\\n");
+}
+
+export function registryHealth({ health, last_checked_at }: InstalledServer["manifest"]): string {
+  const checked = last_checked_at ? `, checked ${ago(last_checked_at)}` : "";
+  return oneLine(`${health?.state.replace("_", " ")}${checked}${health?.reason ? ` (${health.reason})` : ""}`);
 }

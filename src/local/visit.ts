@@ -1,12 +1,14 @@
-import { error, type Finding, FindingError } from "../findings/finding.ts";
+import { error, type Finding } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import { isSecret } from "../launch/credentials.ts";
+import type { Launch } from "../launch/resolve.ts";
 import { placeLaunch, removeFolder } from "../probe/address.ts";
-import { connect } from "../probe/connect.ts";
+import { type Connection, type ConnectOptions, connect } from "../probe/connect.ts";
 import { type Listing, listExtras, listTools } from "../probe/list.ts";
 import { commandLine } from "./command-line.ts";
+import { findingsOf } from "./refusal.ts";
 import { withoutSecrets } from "./secrets.ts";
-import { type InstalledServer, usersLaunch } from "./servers.ts";
+import { type InstalledServer, runnableManifest, usersLaunch } from "./servers.ts";
 import { setCommand } from "./settings.ts";
 
 /** What came of starting a server once. `signIn` is an OAuth server that answered, but shows nothing to a stranger. */
@@ -23,19 +25,36 @@ const TIMEOUT_SECONDS = 30;
 /** A runner may have to fetch its package first. */
 const UNINSTALLED_SECONDS = 120;
 
-/** Starts the server as the user runs it, lists what it offers, and stops it. A failure shows no secret. */
-export async function visit(server: InstalledServer, options: VisitOptions = {}): Promise<Visit> {
-  const { manifest, transport, values } = server;
-  let folder: string | undefined;
+function timeLimit({ manifest }: InstalledServer, { process }: Launch, seconds: number | undefined): number {
+  const usual = /^(npx|uvx|docker)$/.test(process?.command ?? "") ? UNINSTALLED_SECONDS : TIMEOUT_SECONDS;
+  return 1000 * (seconds ?? Math.max(usual, manifest.probe?.timeout_seconds ?? 0));
+}
+
+/** Starts the server as the user runs it. Throws the probe's `FindingError`, which `forUser` makes fit to show. */
+export async function connectServer(
+  server: InstalledServer,
+  { timeout, authProvider }: Pick<VisitOptions, "timeout"> & Pick<ConnectOptions, "authProvider"> = {},
+): Promise<Connection> {
+  const { transport, values } = server;
+  const { launch, folder } = await placeLaunch({ manifest: runnableManifest(server), transport, values });
+  const cleanUp = () => folder && removeFolder(folder);
   try {
-    const placed = await placeLaunch({ manifest, transport, values });
-    folder = placed.folder;
-    const launch = usersLaunch(server, placed.launch);
-    const usual = /^(npx|uvx|docker)$/.test(launch.process?.command ?? "") ? UNINSTALLED_SECONDS : TIMEOUT_SECONDS;
-    const timeoutMs = 1000 * (options.timeout ?? Math.max(usual, manifest.probe?.timeout_seconds ?? 0));
-    const start = performance.now();
-    const connection = await connect(launch, { timeoutMs });
+    const timeoutMs = timeLimit(server, launch, timeout);
+    const connection = await connect(usersLaunch(server, launch), { timeoutMs, authProvider });
+    return { ...connection, close: (how) => connection.close(how).finally(cleanUp) };
+  } catch (cause) {
+    cleanUp();
+    throw cause;
+  }
+}
+
+/** Starts the server, lists what it offers, and stops it. */
+export async function visit(server: InstalledServer, { timeout, retry }: VisitOptions = {}): Promise<Visit> {
+  const start = performance.now();
+  try {
+    const connection = await connectServer(server, { timeout });
     try {
+      const timeoutMs = timeLimit(server, connection.server.launch, timeout);
       const tools = await listTools(connection, timeoutMs);
       const milliseconds = Math.round(performance.now() - start);
       const extras = await listExtras(connection, timeoutMs);
@@ -44,21 +63,22 @@ export async function visit(server: InstalledServer, options: VisitOptions = {})
       await connection.close();
     }
   } catch (cause) {
-    const [finding] = cause instanceof FindingError ? cause.findings : [];
-    if (!finding) throw cause;
-    const usesOAuth = manifest.auth === "oauth" || (!server.held && !sendsCredential(server));
-    if (finding.code === "PROBE_AUTH_REQUIRED" && usesOAuth) return { signIn: true };
-    return { failure: withoutSecrets(server, forUser(server, finding, options.retry ?? ["config", server.name])) };
-  } finally {
-    if (folder) removeFolder(folder);
+    const [finding] = findingsOf(cause) as [Finding];
+    if (finding.code === "PROBE_AUTH_REQUIRED" && server.manifest.auth === "oauth") return { signIn: true };
+    return { failure: forUser(server, finding, retry) };
   }
 }
+
+/** A user's own server that is given no credential may want a sign-in, though nothing says so. */
+export const usesOAuth = (server: InstalledServer): boolean =>
+  server.manifest.auth === "oauth" || (!server.held && !sendsCredential(server));
 
 const sendsCredential = ({ manifest, transport, entry }: InstalledServer): boolean =>
   Object.keys({ ...manifest[transport]?.headers, ...entry.overrides.headers }).length > 0 ||
   Boolean(manifest.credentials?.length);
 
-const AUTH_WORDS = /\b40[13]\b|unauthori[sz]ed|forbidden|authenticat|(invalid|missing|expired|bad).{0,20}(key|token|credential)/i;
+const AUTH_WORDS =
+  /\b40[13]\b|unauthori[sz]ed|forbidden|authenticat|(invalid|missing|expired|bad).{0,20}(key|token|credential)/i;
 
 /** The credentials that a server's own words name, or else all its secret ones if it complains of authorization. */
 function blamedCredentials({ manifest }: InstalledServer, { code, what, detail = "" }: Finding): string[] {
@@ -69,18 +89,29 @@ function blamedCredentials({ manifest }: InstalledServer, { code, what, detail =
   return (named.length > 0 ? named : isAboutAuth ? credentials.filter(isSecret) : []).map(({ env_var }) => env_var);
 }
 
-/** The probe speaks to an entry's author. A user gets Hive's code, and a fix that a user can make. */
-function forUser(server: InstalledServer, finding: Finding, retry: string[]): Finding {
+/** The probe speaks to an entry's author. A user gets Hive's code, a fix that a user can make, and no secret. */
+export const forUser = (server: InstalledServer, finding: Finding, retry = ["config", server.name]): Finding =>
+  reworded(server, withoutSecrets(server, finding), retry);
+
+function reworded(server: InstalledServer, finding: Finding, retry: string[]): Finding {
   const { name, manifest, held } = server;
   if (!finding.code.startsWith("PROBE_")) return finding;
   const told = { ...finding, what: finding.what.replace(/^The server|^/, (lead) => quoted(name) + (lead ? "" : ": ")) };
   const again = retry[0] === "config" ? ["doctor", name] : retry;
   const blamed = blamedCredentials(server, finding);
   if (blamed.length > 0) return error("MCP_AUTH_MISSING", { ...told, fix: setCommand(retry, blamed) });
-  if (finding.code === "PROBE_AUTH_REQUIRED")
-    return error("MCP_AUTH_MISSING", { ...told, fix: `${commandLine(...retry)} --header 'Authorization: Bearer …'` });
+  if (finding.code === "PROBE_AUTH_REQUIRED") {
+    const orSignIn = usesOAuth(server) ? " (or, for OAuth, call one of its tools through `hive-mcp serve`)" : "";
+    return error("MCP_AUTH_MISSING", {
+      ...told,
+      fix: `${commandLine(...retry)} --header 'Authorization: Bearer …'${orSignIn}`,
+    });
+  }
   if (finding.code === "PROBE_TIMEOUT")
-    return error("MCP_CONNECT_TIMEOUT", { ...told, fix: `If it is only slow: ${commandLine(...again, "--timeout", "300")}` });
+    return error("MCP_CONNECT_TIMEOUT", {
+      ...told,
+      fix: `If it is only slow: ${commandLine(...again, "--timeout", "300")}`,
+    });
 
   const needs = manifest.prerequisites?.length ? `See to what it needs (${manifest.prerequisites.join(" ")})` : "";
   const advice = finding.code === "PROBE_EXITED" ? "Mend what its output names" : finding.fix.replace(/\.$/, "");

@@ -1,3 +1,210 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { CLIENT_IDS } from "../../clients/clients.ts";
+import { listed } from "../../findings/text.ts";
+import type { Role } from "../../formats/types.ts";
+import { TRANSPORTS } from "../../launch/blocks.ts";
+import { defineCommand, indexOption, repeated, wholeNumber } from "../define.ts";
 
-export function defineLocalCommands(_program: Command, _registry: Command): void {}
+const ROLES: Record<Role, true> = {
+  researcher: true,
+  architect: true,
+  planner: true,
+  maintainer: true,
+  builder: true,
+  "tester-reviewer": true,
+  "frontend-browser-tester": true,
+};
+
+function roleList(text: string, earlier: string[] = []): string[] {
+  const roles = text
+    .split(",")
+    .map((role) => role.trim())
+    .filter(Boolean);
+  if (roles.every((role) => Object.hasOwn(ROLES, role))) return [...new Set([...earlier, ...roles])];
+  throw new InvalidArgumentError(`The roles are ${listed(Object.keys(ROLES))}.`);
+}
+
+const transportOption = (meaning: string) => new Option("--transport <transport>", meaning).choices(TRANSPORTS);
+const clientOption = (meaning: string) => new Option("--client <client>", meaning).choices(CLIENT_IDS);
+const scopeOption = () => new Option("--scope <scope>", "which of the client's configs").choices(["user", "project"]);
+const timeoutOption = () =>
+  new Option("--timeout <seconds>", "how long a server may take to start").argParser(wholeNumber(1, 3600));
+
+const withSettings = (command: Command): Command =>
+  command
+    .option("--set <NAME=value>", "set a credential or another variable", repeated)
+    .option("--secret <NAME>", "the same, with the value typed unseen or piped in", repeated)
+    .option("--header <Name: value>", "set an HTTP header", repeated)
+    .option("--secret-header <Name>", "the same, with the value typed unseen or piped in", repeated);
+
+const withConsent = (command: Command): Command =>
+  command
+    .option("-y, --yes", "answer the ordinary questions with yes")
+    .option("--accept-tools", "accept tools that differ from the contract for no known reason");
+
+const sensitiveOption = () =>
+  new Option("--accept-sensitive", "confirm a security-sensitive server, which --yes does not");
+
+function defineInstall(program: Command): void {
+  const install = defineCommand(program, {
+    usage: "install <names...>",
+    summary: "install servers or a pack from the registry, and check that they start",
+    examples: [
+      "install memory",
+      "install jira --secret JIRA_API_TOKEN --client cursor",
+      "install memory --version 1.0.0",
+    ],
+    load: () => import("../commands/install.ts"),
+  })
+    .option("--version <version>", "a release of the entry, which is then pinned")
+    .addOption(transportOption("in place of the entry's default"))
+    .addOption(indexOption())
+    .addOption(clientOption("also write it into this client's config"))
+    .addOption(scopeOption())
+    .option("--roles <roles>", "the agent roles that get it, with commas between", roleList)
+    .option("--force", "install it again though it is installed")
+    .addOption(timeoutOption());
+  withConsent(withSettings(install)).addOption(sensitiveOption());
+
+  const add = defineCommand(program, {
+    usage: "add [args...]",
+    summary: "add a server of your own, without connecting to it",
+    examples: [
+      "add --name notes --transport stdio --command node -- notes-server.js",
+      "add --name wiki --transport http --url https://wiki.example.com/mcp --secret-header Authorization",
+      "add --from manifest.json",
+    ],
+    load: () => import("../commands/add.ts"),
+  })
+    .option("--name <name>", "what to call it")
+    .addOption(transportOption("how it is reached"))
+    .option("--url <url>", "its address, for http or sse")
+    .option("--socket-path <path>", "its socket, for unix")
+    .option("--command <command>", "the program to start, for stdio; its arguments follow --")
+    .option("--cwd <dir>", "the folder to start it in")
+    .option("--description <text>", "what it is for")
+    .addOption(
+      new Option("--from <file>", "read it from a manifest").conflicts(["url", "socketPath", "command", "cwd"]),
+    );
+  withSettings(add);
+
+  defineCommand(program, {
+    usage: "import [file]",
+    summary: "add the servers of an mcp_servers.json or of a client's config",
+    examples: ["import my-agent/mcp_servers.json", "import --client cursor"],
+    load: () => import("../commands/import.ts"),
+  })
+    .addOption(clientOption("read this client's config"))
+    .addOption(scopeOption())
+    .option("--dry-run", "only say what would be added");
+
+  defineCommand(program, {
+    usage: "remove <names...>",
+    summary: "remove servers, with their packages and credentials",
+    examples: ["remove memory", "remove memory --client cursor"],
+    load: () => import("../commands/remove.ts"),
+  })
+    .addOption(clientOption("only take it out of this client's config"))
+    .addOption(scopeOption());
+}
+
+function defineUpkeep(program: Command): void {
+  defineCommand(program, {
+    usage: "enable <names...>",
+    summary: "let agents use servers again",
+    examples: ["enable memory"],
+    load: () => import("../commands/enable.ts"),
+  });
+  defineCommand(program, {
+    usage: "disable <names...>",
+    summary: "keep servers installed, but away from agents",
+    examples: ["disable memory"],
+    load: () => import("../commands/disable.ts"),
+  });
+
+  defineCommand(program, {
+    usage: "list",
+    summary: "list the installed servers",
+    examples: ["list", "list --available"],
+    load: () => import("../commands/list.ts"),
+  })
+    .option("--available", "list the registry's servers and packs instead")
+    .addOption(indexOption().implies({ available: true }));
+
+  defineCommand(program, {
+    usage: "info <name>",
+    summary: "describe a server, installed or not",
+    examples: ["info memory", "info memory --agents ./agents"],
+    load: () => import("../commands/info.ts"),
+  })
+    .option("--agents <dir>", "also name the agents under this folder that use it")
+    .addOption(indexOption());
+
+  const config = defineCommand(program, {
+    usage: "config [name]",
+    summary: "show or change a server's settings, or with no name the index's",
+    examples: [
+      "config jira --set JIRA_URL=https://example.atlassian.net --secret JIRA_API_TOKEN",
+      "config --index-url https://mcp.example.com/registry_index.json --index-token",
+    ],
+    load: () => import("../commands/config.ts"),
+  });
+  withConsent(withSettings(config))
+    .option("--unset <NAME>", "remove a variable or a header", repeated)
+    .addOption(new Option("--auto-update <state>", "whether a plain `update` moves it").choices(["on", "off"]))
+    .option("--no-check", "do not start the server to see its tools")
+    .option("--index-url <file|url>", "the index to use from now on; `default` for the public one")
+    .option("--index-token", "set the index's token, typed unseen or piped in")
+    .option("--no-index-token", "remove the index's token")
+    .option("--refresh-hours <hours>", "how long the index is cached", wholeNumber(0, 8760));
+
+  const update = defineCommand(program, {
+    usage: "update [names...]",
+    summary: "fetch the index, show what would change in the tools, and update",
+    examples: ["update --dry-run", "update memory --allow-breaking"],
+    load: () => import("../commands/update.ts"),
+  })
+    .option("--dry-run", "only show what would change")
+    .option("--allow-breaking", "go on at a breaking change")
+    .option("--unpin", "release the named servers from their pins")
+    .addOption(timeoutOption());
+  withConsent(withSettings(update)).addOption(sensitiveOption());
+
+  defineCommand(program, {
+    usage: "accept <name>",
+    summary: "show how a server's tools have changed, and accept them",
+    examples: ["accept memory --dry-run", "accept memory"],
+    load: () => import("../commands/accept.ts"),
+  })
+    .option("--dry-run", "only show the changes")
+    .option("-y, --yes", "do not ask")
+    .addOption(timeoutOption());
+}
+
+export function defineLocalCommands(program: Command): void {
+  defineInstall(program);
+  defineUpkeep(program);
+  defineHealthCommands(program);
+}
+
+function defineHealthCommands(program: Command): void {
+  defineCommand(program, {
+    usage: "health [names...]",
+    summary: "start servers, and check that they list their tools",
+    examples: ["health", "health memory"],
+    load: () => import("../commands/health.ts"),
+  })
+    .helpGroup("Diagnose:")
+    .addOption(timeoutOption());
+
+  defineCommand(program, {
+    usage: "doctor [names...]",
+    summary: "find what is wrong with servers, and the command that mends it",
+    examples: ["doctor", "doctor jira --online"],
+    load: () => import("../commands/doctor.ts"),
+  })
+    .helpGroup("Diagnose:")
+    .option("--online", "also ask OSV about the installed packages")
+    .option("--hive-version <version>", "your Hive's version (default: the one that Hive last noted)")
+    .addOption(timeoutOption());
+}

@@ -1,16 +1,12 @@
-import { type Finding, warning } from "../findings/finding.ts";
-import { quoted } from "../findings/text.ts";
-import { missingCredentials } from "../launch/credentials.ts";
+import type { Finding } from "../findings/finding.ts";
 import { agreeOnTools, keepsContract } from "./agree.ts";
-import { commandLine } from "./command-line.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
 import { driftOf, toolsChanged } from "./drift.ts";
+import { obstaclesTo } from "./health.ts";
 import { recordHealth, recordListing } from "./record.ts";
+import { asWarning } from "./refusal.ts";
 import { type InstalledServer, knownListing } from "./servers.ts";
-import { missingCredential } from "./settings.ts";
 import { visit } from "./visit.ts";
-
-const asWarning = (finding: Finding): Finding => ({ ...finding, severity: "warning" });
 
 /** Starts a registry server whose settings have changed, and records with the user the tools that these give it. */
 export async function recheckTools(
@@ -18,10 +14,8 @@ export async function recheckTools(
   consent: Consent,
   dialogue: Dialogue,
 ): Promise<Finding[]> {
-  const { name, manifest, values, held, withdrawn, entry } = server;
-  const missing = missingCredentials(manifest, values);
-  if (missing.length > 0) return missing.map((one) => asWarning(missingCredential(name, one, ["config", name])));
-  if (!held || withdrawn || !entry.enabled) return [];
+  const { name, entry } = server;
+  if (!entry.enabled || obstaclesTo(server).length > 0) return [];
 
   const seen = await visit(server);
   if ("signIn" in seen) return [];
@@ -35,15 +29,9 @@ export async function recheckTools(
     const earlier = await visit(before);
     const isExplained =
       "listing" in earlier ? !(await driftOf(before, accepted, earlier.listing)) : await keepsContract(server);
-    if (!(await agreeOnTools({ server, live, diff, isExplained }, consent, dialogue))) return [toolsChanged(name, diff)];
+    if (!(await agreeOnTools({ server, live, diff, isExplained }, consent, dialogue)))
+      return [toolsChanged(name, diff)];
   }
   await recordListing(server, live);
   return [];
 }
-
-export const notSet = (name: string, key: string): Finding =>
-  warning("SERVER_UNKNOWN_SETTING", {
-    what: `${quoted(name)} has no setting ${quoted(key)}`,
-    why: "There was nothing to remove.",
-    fix: `See its settings with: ${commandLine("config", name)}`,
-  });

@@ -1,0 +1,76 @@
+import { type Finding, usageError } from "../../findings/finding.ts";
+import { mapValues, own } from "../../formats/json-value.ts";
+import { refreshClients } from "../../local/client-entries.ts";
+import { describeChange } from "../../local/client-report.ts";
+import type { Consent } from "../../local/dialogue.ts";
+import { editServers } from "../../local/edit.ts";
+import { requireServer } from "../../local/find.ts";
+import { isSecretVariable, withoutSecrets } from "../../local/secrets.ts";
+import type { InstalledServer } from "../../local/servers.ts";
+import { misspeltSettings, unset, unsetCredentials, withSettings } from "../../local/settings.ts";
+import { terminalDialogue } from "../dialogue.ts";
+import { type Outcome, withFindings } from "../outcome.ts";
+import { hasSettings, type SettingOptions, settingsFrom } from "../settings.ts";
+import { table } from "../table.ts";
+import { configureIndex, type IndexOptions } from "./config-index.ts";
+
+interface Options extends SettingOptions, Consent, IndexOptions {
+  unset?: string[];
+  autoUpdate?: "on" | "off";
+  check: boolean;
+}
+
+const HIDDEN = "(hidden)";
+
+export async function run(name: string | undefined, options: Options): Promise<Outcome> {
+  const { set, secret, header, secretHeader, autoUpdate, indexUrl, indexToken, refreshHours } = options;
+  const isAboutServer = set ?? secret ?? header ?? secretHeader ?? options.unset ?? autoUpdate;
+  if (name === undefined) {
+    if (isAboutServer) throw usageError("No server is named", "Name it: hive-mcp config NAME --set K=V");
+    return configureIndex(options);
+  }
+  if ((indexUrl ?? indexToken ?? refreshHours) !== undefined)
+    throw usageError("The index's settings belong to no server", "Leave the name out.");
+
+  const before = requireServer(name);
+  if (!isAboutServer) return shown(before, unsetCredentials(before));
+  if (before.transport === "stdio" && (header ?? secretHeader))
+    throw usageError("A stdio server gets no headers", "Use --set or --secret for a variable.");
+  const settings = await settingsFrom(options);
+  const findings = misspeltSettings(before.manifest, settings);
+  const [after = before] = await editServers([name], (entry) => {
+    findings.push(...unset(name, entry.overrides, options.unset ?? []));
+    entry.overrides = withSettings(entry.overrides, settings, before.manifest);
+    if (autoUpdate) entry.auto_update = autoUpdate === "on";
+  });
+
+  findings.push(...unsetCredentials(after));
+  if (options.check && after.held && (hasSettings(settings) || options.unset)) {
+    const { recheckTools } = await import("../../local/recheck.ts");
+    findings.push(...(await recheckTools({ before, after }, options, terminalDialogue())));
+  }
+  const clients = await refreshClients(after);
+  const outcome = shown(after, [...findings, ...clients.findings], { clients: clients.changes });
+  return { ...outcome, text: () => [outcome.text(), ...clients.changes.map(describeChange)].join("\n") };
+}
+
+function shown(server: InstalledServer, findings: Finding[], more = {}): Outcome {
+  const { name, entry, manifest, values, held } = server;
+  const env = mapValues(entry.overrides.env, (value, key) =>
+    isSecretVariable(server, key) ? HIDDEN : withoutSecrets(server, value),
+  );
+  const headers = mapValues(entry.overrides.headers, () => HIDDEN);
+  const others = (manifest.credentials ?? []).filter(({ env_var }) => own(env, env_var) === undefined);
+  const rows = [
+    ...Object.entries(env),
+    ...others.map(({ env_var, default: preset }) => [
+      env_var,
+      own(values, env_var) ? "(from the environment)" : preset === undefined ? "(not set)" : `${preset} (default)`,
+    ]),
+    ...Object.entries(headers).map(([header, value]) => [`${header}:`, value]),
+    ...(held ? [["auto-update", entry.pinned ? "off (pinned)" : entry.auto_update ? "on" : "off"]] : []),
+  ];
+  return withFindings(findings, { name, env, headers, auto_update: entry.auto_update, ...more }, () =>
+    rows.length > 0 ? `${name}\n${table(rows, "  ")}` : `${name} has no settings.`,
+  );
+}

@@ -1,0 +1,14 @@
+import { clientRecords } from "../../local/client-records.ts";
+import { commandLine } from "../../local/command-line.ts";
+import type { Outcome } from "../outcome.ts";
+import { setEnabled } from "./enable.ts";
+
+export async function run(names: string[]): Promise<Outcome> {
+  const outcome = await setEnabled(names, false);
+  const stillStarted = names.flatMap((name) =>
+    clientRecords(name).map(
+      ({ client }) => `${client} starts it by itself. To stop that: ${commandLine("remove", name, "--client", client)}`,
+    ),
+  );
+  return { ...outcome, text: () => [outcome.text(), ...stillStarted].join("\n") };
+}

@@ -1,0 +1,60 @@
+import pLimit from "p-limit";
+import coerce from "semver/functions/coerce.js";
+import { hasErrors, usageError } from "../../findings/finding.ts";
+import { formatFindings, tallyFindings } from "../../findings/print.ts";
+import { counted, oneLine, truncate } from "../../findings/text.ts";
+import { type DiagnosisOptions, diagnose } from "../../local/doctor/diagnose.ts";
+import { privacyFindings } from "../../local/doctor/machine.ts";
+import { notedHiveVersion } from "../../local/doctor/versions.ts";
+import { settleServers } from "../../local/edit.ts";
+import { requireServers } from "../../local/find.ts";
+import { STARTS_AT_ONCE } from "../../local/health.ts";
+import { loadIndex } from "../../local/index-source.ts";
+import { asWarning, findingsOf } from "../../local/refusal.ts";
+import { readInstalled } from "../../local/state.ts";
+import type { Outcome } from "../outcome.ts";
+import { table } from "../table.ts";
+
+/** Withdrawals and advisories come with the index, but a diagnosis goes on without it. */
+async function refreshIndexes(names: string[]) {
+  const origins = new Set(requireServers(names).flatMap(({ installation }) => installation?.index ?? []));
+  const refresh = async (address: string) => {
+    const index = await loadIndex({ index: address });
+    index.entries([]);
+    return index.findings;
+  };
+  const findings = await Promise.all([...origins].map((address) => refresh(address).catch(findingsOf)));
+  return findings.flat().map(asWarning);
+}
+
+export async function run(names: string[], options: DiagnosisOptions): Promise<Outcome> {
+  if (options.hiveVersion !== undefined && !coerce(options.hiveVersion))
+    throw usageError("--hive-version is not a version", "Write it like 0.5.0.");
+  const hiveVersion = options.hiveVersion ?? notedHiveVersion(readInstalled());
+  const indexFindings = await refreshIndexes(names);
+  const installed = requireServers(names).filter(({ entry }) => entry.enabled || names.length > 0);
+  await settleServers(installed);
+  const reports = await pLimit(STARTS_AT_ONCE).map(installed, async (server) => {
+    const checks = Object.entries(await diagnose(server, { ...options, hiveVersion }));
+    return {
+      name: server.name,
+      checks: checks.map(([check, { status, note }]) => ({ check, status, note })),
+      findings: checks.flatMap(([, check]) => check.findings),
+    };
+  });
+
+  // The checks rewrite `installed.json`, and so make it private.
+  const general = [...indexFindings, ...privacyFindings()];
+  const findings = [...reports.flatMap((report) => report.findings), ...general];
+  const sections = () =>
+    reports.flatMap(({ name, checks, findings }) => {
+      const rows = checks.map(({ check, status, note }) => [status, check, truncate(note, 200)]);
+      return [`${oneLine(name)}\n${table(rows, "  ")}`, formatFindings(findings)];
+    });
+  const closing = `${counted(reports.length, "server")} checked: ${tallyFindings(findings)}.`;
+  return {
+    json: { servers: reports.map(({ name, checks }) => ({ name, checks })), findings },
+    text: () => [...sections(), formatFindings(general), closing].filter(Boolean).join("\n\n"),
+    failed: hasErrors(findings),
+  };
+}

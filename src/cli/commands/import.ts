@@ -1,0 +1,35 @@
+import type { ClientId } from "../../clients/clients.ts";
+import { readClientServers } from "../../clients/read.ts";
+import { usageError } from "../../findings/finding.ts";
+import { counted } from "../../findings/text.ts";
+import { readTextFile, shownPath } from "../../formats/files.node.ts";
+import { LIMITS } from "../../formats/limits.ts";
+import { clientFile } from "../../local/client-files.ts";
+import { importServers } from "../../local/import.ts";
+import { type Outcome, withFindings } from "../outcome.ts";
+import { table } from "../table.ts";
+
+interface Options {
+  client?: ClientId;
+  scope?: "user" | "project";
+  dryRun?: boolean;
+}
+
+export async function run(given: string | undefined, { client, scope = "user", dryRun }: Options): Promise<Outcome> {
+  if (given && client) throw usageError("A file and --client are both given", "Leave one of them out.");
+  const file = given ?? (client && client !== "hive" ? clientFile(client, scope) : "mcp_servers.json");
+  const read = readClientServers(readTextFile(file, LIMITS.toolFileBytes), shownPath(file));
+  const { servers, findings } = await importServers(read.servers, file, { dryRun });
+  const count = counted(servers.filter(({ status }) => status === "imported").length, "server");
+  const rows = servers.map(({ name, transport, status }) => [
+    name,
+    transport,
+    dryRun && status === "imported" ? "new" : status,
+  ]);
+  const closing = dryRun
+    ? `Would import ${count}.`
+    : `Imported ${count} from ${shownPath(file)}. Next: hive-mcp health`;
+  return withFindings([...read.findings, ...findings], { file, dry_run: Boolean(dryRun), servers }, () =>
+    [table(rows), closing].filter(Boolean).join("\n"),
+  );
+}

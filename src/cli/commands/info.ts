@@ -1,0 +1,130 @@
+import { type Finding, FindingError } from "../../findings/finding.ts";
+import { counted, firstSentence, oneLine, truncate } from "../../findings/text.ts";
+import { shownPath } from "../../formats/files.node.ts";
+import { own } from "../../formats/json-value.ts";
+import { isRequired } from "../../launch/credentials.ts";
+import { nativeEntry } from "../../launch/published.ts";
+import { ago } from "../../local/age.ts";
+import { clientRecords } from "../../local/client-records.ts";
+import { commandLine, indexFlag } from "../../local/command-line.ts";
+import { indexAddress, shownAddress } from "../../local/config.ts";
+import { notListed } from "../../local/find.ts";
+import { loadIndex } from "../../local/index-source.ts";
+import { asWarning } from "../../local/refusal.ts";
+import { withoutSecrets } from "../../local/secrets.ts";
+import {
+  describeServer,
+  type InstalledServer,
+  knownListing,
+  readServers,
+  toServer,
+  withLatest,
+} from "../../local/servers.ts";
+import { standingFindings } from "../../local/standing.ts";
+import { newEntry, readInstalled } from "../../local/state.ts";
+import { registryHealth, shownLaunch, summaryOf } from "../../local/summary.ts";
+import { type Outcome, withFindings } from "../outcome.ts";
+import { table } from "../table.ts";
+
+interface Options {
+  agents?: string;
+  index?: string;
+}
+
+function installedAs(name: string, index: string | undefined): InstalledServer | undefined {
+  const entry = readInstalled().get(name);
+  const [server] = entry ? withLatest([toServer(name, entry)]) : [];
+  return index === undefined || server?.installation?.index === indexAddress(index) ? server : undefined;
+}
+
+/** The server as it would be once installed. */
+async function listedAs(name: string, address: string | undefined, findings: Finding[]): Promise<InstalledServer> {
+  const index = await loadIndex({ index: address });
+  const entry = index.entry(name);
+  if (!entry) throw new FindingError([...index.findings, notListed(index, name)]);
+  findings.push(...index.findings);
+  const installation = { index: index.address, entry, transport: nativeEntry(entry).transport.default };
+  return { ...describeServer(name, newEntry(entry, {}), installation), latest: entry };
+}
+
+export async function run(name: string, options: Options): Promise<Outcome> {
+  const findings: Finding[] = [];
+  const installed = installedAs(name, options.index);
+  const server = installed ?? (await listedAs(name, options.index, findings));
+  if (server.faults.length > 0) throw new FindingError(server.faults);
+  const standing = server.held ? standingFindings(server.latest ?? server.manifest, Boolean(installed)) : [];
+  findings.push(...standing.map(asWarning));
+
+  const used =
+    options.agents === undefined
+      ? undefined
+      : (await import("../../local/agent-servers.ts")).agentsUsing(options.agents, name, [
+          ...readServers().filter((other) => other.name !== name),
+          server,
+        ]);
+  const agents = used?.agents.map(({ name, folder }) => ({ name, folder }));
+  const facts = withoutSecrets(server, { ...factsOf(server, Boolean(installed)), agents });
+  return withFindings([...findings, ...(used?.findings ?? [])], facts, () => describe(facts));
+}
+
+function factsOf(server: InstalledServer, installed: boolean) {
+  const { name, manifest, latest, entry, values, installation, transport, held } = server;
+  const tools = (installed && knownListing(server)?.tools) || manifest.tools || [];
+  return {
+    ...summaryOf(server),
+    ...(!installed && { status: manifest.withdrawn ? "withdrawn" : "available", enabled: false }),
+    installed,
+    description: manifest.description ?? "",
+    launch: manifest[transport] && shownLaunch(server),
+    package: manifest.package,
+    repository: manifest.repository,
+    license: manifest.license,
+    index: installation?.index && shownAddress(installation.index),
+    install: installed ? undefined : commandLine("install", name, ...indexFlag(installation?.index)),
+    registry_health: held ? registryHealth(latest ?? manifest) : undefined,
+    last_error: entry.last_error,
+    security_sensitive: !held || Boolean(manifest.security_sensitive),
+    untrusted_output: Boolean(manifest.untrusted_output),
+    profiles: manifest.hive?.profiles ?? [],
+    prerequisites: manifest.prerequisites ?? [],
+    credentials: (manifest.credentials ?? []).map((credential) => ({
+      env_var: credential.env_var,
+      required: isRequired(credential),
+      set: Boolean(own(values, credential.env_var)),
+      help_url: credential.help_url,
+    })),
+    clients: installed ? clientRecords(name) : [],
+    tools: tools.map(({ name, description = "" }) => ({ name, description: firstSentence(description) })),
+  };
+}
+
+function describe(facts: ReturnType<typeof factsOf> & { agents?: { folder: string }[] }): string {
+  const { name, version, latest_version, installed, last_health_check_at: checked, tools, agents } = facts;
+  const other = latest_version && latest_version !== version && `the index has ${latest_version}`;
+  const joined = (...parts: unknown[]) => parts.filter(Boolean).join(", ");
+  const rows = [
+    ["Version", version !== "0.0.0" && joined(version, facts.pinned && "pinned", other)],
+    ["Status", facts.status],
+    ["Tier", facts.tier],
+    ["Health", installed && joined(facts.health, checked && `checked ${ago(checked)}`, facts.last_error)],
+    ["Registry", facts.registry_health],
+    ["Last used", facts.last_used_at && ago(facts.last_used_at)],
+    ["Launch", facts.launch && `${facts.transport}: ${facts.launch}`],
+    ["Source", joined(facts.repository, facts.license)],
+    ["Index", facts.index],
+    ["Caution", joined(facts.security_sensitive && "security-sensitive", facts.untrusted_output && "untrusted output")],
+    ["Profiles", joined(...facts.profiles)],
+    ...facts.prerequisites.map((need) => ["Needs", need]),
+    ...facts.credentials.map(({ env_var, required, set, help_url }) => [
+      "Credential",
+      joined(env_var, required ? "required" : "optional", set ? "set" : "not set", help_url),
+    ]),
+    ...facts.clients.map(({ client, file }) => ["Client", `${client}, in ${file}`]),
+    ["Agents", agents && (joined(...agents.map(({ folder }) => shownPath(folder))) || "none")],
+    ["Install", facts.install],
+  ].filter((row): row is string[] => Boolean(row[1]));
+  const toolRows = tools.map((tool) => [tool.name, truncate(tool.description, 90)]);
+  const toolText =
+    tools.length > 0 ? `${counted(tools.length, "tool")}:\n${table(toolRows, "  ")}` : "No tools are known.";
+  return [oneLine([name, facts.description].filter(Boolean).join(": ")), table(rows, "  "), toolText].join("\n\n");
+}

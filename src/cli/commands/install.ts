@@ -1,0 +1,103 @@
+import type { ClientId } from "../../clients/clients.ts";
+import { type Finding, FindingError, hasErrors, usageError } from "../../findings/finding.ts";
+import { counted } from "../../findings/text.ts";
+import type { IndexEntry } from "../../formats/types.ts";
+import { addToClient, type ClientChange, planClientEntry, refreshClients } from "../../local/client-entries.ts";
+import { describeChange } from "../../local/client-report.ts";
+import { commandLine } from "../../local/command-line.ts";
+import type { Consent } from "../../local/dialogue.ts";
+import { type LoadedIndex, loadIndex } from "../../local/index-source.ts";
+import { type InstallJob, installRelease } from "../../local/install.ts";
+import { entriesNamed, type InstallChoices, planInstall, settingsFor } from "../../local/install-plan.ts";
+import { findingsOf } from "../../local/refusal.ts";
+import { misspeltSettings } from "../../local/settings.ts";
+import { standingFindings } from "../../local/standing.ts";
+import { terminalDialogue } from "../dialogue.ts";
+import { type Outcome, withFindings } from "../outcome.ts";
+import { type SettingOptions, settingsFrom } from "../settings.ts";
+
+interface Options extends Omit<InstallChoices, "settings">, SettingOptions, Consent {
+  index?: string;
+  client?: ClientId;
+  scope?: "user" | "project";
+  force?: boolean;
+}
+
+interface Result {
+  name: string;
+  version: string;
+  status: "installed" | "unchanged" | "failed";
+  pinned?: boolean;
+  tools?: string[];
+  clients: ClientChange[];
+}
+
+export async function run(names: string[], options: Options): Promise<Outcome> {
+  if (options.scope && !options.client) throw usageError("--scope needs --client", "Name the client too.");
+  const index = await loadIndex({ index: options.index });
+  const entries = entriesNamed(index, names);
+  if (entries.length > 1 && (options.version || options.header || options.secretHeader))
+    throw usageError("--version and headers are for one server", "Install that server by itself.");
+  const settings = settingsFor(entries, await settingsFrom(options));
+
+  const findings = [...index.findings];
+  const results: Result[] = [];
+  for (const entry of entries) {
+    const result: Result = { name: entry.name, version: entry.version, status: "failed", clients: [] };
+    results.push(result);
+    try {
+      findings.push(...(await installOne(index, entry, { ...options, settings: settings(entry) }, result)));
+    } catch (cause) {
+      findings.push(...findingsOf(cause));
+    }
+  }
+  const next =
+    hasErrors(findings) || options.client ? [] : ["Next: point your client at `hive-mcp serve`, or add --client."];
+  return withFindings(findings, { servers: results }, () =>
+    [...results.flatMap(describe(entries)), ...next].join("\n"),
+  );
+}
+
+/** Fills in `result` as it goes, so that a client's faulty config does not hide an install that worked. */
+async function installOne(index: LoadedIndex, entry: IndexEntry, options: Options & InstallChoices, result: Result) {
+  const { client, scope = "user", force } = options;
+  const findings: Finding[] = [...standingFindings(entry, false), ...misspeltSettings(entry, options.settings)];
+  if (hasErrors(findings)) throw new FindingError(findings);
+  const target = client && client !== "hive" ? { client, scope } : undefined;
+  const plan = await planInstall(index, entry, options);
+  const job: InstallJob = {
+    ...plan.job,
+    retry: [
+      ...plan.job.retry,
+      ...(target ? ["--client", target.client, ...(options.scope ? ["--scope", scope] : [])] : []),
+    ],
+    beforeFetch: (server) => target && planClientEntry(server, target),
+  };
+
+  let server = plan.isInPlace && !force ? job.replaces : undefined;
+  Object.assign(result, { version: job.release.version, pinned: job.pinned, ...(server && { status: "unchanged" }) });
+  if (!server) {
+    const installed = await installRelease(job, options, terminalDialogue());
+    server = installed.server;
+    Object.assign(result, { status: "installed", tools: installed.listing?.tools.map(({ name }) => name) });
+    const refreshed = await refreshClients(server);
+    result.clients.push(...refreshed.changes);
+    findings.push(...installed.findings, ...refreshed.findings);
+  }
+  if (target) result.clients.push(await addToClient(server, target));
+  return findings;
+}
+
+const describe =
+  (entries: IndexEntry[]) =>
+  ({ name, version, status, pinned, tools, clients }: Result): string[] => {
+    const latest = entries.find((entry) => entry.name === name)?.version;
+    const newer = !pinned && latest !== version ? ` The index has ${latest}: ${commandLine("update", name)}` : "";
+    const facts = [tools && counted(tools.length, "tool"), pinned && "pinned"].filter(Boolean).join(", ");
+    const line = {
+      installed: `Installed ${name} ${version}${facts && ` (${facts})`}.`,
+      unchanged: `${name} ${version} is installed already.${newer}`,
+      failed: `${name} was not installed.`,
+    }[status];
+    return [line, ...clients.map(describeChange)];
+  };

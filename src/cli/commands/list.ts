@@ -1,0 +1,55 @@
+import { byCodeUnit, oneLine, truncate } from "../../findings/text.ts";
+import { readServers } from "../../local/servers.ts";
+import { summaryOf } from "../../local/summary.ts";
+import { type Outcome, withFindings } from "../outcome.ts";
+import { table } from "../table.ts";
+
+interface Options {
+  available?: boolean;
+  index?: string;
+}
+
+export const run = (options: Options): Outcome | Promise<Outcome> =>
+  options.available ? listAvailable(options.index) : listInstalled();
+
+function listInstalled(): Outcome {
+  const installed = readServers().sort((a, b) => byCodeUnit(a.name, b.name));
+  const servers = installed.map(summaryOf);
+  const rows = servers.map(({ name, version, status, health, tier, transport, pinned, deprecated, latest_version }) => {
+    const other = latest_version && latest_version !== version && `index has ${latest_version}`;
+    const notes = [pinned && "pinned", deprecated && "deprecated", other].filter(Boolean).join(", ");
+    return [name, version === "0.0.0" ? "-" : version, status, health, tier, transport, notes];
+  });
+  const faults = installed.flatMap((server) => server.faults);
+  return withFindings(faults, { servers }, () =>
+    rows.length > 0
+      ? table([["NAME", "VERSION", "STATUS", "HEALTH", "TIER", "TRANSPORT", ""], ...rows])
+      : "No server is installed. Find one with: hive-mcp search QUERY",
+  );
+}
+
+async function listAvailable(address: string | undefined): Promise<Outcome> {
+  const index = await (await import("../../local/index-source.ts")).loadIndex({ index: address });
+  const mine = readServers().filter(({ installation }) => installation?.index === index.address);
+  const installed = new Set(mine.map(({ name }) => name));
+  const { servers: entries, packs = [] } = index.read();
+  const servers = Object.values(entries)
+    .sort((a, b) => byCodeUnit(a.name, b.name))
+    .map(({ name, version, withdrawn, deprecated, health, status, description }) => ({
+      name,
+      version,
+      status: withdrawn ? "withdrawn" : installed.has(name) ? "installed" : deprecated ? "deprecated" : "available",
+      health: health.state,
+      tier: status,
+      description,
+    }));
+  const text = () => {
+    const rows = servers.map((server) =>
+      Object.values({ ...server, description: truncate(oneLine(server.description), 60) }),
+    );
+    const packRows = packs.map(({ name, servers }) => [name, servers.join(", ")]);
+    const packTable = packs.length > 0 ? `\n\n${table([["PACK", "SERVERS"], ...packRows])}` : "";
+    return table([["NAME", "VERSION", "STATUS", "HEALTH", "TIER", "DESCRIPTION"], ...rows]) + packTable;
+  };
+  return withFindings(index.findings, { servers, packs }, text);
+}

@@ -1,0 +1,127 @@
+import type { ToolDiff } from "../../contract/diff.ts";
+import { formatDiff } from "../../contract/diff-text.ts";
+import { type Finding, usageError } from "../../findings/finding.ts";
+import { type ClientChange, refreshClients } from "../../local/client-entries.ts";
+import { describeChange } from "../../local/client-report.ts";
+import { commandLine } from "../../local/command-line.ts";
+import { configuredIndex } from "../../local/config.ts";
+import type { Consent } from "../../local/dialogue.ts";
+import { editServers, settleServers } from "../../local/edit.ts";
+import { requireServers } from "../../local/find.ts";
+import { type LoadedIndex, loadIndex } from "../../local/index-source.ts";
+import { findingsOf } from "../../local/refusal.ts";
+import type { InstalledServer } from "../../local/servers.ts";
+import { standingFindings, unlisted } from "../../local/standing.ts";
+import type { Overrides } from "../../local/state.ts";
+import { applyUpdate, isNewer, previewUpdate, type Update, wayBack } from "../../local/update.ts";
+import { terminalDialogue } from "../dialogue.ts";
+import { type Outcome, progress, withFindings } from "../outcome.ts";
+import { hasSettings, type SettingOptions, settingsFrom } from "../settings.ts";
+
+interface Options extends SettingOptions, Consent {
+  dryRun?: boolean;
+  unpin?: boolean;
+  timeout?: number;
+}
+
+interface Result extends Partial<ToolDiff> {
+  name: string;
+  status: "updated" | "available" | "current" | "pinned" | "manual" | "own" | "withdrawn" | "unlisted" | "stopped";
+  from: string;
+  to?: string;
+  way_back?: string;
+  clients?: ClientChange[];
+  findings: Finding[];
+}
+
+export async function run(names: string[], options: Options): Promise<Outcome> {
+  const settings = await settingsFrom(options);
+  if (options.unpin && names.length === 0) throw usageError("--unpin needs a name", "hive-mcp update NAME --unpin");
+  if (hasSettings(settings) && names.length !== 1) throw usageError("A setting is for one server", "Name that server.");
+
+  const origins = requireServers(names).flatMap(({ installation }) => installation?.index ?? []);
+  const indexes = new Map<string | undefined, LoadedIndex>();
+  const findings: Finding[] = [];
+  for (const address of new Set([...(names.length === 0 ? [configuredIndex()] : []), ...origins])) {
+    try {
+      const index = await loadIndex({ index: address, refresh: true });
+      index.entries([]);
+      indexes.set(address, index);
+      findings.push(...index.findings);
+    } catch (cause) {
+      findings.push(...findingsOf(cause));
+    }
+  }
+
+  const servers = requireServers(names).filter(({ held, faults }) => held || faults.length > 0 || names.length > 0);
+  if (!options.dryRun) await settleServers(servers);
+  const results: Result[] = [];
+  for (const server of servers) {
+    const result: Result = { name: server.name, status: "stopped", from: server.entry.manifest_version, findings: [] };
+    results.push(result);
+    const index = indexes.get(server.installation?.index);
+    await updateOne(server, index, { ...options, settings, isNamed: names.length > 0 }, result).catch((cause) =>
+      result.findings.push(...findingsOf(cause)),
+    );
+  }
+  const json = { dry_run: Boolean(options.dryRun), servers: results.map(({ findings: _, ...result }) => result) };
+  return withFindings([...findings, ...results.flatMap((result) => result.findings)], json, () =>
+    results.length > 0 ? results.flatMap(describe).join("\n") : "No server from a registry is installed.",
+  );
+}
+
+/** Fills in `result` as it goes, so that the diff is there when the update stops. */
+async function updateOne(
+  server: InstalledServer,
+  index: LoadedIndex | undefined,
+  options: Options & { settings: Overrides; isNamed: boolean },
+  result: Result,
+): Promise<unknown> {
+  const { name, entry, installation, latest, faults } = server;
+  const end = (status: Result["status"], findings: Finding[] = []) => {
+    result.status = status;
+    result.findings.push(...findings);
+  };
+  if (faults.length === 0 && !server.held) return end("own");
+  if (!index || !installation) return end("stopped", faults);
+  if (!latest) return end("unlisted", [unlisted(name)]);
+  result.findings.push(...standingFindings(latest, true));
+  if (latest.withdrawn) return end("withdrawn");
+
+  const update: Update = { index, server, installed: installation.entry, latest };
+  if (!isNewer(update)) {
+    if (options.unpin && !options.dryRun)
+      await editServers([name], (one) => Object.assign(one, { pinned: false, auto_update: true }));
+    return end("current");
+  }
+  result.to = latest.version;
+  const restraint = entry.pinned && !options.unpin ? "pinned" : !entry.auto_update && !options.isNamed && "manual";
+  if (restraint && !options.dryRun) return end(restraint);
+  const preview = await previewUpdate(update);
+  Object.assign(result, preview);
+  if (options.dryRun) return end(restraint || "available");
+
+  progress(`${name} ${result.from} → ${latest.version}\n${formatDiff(preview)}`);
+  const installed = await applyUpdate(update, { ...options, preview }, options, terminalDialogue());
+  if (result.from !== latest.version) result.way_back = wayBack(update);
+  end("updated", installed.findings);
+  const { changes, findings } = await refreshClients(installed.server);
+  result.clients = changes;
+  return end("updated", findings);
+}
+
+function describe({ name, status, from, to, bump, changes = [], way_back, clients = [] }: Result): string[] {
+  const line = {
+    updated: `Updated ${name} ${from} → ${to}.${way_back ? ` To go back: ${way_back}` : ""}`,
+    available: `${name} ${from} → ${to}: ${commandLine("update", name, ...(bump === "major" ? ["--allow-breaking"] : []))}`,
+    current: `${name} ${from} is up to date.`,
+    pinned: `${name} is pinned at ${from}. To move to ${to}: ${commandLine("update", name, "--unpin")}`,
+    manual: `${name} stays at ${from}, since its auto-update is off. To move to ${to}: ${commandLine("update", name)}`,
+    own: `${name} is a server of your own, which has no updates.`,
+    withdrawn: `${name} was withdrawn.`,
+    unlisted: `${name} stays at ${from}.`,
+    stopped: `${name} stays at ${from}.`,
+  }[status];
+  const isShown = status === "updated" || status === "stopped";
+  return [line, ...(bump && !isShown ? [formatDiff({ bump, changes })] : []), ...clients.map(describeChange)];
+}

@@ -1,0 +1,83 @@
+import { counted, listed } from "../../findings/text.ts";
+import { checkClients } from "../client-checks.ts";
+import { clientRecords } from "../client-records.ts";
+import { checkHealth, type HealthCheck } from "../health.ts";
+import { recordHealth } from "../record.ts";
+import { asWarning, findingsOf } from "../refusal.ts";
+import { withoutSecrets } from "../secrets.ts";
+import type { InstalledServer } from "../servers.ts";
+import { standingFindings } from "../standing.ts";
+import { type Check, judged, skipped } from "./check.ts";
+import { checkCredentials, checkPrerequisites, checkRuntime } from "./machine.ts";
+import { checkAdvisories, checkDatePin } from "./package.ts";
+import { checkHiveRange, checkProtocol } from "./versions.ts";
+
+export interface DiagnosisOptions {
+  timeout?: number;
+  online?: boolean;
+  hiveVersion?: string;
+}
+
+const NOT_STARTED = "it was not started";
+
+function checkEntry(server: InstalledServer): Check {
+  const { faults, held, latest, manifest, entry } = server;
+  const note = held ? `${entry.manifest_version}${entry.pinned ? ", pinned" : ""}` : "your own server";
+  return judged(note, [...faults, ...(held ? standingFindings(latest ?? manifest, true) : [])]);
+}
+
+function checkConnection({ transport }: InstalledServer, health: HealthCheck | undefined): Check {
+  if (!health) return skipped(NOT_STARTED);
+  if (health.signIn) return skipped("it answers, and signs you in when it is first used");
+  return judged(`over ${transport}`, health.failure ? [health.failure] : health.obstacles);
+}
+
+function checkTools({ held }: InstalledServer, { listing, drift }: HealthCheck): Check {
+  const note = `${counted(listing?.tools.length ?? 0, "tool")}${held ? ", as recorded" : ""}`;
+  const malformed = listing?.findings.map(asWarning) ?? [];
+  return judged(note, [...(drift ? [drift] : []), ...malformed]);
+}
+
+function checkClientEntries(server: InstalledServer): Check {
+  const clients = clientRecords(server.name).map(({ client }) => client);
+  return clients.length > 0 ? judged(listed(clients), checkClients(server)) : skipped("it is in no client's config");
+}
+
+/** One check that cannot be made must not hide the others. */
+function attempt(check: () => Check): Check {
+  try {
+    return check();
+  } catch (cause) {
+    return judged("", findingsOf(cause));
+  }
+}
+
+/** Every check of one server, by name. It is started only when nothing already stands in its way. */
+export async function diagnose(server: InstalledServer, options: DiagnosisOptions): Promise<Record<string, Check>> {
+  const entry = checkEntry(server);
+  if (server.faults.length > 0) return { entry };
+  const runtime = attempt(() => checkRuntime(server));
+  const credentials = checkCredentials(server);
+  const obstacle = [entry, runtime, credentials].find(({ status }) => status === "failed");
+  if (obstacle) await recordHealth(server, obstacle.note);
+  const [health, pin, advisories] = await Promise.all([
+    obstacle ? undefined : checkHealth(server, options.timeout),
+    checkDatePin(server),
+    checkAdvisories(server, options.online),
+  ]);
+  const listing = health?.listing;
+  const unseen = skipped(health ? "it did not list its tools" : NOT_STARTED);
+  return withoutSecrets(server, {
+    entry,
+    runtime,
+    prerequisites: checkPrerequisites(server, Boolean(listing)),
+    credentials,
+    connection: checkConnection(server, health),
+    protocol: listing ? checkProtocol(server, listing.protocol_version) : unseen,
+    tools: listing ? checkTools(server, health) : unseen,
+    hive: checkHiveRange(server, options.hiveVersion),
+    package: pin,
+    advisories,
+    clients: attempt(() => checkClientEntries(server)),
+  });
+}

@@ -1,0 +1,80 @@
+import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import which from "which";
+import { error, type Finding, warning } from "../../findings/finding.ts";
+import { listed, quoted } from "../../findings/text.ts";
+import { shownPath } from "../../formats/files.node.ts";
+import { own } from "../../formats/json-value.ts";
+import { shellLine } from "../../launch/shell.ts";
+import { commandLine } from "../command-line.ts";
+import { statePath } from "../home.ts";
+import { type InstalledServer, launchOf } from "../servers.ts";
+import { setCommand, unsetCredentials } from "../settings.ts";
+import { systemFindings } from "../standing.ts";
+import { type Check, judged, skipped } from "./check.ts";
+
+const PROVIDERS: Record<string, string> = {
+  npx: "Node.js (https://nodejs.org)",
+  node: "Node.js (https://nodejs.org)",
+  uvx: "uv (https://docs.astral.sh/uv)",
+  uv: "uv (https://docs.astral.sh/uv)",
+  docker: "Docker (https://docs.docker.com/get-docker)",
+};
+
+export function checkRuntime(server: InstalledServer): Check {
+  const { name, manifest, transport } = server;
+  if (!manifest[transport]?.command) return skipped("nothing is started on this machine");
+  const { command = "", cwd, env } = launchOf(server).process ?? {};
+  const missing = (what: string, remedy: string) =>
+    error("SERVER_RUNTIME_MISSING", {
+      what,
+      why: `${quoted(name)} cannot be started without it.`,
+      fix: `${remedy}, then run: ${commandLine("doctor", name)}`,
+    });
+  if (cwd && !existsSync(cwd)) return judged("", [missing(`The folder ${cwd} does not exist`, "Put it back")]);
+  const program = /[/\\]/.test(command) ? resolve(cwd ?? "", command) : command;
+  const found = which.sync(program, { nothrow: true, path: env?.PATH });
+  const remedy = `Install ${own(PROVIDERS, command) ?? "it"} and put it on the PATH`;
+  const absent = found ? [] : [missing(`The program ${quoted(command)} was not found`, remedy)];
+  return judged(found ?? "", [...systemFindings(manifest), ...absent]);
+}
+
+/** They are sentences, so only a server that starts shows that they are met. */
+export function checkPrerequisites({ manifest }: InstalledServer, hasStarted: boolean): Check {
+  const needs = manifest.prerequisites?.join(" ");
+  if (!needs) return judged("none");
+  return hasStarted ? judged(`it starts with these: ${needs}`) : skipped(`see to these yourself: ${needs}`);
+}
+
+export function checkCredentials(server: InstalledServer): Check {
+  const { name, manifest, values } = server;
+  const given = (manifest.credentials ?? []).filter(({ env_var }) => own(values, env_var));
+  const lostFolders = given
+    .filter(({ kind, env_var }) => kind === "path" && !existsSync(values[env_var] ?? ""))
+    .map(({ env_var }) =>
+      warning("SERVER_RUNTIME_MISSING", {
+        what: `${env_var} names a path that does not exist`,
+        why: `${quoted(name)} works in it.`,
+        fix: setCommand(["config", name], [env_var]),
+      }),
+    );
+  return judged(given.length > 0 ? `${listed(given.map(({ env_var }) => env_var))} set` : "none needed", [
+    ...unsetCredentials(server, "error"),
+    ...lostFolders,
+  ]);
+}
+
+/** Windows has no such modes: there the user's profile folder keeps them private. */
+export function privacyFindings(): Finding[] {
+  if (process.platform === "win32") return [];
+  return [statePath("installed.json"), statePath("index_tokens.json")]
+    .filter((path) => (statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077)
+    .map((path) =>
+      warning("STATE_NOT_PRIVATE", {
+        file: shownPath(path),
+        what: "Other users can read the file",
+        why: "It holds your credentials.",
+        fix: shellLine(["chmod", "600", path]),
+      }),
+    );
+}

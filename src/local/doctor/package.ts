@@ -1,0 +1,43 @@
+import { warning } from "../../findings/finding.ts";
+import { quoted } from "../../findings/text.ts";
+import { lookUpPackage } from "../../packages/lookup.ts";
+import { lookUpAdvisories } from "../../packages/osv.ts";
+import { commandLine } from "../command-line.ts";
+import type { InstalledServer } from "../servers.ts";
+import { advisoryFindings } from "../standing.ts";
+import { type Check, judged, skipped } from "./check.ts";
+
+const BRIEFLY = { timeoutMs: 8000, retries: 0 };
+
+/** The index knows of its newest release alone. `online` asks OSV about the installed one. */
+export async function checkAdvisories({ name, manifest, latest }: InstalledServer, online = false): Promise<Check> {
+  const { package: pin } = manifest;
+  if (!pin) return skipped("it has no recorded package");
+  const isCovered = JSON.stringify(latest?.package) === JSON.stringify(pin);
+  const ofPackage = latest?.advisories?.filter((one) => one.package === pin.name && one.version === pin.version) ?? [];
+  const listed = isCovered ? (latest?.advisories ?? []) : [...(manifest.advisories ?? []), ...ofPackage];
+  const asked = online ? await lookUpAdvisories([pin], BRIEFLY) : undefined;
+  const found = asked?.status === "found" ? asked.advisories : undefined;
+  const advisories = [...new Map([...listed, ...(found ?? [])].map((one) => [one.id, one])).values()];
+  if (advisories.length === 0 && !found && (online || !isCovered))
+    return skipped(online ? "OSV could not be reached" : "the index does not cover this release; add --online");
+  return judged("none known", advisoryFindings(name, advisories, true));
+}
+
+/** npm ignores `--before` without a word when its registry serves no publication times. */
+export async function checkDatePin({ name, manifest }: InstalledServer): Promise<Check> {
+  const { package: pin } = manifest;
+  if (!pin) return skipped("it has no recorded package");
+  const note = `${pin.name} ${pin.version}`;
+  if (pin.ecosystem !== "npm") return judged(note);
+  const lookup = await lookUpPackage({ ecosystem: "npm", name: pin.name, version: pin.version }, BRIEFLY);
+  if (lookup.status !== "found") return skipped(`${note}; your npm registry did not say when it was published`);
+  if (lookup.package.publishedAt) return judged(`${note}, with its dependencies as of ${pin.resolved_at}`);
+  return judged(note, [
+    warning("SERVER_DATE_IGNORED", {
+      what: `Your npm registry serves no publication times for ${pin.name}`,
+      why: `npm then ignores the date that pins the dependencies of ${quoted(name)}, so they may not be those that were checked.`,
+      fix: `Run \`npm config set registry URL\` with a mirror that does, then: ${commandLine("install", name, "--force")}`,
+    }),
+  ]);
+}
