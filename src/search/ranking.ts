@@ -18,28 +18,30 @@ const DEPRECATED_SHARE = 0.05;
 /** A document with less than this share of the query, beside the best one's, is no answer to it. */
 const LEAST_COVERAGE = 0.4;
 
-function postingsOf({ words }: Reading, index: WordIndex): number[] {
-  const [first = [], ...others] = words.map((word) => index.postings.get(word) ?? []);
-  return others.reduce(inSameField, first);
+const SEPARATOR = "[\\s_./-]?";
+
+const hasInHeading = (pattern: RegExp, { name, display_name, description }: SearchDocument): boolean =>
+  pattern.test(name) || pattern.test(display_name) || pattern.test(description);
+
+const hasInToolName = (pattern: RegExp, { tools }: SearchDocument): boolean =>
+  tools.some((tool) => pattern.test(tool[0]));
+
+/** A reading of several words is looked for as a phrase, in the documents that have its rarest word. */
+function postingsOf({ words }: Reading, documents: readonly SearchDocument[], index: WordIndex): number[] {
+  const [rarest = []] = words.map((word) => index.postings.get(word) ?? []).sort((a, b) => a.length - b.length);
+  if (words.length === 1) return rarest;
+  const phrase = new RegExp(words.join(SEPARATOR), "i");
+  return rarest.filter((posting) => {
+    const document = documents[posting >> FIELD_BITS] as SearchDocument;
+    return hasInHeading(phrase, document) || hasInToolName(phrase, document);
+  });
 }
 
-/** The documents in both sorted lists, with the fields that they share. */
-function inSameField(left: number[], right: number[]): number[] {
-  const both: number[] = [];
-  let at = 0;
-  for (const posting of left) {
-    while (at < right.length && (right[at] as number) >> FIELD_BITS < posting >> FIELD_BITS) at++;
-    const other = right[at] ?? -1;
-    if (other >> FIELD_BITS === posting >> FIELD_BITS && posting & other & FIELD_MASK) both.push(posting & other);
-  }
-  return both;
-}
-
-const alternatives = (term: Term): string => term.map(({ words }) => words.join(".?")).join("|");
+const alternatives = (term: Term): string => term.readings.map(({ words }) => words.join(SEPARATOR)).join("|");
 
 /** Matches the terms next to each other, in the order typed. */
 export const phraseOf = (terms: Term[]): RegExp =>
-  new RegExp(terms.map((term) => `(?:${alternatives(term)})`).join("[\\s_./-]?"), "i");
+  new RegExp(terms.map((term) => `(?:${alternatives(term)})`).join(SEPARATOR), "i");
 
 /** Matches the term at the start of a word, or of a hump. */
 export const mentionOf = (term: Term): RegExp => new RegExp(`(?<![a-z])(?:${alternatives(term)})`, "i");
@@ -59,15 +61,15 @@ export function rank(
 
   for (const term of terms) {
     const holders: number[] = [];
-    for (const reading of term) {
-      for (const posting of postingsOf(reading, index)) {
+    for (const reading of term.readings) {
+      for (const posting of postingsOf(reading, documents, index)) {
         const position = posting >> FIELD_BITS;
         const worth = (WORTH[posting & FIELD_MASK] as number) * reading.weight;
         if (best[position] === 0) holders.push(position);
         if (worth > (best[position] as number)) best[position] = worth;
       }
     }
-    const rarity = Math.log(1 + documents.length / (holders.length + 1)) ** 1.5;
+    const rarity = term.emphasis * Math.log(1 + documents.length / (holders.length + 1)) ** 1.5;
     for (const position of holders) {
       const worth = best[position] as number;
       if ((termCounts[position] as number)++ === 0) matched.push(position);
@@ -89,11 +91,7 @@ export function rank(
   return answers.sort((a, b) => (scores[b] as number) - (scores[a] as number) || a - b);
 }
 
-function phraseFactor(
-  phrase: RegExp,
-  { name, display_name, description, tools }: SearchDocument,
-  asksForTool: boolean,
-): number {
-  if (tools.some((tool) => phrase.test(tool[0]))) return asksForTool ? 20 : 2.2;
-  return phrase.test(name) || phrase.test(display_name) || phrase.test(description) ? 2 : 1;
+function phraseFactor(phrase: RegExp, document: SearchDocument, asksForTool: boolean): number {
+  if (hasInToolName(phrase, document)) return asksForTool ? 20 : 2.2;
+  return hasInHeading(phrase, document) ? 2 : 1;
 }

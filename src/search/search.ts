@@ -47,7 +47,7 @@ export function createSearch(unordered: readonly SearchDocument[], synonymGroups
 
   return (typed, { filters, sort = "relevance", limit = 20, offset = 0 } = {}) => {
     const query = typed.trim();
-    const terms = termsOf(query, index, synonyms).filter((term) => term.length > 0);
+    const terms = termsOf(query, index, synonyms);
     const found = query ? find(query, terms) : documents;
     const kept = filters ? found.filter((document) => passesFilters(document, filters)) : found;
     const page = (sort === "relevance" ? kept : kept.toSorted(ORDERS[sort])).slice(offset, offset + limit);

@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { stemmer } from "stemmer";
 import type { WordIndex } from "./word-index.ts";
-import { FILLER_WORDS, isUnspaced, splitHumps, wordsOf } from "./words.ts";
+import { ACTION_WORDS, FILLER_WORDS, isUnspaced, splitHumps, wordsOf } from "./words.ts";
 
 /** One way in which a document may say a term: all of `words`, worth `weight` of the term as typed. */
 export interface Reading {
@@ -10,9 +10,14 @@ export interface Reading {
 }
 
 /** One thing that the user asks for. */
-export type Term = Reading[];
+export interface Term {
+  readings: Reading[];
+  /** How much of the query it is, beside its rarity. */
+  emphasis: number;
+}
 
-const WEIGHT = { synonym: 0.9, inflection: 0.8, completion: 0.45 };
+const WEIGHT = { synonym: 0.9, plural: 0.95, derivation: 0.6, likelyCompletion: 0.8, completion: 0.45 };
+const ACTION_EMPHASIS = 0.35;
 const MAX_WORDS = 24;
 const MAX_COMPLETIONS = 12;
 
@@ -33,7 +38,10 @@ export function readSynonyms(groups: readonly string[][]): Synonyms {
 
 export function termsOf(query: string, index: WordIndex, synonyms: Synonyms): Term[] {
   const typed = typedWords(query, index);
-  const terms = typed.map((word, at) => readingsOf(word, index, synonyms, at === typed.length - 1));
+  const terms = typed.map((word, at) => ({
+    readings: readingsOf(word, index, synonyms, at === typed.length - 1),
+    emphasis: at === 0 && ACTION_WORDS.has(word) ? ACTION_EMPHASIS : 1,
+  }));
 
   // A phrase may be one word elsewhere ("home assistant"), or have a synonym, and that answers for all of its words.
   for (let start = 0; start < typed.length - 1; start++) {
@@ -41,12 +49,12 @@ export function termsOf(query: string, index: WordIndex, synonyms: Synonyms): Te
       const phrase = typed.slice(start, end);
       const joined = frequency(index, phrase.join("")) > 0 ? [[phrase.join("")]] : [];
       for (const words of [...joined, ...(synonyms.get(phrase.join(" ")) ?? [])]) {
-        for (const term of terms.slice(start, end)) term.push({ words, weight: WEIGHT.synonym });
+        for (const term of terms.slice(start, end)) term.readings.push({ words, weight: WEIGHT.synonym });
       }
     }
   }
   const telling = terms.filter((_, at) => !FILLER_WORDS.has(typed[at] ?? ""));
-  return telling.length > 0 ? telling : terms;
+  return (telling.length > 0 ? telling : terms).filter(({ readings }) => readings.length > 0);
 }
 
 /** `searchNotes` is two words and `YouTube` one, which shows in whether entries write it as one. */
@@ -56,7 +64,7 @@ function typedWords(query: string, index: WordIndex): string[] {
   return wordsOf(spaced).slice(0, MAX_WORDS);
 }
 
-function readingsOf(word: string, index: WordIndex, synonyms: Synonyms, isLast: boolean): Term {
+function readingsOf(word: string, index: WordIndex, synonyms: Synonyms, isLast: boolean): Reading[] {
   if (isUnspaced(word)) {
     const holding = word.length > 1 ? [word] : [...index.postings.keys()].filter((pair) => pair.includes(word));
     return holding.map((pair) => ({ words: [pair], weight: 1 }));
@@ -64,19 +72,18 @@ function readingsOf(word: string, index: WordIndex, synonyms: Synonyms, isLast: 
   const known = knownReadings(word, index, synonyms);
   const count = known.reduce((sum, { words: [first = ""] }) => sum + frequency(index, first), 0);
   const completions = isLast || count === 0 ? completionsOf(word, index) : [];
-  // A word that is far rarer than its completion is still being typed.
-  const isUnfinished = (completion: string) => frequency(index, completion) > count * 4;
-  const completed = completions.map((completion) => ({
-    words: [completion],
-    weight: isUnfinished(completion)
-      ? (completion === completions[0] ? 1 : WEIGHT.inflection) * (count ? WEIGHT.inflection : 1)
-      : WEIGHT.completion,
-  }));
+  const completed = completions.map((completion, rank) => {
+    // A word that is far rarer than its commonest completion is still being typed.
+    const isLikely = rank === 0 && frequency(index, completion) > count * 4;
+    return { words: [completion], weight: isLikely ? WEIGHT.likelyCompletion : WEIGHT.completion };
+  });
   if (count > 0 || completed.length > 0) return [...known, ...completed];
 
   const corrected = correctionOf(word, index);
   return corrected ? knownReadings(corrected, index, synonyms) : compoundOf(word, index);
 }
+
+const singular = (word: string): string => word.replace(/ies$/, "y").replace(/s$/, "");
 
 function knownReadings(word: string, index: WordIndex, synonyms: Synonyms): Reading[] {
   const stem = stemmer(word);
@@ -87,8 +94,11 @@ function knownReadings(word: string, index: WordIndex, synonyms: Synonyms): Read
       : [];
   return [
     { words: [word], weight: 1 },
-    ...inflections.map((other) => ({ words: [other], weight: WEIGHT.inflection })),
-    ...(synonyms.get(word) ?? synonyms.get(word.replace(/s$/, "")) ?? []).map((words) => ({
+    ...inflections.map((other) => ({
+      words: [other],
+      weight: singular(other) === singular(word) ? WEIGHT.plural : WEIGHT.derivation,
+    })),
+    ...(synonyms.get(word) ?? synonyms.get(singular(word)) ?? []).map((words) => ({
       words,
       weight: WEIGHT.synonym,
     })),
@@ -119,7 +129,8 @@ function correctionOf(word: string, index: WordIndex): string | undefined {
       // Two letters swapped are one slip.
       if (slips === 2 && sortedLetters(candidate) === letters) slips = 1;
       if (slips > most || (slips === 3 && !candidate.startsWith(word.slice(0, 4)))) continue;
-      const cost = slips - Math.log10(frequency(index, candidate)) * 0.7;
+      // People drop a letter more often than they add one.
+      const cost = slips - Math.log10(frequency(index, candidate)) * 0.4 - (candidate.length > word.length ? 0.3 : 0);
       if (!best || cost < best.cost) best = { candidate, cost };
     }
     return best?.candidate;

@@ -40,3 +40,10 @@ export const FILLER_WORDS = new Set(
     " ",
   ),
 );
+
+/** In "draw diagrams" the thing matters more than what is done with it, however rare the verb. */
+export const ACTION_WORDS = new Set(
+  "access add analyse analyze ask browse build call check connect control convert create delete download draw edit execute explore extract fetch find generate get handle inspect list load look make manage monitor open play post publish query read remove retrieve review run save scan search send set show start store sync take track update upload view watch work write".split(
+    " ",
+  ),
+);

@@ -1,0 +1,106 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { corpusServers, hasCorpus, NO_CORPUS } from "../../bench/corpus.ts";
+import { corpusQueries, heldOutQueries, meanPrecision } from "../../bench/relevance.ts";
+import { serverDocument } from "../../src/search/documents.ts";
+import { createSearch } from "../../src/search/search.ts";
+import { hiveMcp, hiveMcpJson } from "../support/cli.ts";
+import { tempFolder } from "../support/folders.ts";
+import { manifestOf, tempRegistry } from "../support/registry.ts";
+
+const { synonyms } = JSON.parse(readFileSync("registry/taxonomy.json", "utf8"));
+const tools = (...names) => names.map((name) => ({ name, description: "" }));
+const searchOver = (entries) => createSearch(entries.map(serverDocument), synonyms);
+
+const search = searchOver([
+  manifestOf("tracker", {
+    description: "Plan work",
+    tools: tools("list_issues", "create_issue_comment", "create_issue"),
+    tags: ["project-management"],
+  }),
+  manifestOf("forge", { description: "Create a repository, and read an issue" }),
+  manifestOf("notebook", { description: "A café for your ideas", tools: tools("search_notes"), token_cost: 10 }),
+  manifestOf("post", {
+    description: "Reach people",
+    tools: [{ name: "deliver", description: "Sends an e-mail" }],
+    credentials: [{ env_var: "KEY" }],
+  }),
+  manifestOf("clusters", { description: "Operate Kubernetes", token_cost: 5 }),
+  manifestOf("sky", { description: "查询城市天气预报" }),
+  manifestOf("playwright", { description: "Drive a browser", health: { state: "failing" } }),
+  manifestOf("playwright-extra", {
+    description: "Playwright with more Playwright",
+    tools: tools("playwright_click"),
+    health: { state: "passing" },
+  }),
+  manifestOf("maps-a", { description: "Routes", health: { state: "failing" } }),
+  manifestOf("maps-b", { description: "Routes", health: { state: "passing" } }),
+  manifestOf("old-routes", { description: "Routes and more routes", deprecated: true, health: { state: "passing" } }),
+]);
+const names = (query, options?) => search(query, options).results.map(({ document }) => document.name);
+
+test.each([
+  ["create_issue", "tracker", "create_issue"],
+  ["searchNotes", "notebook", "search_notes"],
+  ["send email", "post", "deliver"],
+  ["project management", "tracker", undefined],
+  ["k8s", "clusters", undefined],
+  ["kuberntes", "clusters", undefined],
+  ["jubernetes", "clusters", undefined],
+  ["kuber", "clusters", undefined],
+  ["天气", "sky", undefined],
+  ["天", "sky", undefined],
+  ["cafe", "notebook", undefined],
+  ["an mcp server for kubernetes", "clusters", undefined],
+  ["Playwright", "playwright", undefined],
+  ["tebook", "notebook", undefined],
+])("%s finds %s", (query, name, matchedTool) => {
+  expect(search(query).results[0]).toMatchObject({ document: { name }, matchedTool });
+});
+
+test("a healthy entry wins a tie, and a deprecated one sinks", () => {
+  expect(names("routes")).toEqual(["maps-b", "maps-a", "old-routes"]);
+});
+
+test.each(["zzzzqqq", "(((", "\\", "constructor", "x".repeat(100_000)])("nonsense finds nothing (%#)", (query) => {
+  expect(names(query)).toEqual([]);
+});
+
+test("filters, sorting and paging apply to everything when nothing is typed", () => {
+  expect(names("", { filters: { health: "failing" } })).toEqual(["maps-a", "playwright"]);
+  expect(
+    names("", { filters: { noCredentials: true, runtime: "node", transport: "stdio", tier: "community" } }),
+  ).toHaveLength(10);
+  expect(names("", { filters: { tag: "project-management" } })).toEqual(["tracker"]);
+  expect(names("", { sort: "tokens", limit: 2 })).toEqual(["clusters", "notebook"]);
+  expect(search("", { sort: "name", offset: 10 })).toMatchObject({
+    total: 11,
+    results: [{ document: { name: "tracker" } }],
+  });
+});
+
+test("hive-mcp search reads an index, and keeps its text from the terminal", async () => {
+  const root = tempRegistry([manifestOf("clusters", { description: "Operate Kubernetes" }), manifestOf("notes")]);
+  await hiveMcp(["registry", "index"], { cwd: root });
+  const options = { cwd: root, env: { HIVE_HOME: tempFolder() } };
+  expect(await hiveMcpJson(["search", "k8s", "--index", "registry_index.json"], options)).toMatchObject({
+    total: 1,
+    results: [{ name: "clusters" }],
+  });
+
+  const hostile = tempFolder({
+    "index.json": { servers: { loud: manifestOf("loud", { description: "\u001b[2Jloud" }) } },
+  });
+  const { stdout } = await hiveMcp(["search", "loud", "--index", `${hostile}/index.json`], options);
+  expect(stdout).toContain("\\u{1b}[2Jloud");
+});
+
+describe.skipIf(!hasCorpus)(`on real entries (left out when ${NO_CORPUS})`, () => {
+  test("precision at 5 is at least 0.95", () => {
+    const manifests = corpusServers().map(({ manifest }) => manifest);
+    const real = searchOver(manifests);
+    const find = (query) => real(query).results.map(({ document }) => document.name);
+    expect(meanPrecision(find, corpusQueries(), manifests)).toBeGreaterThanOrEqual(0.95);
+    expect(meanPrecision(find, heldOutQueries(), manifests)).toBeGreaterThanOrEqual(0.95);
+  });
+});
