@@ -6,21 +6,25 @@ const CONTEXT = 80;
 export type Place = Required<Pick<Finding, "line" | "column" | "excerpt">>;
 
 /** Gives a function from a span of the text to its line, column and excerpt. */
-export function placesIn(source: string): (offset: number, length?: number) => Place {
-  const text = redactTokens(source);
-  const lineStarts = [0];
-  for (const { index, 0: lineBreak } of text.matchAll(/\r\n?|\n/g)) lineStarts.push(index + lineBreak.length);
+export function placesIn(text: string): (offset: number, length?: number) => Place {
+  const lines = text.split("\n");
+  const redacted = new Map<number, string>();
 
   return (offset, length = 1) => {
-    const line = lineStarts.findLastIndex((start) => start <= offset) + 1;
-    const lineStart = lineStarts[line - 1] ?? 0;
-    const from = Math.max(lineStart, offset - CONTEXT);
-    const to = Math.min(lineStarts[line] ?? text.length, offset + CONTEXT);
-    const shown = text.slice(from, to).trimEnd().replaceAll("\t", " ");
-    const start = offset - from;
+    let [index, column] = [0, offset];
+    while (index < lines.length - 1 && column > (lines[index] as string).length)
+      column -= (lines[index++] as string).length + 1;
+    // The whole line is redacted before it is cut, or the end of a token would show.
+    const line = redacted.get(index) ?? redactTokens(lines[index] ?? "");
+    redacted.set(index, line);
+    const start = Math.min(column, CONTEXT);
+    const shown = line
+      .slice(column - start, column + CONTEXT)
+      .trimEnd()
+      .replaceAll("\t", " ");
     return {
-      line,
-      column: offset - lineStart + 1,
+      line: index + 1,
+      column: column + 1,
       excerpt: { text: shown, start, length: Math.max(1, Math.min(length, shown.length - start)) },
     };
   };

@@ -1,6 +1,6 @@
-import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import { error, type Finding } from "../findings/finding.ts";
 import { placesIn } from "../findings/place.ts";
+import { spansIn } from "./json-spans.ts";
 import { duplicateKeys, readFaultyJson } from "./json-syntax.ts";
 import { countKeys } from "./json-value.ts";
 import { LIMITS } from "./limits.ts";
@@ -63,21 +63,13 @@ function bracketDepth(text: string): number {
 /** Gives findings about a document's value their file, line and column. */
 export function locate(findings: Finding[], { file, text }: Pick<JsonDocument, "file" | "text">): Finding[] {
   if (findings.length === 0) return findings;
-  const tree = parseTree(text);
+  const spanOf = spansIn(
+    text,
+    findings.map(({ at = [] }) => at),
+  );
   const placeAt = placesIn(text);
   return findings.map((finding) => {
-    const node = tree && nodeFor(tree, finding);
-    return { ...finding, file, ...(node && placeAt(node.offset, node.length)) };
+    const span = spanOf(finding.at ?? [], finding.at_key);
+    return { ...finding, file, ...(span && placeAt(span.offset, span.length)) };
   });
-}
-
-/** The node that a finding is about, or the nearest one around it when the field is absent. */
-function nodeFor(tree: Node, { at = [], at_key }: Finding): Node {
-  for (let depth = at.length; depth > 0; depth--) {
-    const node = findNodeAtLocation(tree, at.slice(0, depth));
-    if (!node) continue;
-    const key = node.parent?.type === "property" ? node.parent.children?.[0] : undefined;
-    return key && (at_key || node.children) ? key : node;
-  }
-  return tree;
 }

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { error, FindingError } from "../findings/finding.ts";
+import { byCodeUnit } from "../findings/text.ts";
 import { readJsonFile } from "./files.node.ts";
 import { validate as validateSettings } from "./generated/settings.ts";
 import { layout } from "./layout.ts";
@@ -31,15 +32,16 @@ export function requireRegistryRoot(root?: string): string {
   );
 }
 
-/** The names of the entries' folders, sorted. Links are among them, so that validation can refuse them. */
-export function entryNames(root: string): string[] {
+/** The entries' folders, sorted. Links are among them, so that validation can refuse them. */
+export function entryFolders(root: string): Dirent[] {
   const servers = join(root, layout.servers);
   if (!existsSync(servers)) return [];
   return readdirSync(servers, { withFileTypes: true })
     .filter((item) => !item.isFile() && !item.name.startsWith("."))
-    .map(({ name }) => name)
-    .sort();
+    .sort((a, b) => byCodeUnit(a.name, b.name));
 }
+
+export const entryNames = (root: string): string[] => entryFolders(root).map(({ name }) => name);
 
 export function readSettings(root: string | undefined): RegistrySettings {
   const path = root && join(root, layout.settings);

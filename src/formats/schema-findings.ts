@@ -162,6 +162,6 @@ function retyped({ params, data, parentSchema }: ErrorObject, fix: string): Omit
   if (typeof data !== "string") return { fix };
   if (types.includes("boolean") && /^(true|false)$/i.test(data)) return set(data.toLowerCase() === "true");
   if (types.includes("integer") && /^\d+$/.test(data)) return set(Number(data));
-  if (types.includes("array") && /^[\w-]+$/.test(data)) return set([data]);
+  if (parentSchema?.items?.type === "string" && /^[\w-]+$/.test(data)) return set([data]);
   return { fix };
 }

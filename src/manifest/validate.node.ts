@@ -1,11 +1,11 @@
-import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import type { Finding } from "../findings/finding.ts";
 import { byCodeUnit } from "../findings/text.ts";
 import { readJsonDocument } from "../formats/files.node.ts";
 import { validate as validateManifest } from "../formats/generated/manifest.ts";
 import { layout } from "../formats/layout.ts";
-import { entryNames, readSettings } from "../formats/registry-folder.node.ts";
+import { entryFolders, readSettings } from "../formats/registry-folder.node.ts";
 import type { Manifest, Pack, Taxonomy } from "../formats/types.ts";
 import { blocksOf, launchedPackage } from "../launch/blocks.ts";
 import { asRule, placeInManifest } from "./check.ts";
@@ -26,23 +26,28 @@ export interface Validation {
 }
 
 /** What the rules may know of a registry. */
-export function registryContext(root: string, now: Date): RuleContext & { taxonomy: Taxonomy; names: Set<string> } {
+export function registryContext(
+  root: string,
+  now: Date,
+  folders = entryFolders(root),
+): RuleContext & { taxonomy: Taxonomy; names: Set<string> } {
   return {
     now,
     taxonomy: readTaxonomy(root),
-    names: new Set(entryNames(root)),
+    names: new Set(folders.map(({ name }) => name)),
     privateHosts: readSettings(root).private_hosts,
   };
 }
 
 /** Validates the named entries against the rest of the registry, or with no names, all of it. */
 export function validateEntries({ root, names, now }: { root: string; names?: string[]; now: Date }): Validation {
-  const context = registryContext(root, now);
+  const folders = entryFolders(root);
+  const context = registryContext(root, now, folders);
   const servers = join(root, layout.servers) + sep;
+  const links = new Set(folders.flatMap((item) => (item.isSymbolicLink() ? item.name : [])));
   const checks = new Map<string, EntryCheck>();
   for (const name of names?.toSorted() ?? context.names) {
-    const isLink = lstatSync(servers + name, { throwIfNoEntry: false })?.isSymbolicLink();
-    const check = isLink
+    const check = links.has(name)
       ? { findings: [symbolicLink(servers + name)] }
       : checkEntry(`${servers}${name}${sep}manifest.json`, { ...context, folderName: name });
     checks.set(name, check);
@@ -50,7 +55,8 @@ export function validateEntries({ root, names, now }: { root: string; names?: st
 
   const others = [...context.names].filter((name) => !checks.has(name));
   const peers = peersAmong(servers, others, [...checks.values()]);
-  const isNew = (name: string) => !existsSync(join(root, layout.history(name)));
+  const histories = join(root, layout.histories) + sep;
+  const isNew = (name: string) => !existsSync(`${histories}${name}.json`);
   const newcomers = new Set([...checks.keys()].filter(isNew));
   for (const name of [...checks.keys()].sort(bySeniority(newcomers))) {
     const { entry, document, findings } = checks.get(name) as EntryCheck;

@@ -32,3 +32,23 @@ export const tempRegistry = (manifests = [], files = {}) =>
     ...Object.fromEntries(manifests.map((manifest) => [`registry/servers/${manifest.name}/manifest.json`, manifest])),
     ...files,
   });
+
+/** A contract for `manifestOf(name)`, for tests that start nothing. */
+export const contractOf = (
+  name,
+  pin = {},
+  tools = [{ name: "echo", description: "Repeat a text.", inputSchema: { type: "object" } }],
+) => ({
+  format_version: 1,
+  package: {
+    ecosystem: "npm",
+    name: `@example/${name}`,
+    version: "1.2.3",
+    digest: "sha512-AAAA",
+    resolved_at: "2026-01-02T03:04:05Z",
+    ...pin,
+  },
+  protocol_version: "2025-11-25",
+  tokens: { total: 20 * tools.length, tools: Object.fromEntries(tools.map((tool) => [tool.name, 20])) },
+  tools,
+});

@@ -20,6 +20,7 @@ const randomPartOf = (text: string): string | undefined =>
 
 /** Secrets in a launch's text, told by the name that they stand under. */
 function namedSecretsIn(text: string, name: string): string[] {
+  if (!text.includes("://") && !(/\d/.test(text) && randomPartOf(text))) return [];
   const password = /:\/\/[^/:@\s]*:([^/@\s{}]+)@/.exec(text)?.[1];
   const assigned = [...text.matchAll(/([\w-]+)=([^&\s]+)/g)].map(([, key = "", value = ""]) => [key, value]);
   const random = [[name, text], ...assigned].map(
