@@ -16,10 +16,15 @@ interface Definition {
   load: () => Promise<CommandModule>;
 }
 
+/** For the reference page. */
+export const examplesOf = new WeakMap<Command, string[]>();
+
 /** Adds a command with `--json` and its examples. Chain its own options onto the result. */
 export function defineCommand(parent: Command, { usage, summary, examples, load }: Definition): Command {
   const command = parent.command(usage).description(summary).option("--json", "print the result as JSON");
-  command.addHelpText("after", `\nExample:\n${examples.map((example) => `  hive-mcp ${example}`).join("\n")}`);
+  const lines = examples.map((example) => `hive-mcp ${example}`);
+  examplesOf.set(command, lines);
+  command.addHelpText("after", `\nExample:\n  ${lines.join("\n  ")}`);
   return command.action(async () => {
     const options = command.opts();
     try {
