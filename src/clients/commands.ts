@@ -5,7 +5,7 @@ import type { ServerConfig } from "./server-config.ts";
 import { blank, fillSlots } from "./slots.ts";
 import { powerShellLine } from "./windows.ts";
 
-export const commandLine = (words: readonly string[], os: OperatingSystem): string =>
+export const typedLine = (words: readonly string[], os: OperatingSystem): string =>
   os === "windows" ? powerShellLine(words) : shellLine(words);
 
 interface ClaudeEntry {

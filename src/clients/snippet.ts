@@ -4,7 +4,7 @@ import { oneLine, quoted } from "../findings/text.ts";
 import type { IndexEntry, OperatingSystem } from "../formats/types.ts";
 import { nativeEntry } from "../launch/published.ts";
 import { type ClientId, CONFIG_CLIENTS, type ConfigClient, type ConfigClientId } from "./clients.ts";
-import { claudeAddWords, commandLine } from "./commands.ts";
+import { claudeAddWords, typedLine } from "./commands.ts";
 import { installLink } from "./links.ts";
 import { configNotes, entryNotes, entryWarnings, hiveNotes, type Note, sharedVariableWarnings } from "./notes.ts";
 import { shownConfigPaths } from "./paths.ts";
@@ -33,7 +33,7 @@ export const agentFileText = (names: readonly string[]): string => toJson({ incl
 
 function hiveSnippet(entries: IndexEntry[], os: OperatingSystem): Snippet {
   const install = ({ name, hive_limitation }: IndexEntry) =>
-    commandLine([...(hive_limitation ? ["hive-mcp"] : ["hive", "mcp"]), "install", name], os);
+    typedLine([...(hive_limitation ? ["hive-mcp"] : ["hive", "mcp"]), "install", name], os);
   return {
     text: entries.map(install).join("\n"),
     language: shellOf(os),
@@ -69,7 +69,7 @@ function configSnippet(entries: IndexEntry[], id: ConfigClientId, os: OperatingS
 
   const text = configText(client, configs);
   if (id === "claude-code") {
-    const commands = configs.map((config) => commandLine(claudeAddWords(config), os)).join("\n");
+    const commands = configs.map((config) => typedLine(claudeAddWords(config), os)).join("\n");
     return { text: commands, language: shellOf(os), project: { file: ".mcp.json", text }, notes, findings };
   }
   const link = configs.length === 1 && configs[0] && installLink(id, configs[0]);

@@ -7,11 +7,12 @@ import { shellLine } from "../launch/shell.ts";
 import { isStillThere, planEntry } from "./client-entries.ts";
 import { type ClientRecord, clientRecords } from "./client-records.ts";
 import { holdsSecret } from "./client-values.ts";
+import { commandLine } from "./command-line.ts";
 import type { InstalledServer } from "./servers.ts";
 
 /** The command that acts on this entry, from wherever the user stands. */
 function commandFor(verb: string, { server, client, scope, file }: ClientRecord): string {
-  const command = shellLine(["hive-mcp", verb, server, "--client", client]);
+  const command = commandLine(verb, server, "--client", client);
   if (scope === "user") return command;
   const root = CONFIG_CLIENTS[client].projectFile?.includes("/") ? dirname(dirname(file)) : dirname(file);
   return `${root === process.cwd() ? "" : `${shellLine(["cd", root])} && `}${command} --scope project`;

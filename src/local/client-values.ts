@@ -7,9 +7,9 @@ import { mapValues, own } from "../formats/json-value.ts";
 import type { Credential } from "../formats/types.ts";
 import { blocksOf, type Launchable } from "../launch/blocks.ts";
 import { isSecret, type Values } from "../launch/credentials.ts";
-import { shellLine } from "../launch/shell.ts";
 import { isInRepository } from "./client-files.ts";
 import type { ClientPlace } from "./client-records.ts";
+import { commandLine } from "./command-line.ts";
 import { secretsOf } from "./secrets.ts";
 import { type InstalledServer, withHeaders } from "./servers.ts";
 
@@ -56,7 +56,7 @@ const missingValue = ({ name }: InstalledServer, { client }: ClientPlace, variab
     error("CLIENT_VALUE_MISSING", {
       what: `${quoted(name)} has no value for ${variable}`,
       why: `${CONFIG_CLIENTS[client].label} needs it written into its config.`,
-      fix: `${shellLine(["hive-mcp", "config", name, "--set"])} ${variable}=…`,
+      fix: `${commandLine("config", name, "--set")} ${variable}=…`,
     }),
   );
 

@@ -6,7 +6,7 @@ import { error, FindingError, hasErrors } from "../../findings/finding.ts";
 import { formatFindings } from "../../findings/print.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import type { OperatingSystem } from "../../formats/types.ts";
-import { shellLine } from "../../launch/shell.ts";
+import { commandLine } from "../../local/command-line.ts";
 import { loadIndex } from "../../local/index-source.ts";
 import { type CommonOptions, type Outcome, progress } from "../outcome.ts";
 
@@ -41,12 +41,12 @@ const notListed = (name: string, known: string[]) =>
   error("SNIPPET_UNKNOWN_SERVER", {
     what: `${quoted(name)} is not in the index`,
     why: "No server has that name.",
-    fix: didYouMean(name, known) ?? shellLine(["hive-mcp", "search", name]),
+    fix: didYouMean(name, known) ?? commandLine("search", name),
   });
 
 function advice({ files, language, notes }: Snippet, names: string[], client: ClientId): string {
   const places = files && [...(files.project ? [`${files.project} in a project`] : []), files.user];
-  const install = shellLine(["hive-mcp", "install", ...names, "--client", client]);
+  const install = commandLine("install", ...names, "--client", client);
   return [
     places
       ? `Add this to ${listed(places, "or")}.`

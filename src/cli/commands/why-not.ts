@@ -1,9 +1,9 @@
 import { didYouMean } from "../../findings/did-you-mean.ts";
 import { shownPath } from "../../formats/files.node.ts";
 import { missingCredentials } from "../../launch/credentials.ts";
-import { shellLine } from "../../launch/shell.ts";
 import { selectable } from "../../local/agent-servers.ts";
 import { type Agent, readAgent } from "../../local/agents.ts";
+import { commandLine } from "../../local/command-line.ts";
 import { withoutSecrets } from "../../local/secrets.ts";
 import { type InstalledServer, readServers } from "../../local/servers.ts";
 import { type Explanation, explainServer, explanationLines, serversWithTool } from "../../selection/explain.ts";
@@ -39,11 +39,11 @@ export function run(name: string, options: { agent: string }): Outcome {
 /** What can keep a selected server's tools from an agent all the same. */
 function troubles(server: InstalledServer): string[] {
   const { name, manifest, values, withdrawn, entry } = server;
-  const doctor = shellLine(["hive-mcp", "doctor", name]);
+  const doctor = commandLine("doctor", name);
   return withoutSecrets(server, [
     ...(withdrawn ? [`It was withdrawn, and is not started: ${withdrawn}`] : []),
     ...missingCredentials(manifest, values).map(
-      ({ env_var }) => `It has no ${env_var}: ${shellLine(["hive-mcp", "config", name, "--set"])} ${env_var}=…`,
+      ({ env_var }) => `It has no ${env_var}: ${commandLine("config", name, "--set")} ${env_var}=…`,
     ),
     ...(entry.last_health_status === "unhealthy" || server.faults.length > 0
       ? [`It is not in working order: ${doctor}`]

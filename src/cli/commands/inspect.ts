@@ -1,0 +1,40 @@
+import { shownPath } from "../../formats/files.node.ts";
+import { selectable } from "../../local/agent-servers.ts";
+import { findAgents } from "../../local/agents.ts";
+import { requireServer } from "../../local/find.ts";
+import { resolvedConfig, type Setting } from "../../local/resolved-config.ts";
+import { readServers } from "../../local/servers.ts";
+import { explainServer, explanationLines } from "../../selection/explain.ts";
+import { type Outcome, withFindings } from "../outcome.ts";
+
+export function run(name: string, options: { agents: string }): Outcome {
+  const server = requireServer(name);
+  const { enabled, pinned, manifest_version: version } = server.entry;
+  const config = resolvedConfig(server);
+  const available = readServers().map(selectable);
+  const withoutAgent = explainServer(name, { profile: "all" }, available);
+  const found = findAgents(options.agents);
+  const agents = found.agents.map(({ name: agent, folder, selection }) => ({
+    agent,
+    folder,
+    ...explainServer(name, selection, available),
+  }));
+
+  const section = (heading: string, lines: string[]) => [heading, ...lines].join("\n  ");
+  return withFindings(
+    found.findings,
+    { name, version, enabled, pinned, config, without_agent: withoutAgent, agents },
+    () =>
+      [
+        section(
+          `${name} ${version} (${enabled ? "enabled" : "disabled"}${pinned ? ", pinned" : ""})`,
+          config.map(settingLines),
+        ),
+        section("Among all installed servers", explanationLines(withoutAgent)),
+        ...agents.map((agent) => section(`Agent ${shownPath(agent.folder)}`, explanationLines(agent))),
+        ...(agents.length > 0 ? [] : [`There is no agent under ${options.agents}. Name their folder with --agents.`]),
+      ].join("\n\n"),
+  );
+}
+
+const settingLines = ({ key, value, source }: Setting): string => `${key}: ${value ?? "none"}\n    ← ${source}`;
