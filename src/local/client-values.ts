@@ -92,16 +92,11 @@ export function configFor(server: InstalledServer, place: ClientPlace): ServerCo
   const missing = blanks.find((variable) => own(known, variable) === undefined);
   if (missing) throw missingValue(server, place, missing);
   if (blanks.length > 0) throw secretInSharedFile(server, place, listed(blanks));
-  // A user's own server may have a secret written straight into its launch.
-  if (
-    !isPrivate &&
-    !server.installation &&
-    secretsOf(server).some((secret) => JSON.stringify(config.entry).includes(secret))
-  )
-    throw secretInSharedFile(server, place, "a secret");
+  if (!isPrivate && holdsSecret(server, config)) throw secretInSharedFile(server, place, "a secret");
   return config;
 }
 
-export const holdsSecret = (server: InstalledServer, { credentials }: ServerConfig): boolean =>
+/** A user's own server may also have a secret written straight into its launch. */
+export const holdsSecret = (server: InstalledServer, { credentials, entry }: ServerConfig): boolean =>
   credentials.some(({ credential, delivery }) => delivery === "written" && isSecret(credential)) ||
-  (!server.installation && secretsOf(server).length > 0);
+  (!server.held && secretsOf(server).some((secret) => JSON.stringify(entry).includes(secret)));

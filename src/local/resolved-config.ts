@@ -33,7 +33,7 @@ export function resolvedConfig(server: InstalledServer): Setting[] {
   const { manifest, transport, entry, installation } = server;
   const launch = launchOf(server);
   const block = manifest[transport] ?? {};
-  const origin = installation ? `the entry, from ${shownAddress(installation.index)}` : "your own definition";
+  const origin = installation?.index ? `the entry, from ${shownAddress(installation.index)}` : "your own definition";
   const declared = manifest.credentials?.map(({ env_var }) => env_var) ?? [];
   const credentialsIn = (templates: (string | undefined)[]) =>
     [...new Set(templates.flatMap((template) => placeholdersIn(template ?? "")))].filter((name) =>
@@ -44,13 +44,13 @@ export function resolvedConfig(server: InstalledServer): Setting[] {
   // What a public entry spells out is no secret, but what is filled into it, or what the user wrote, may be.
   const fromTemplate = (key: string, value: string, template: string | undefined): Setting => {
     const isPublic =
-      installation &&
+      server.held &&
       template !== undefined &&
       !credentialsIn([template]).some((name) => isSecretVariable(server, name));
     return {
       key,
       value: isPublic ? value : HIDDEN,
-      source: template === undefined ? OVERRIDE : filledFrom(installation ? "the entry" : origin, template),
+      source: template === undefined ? OVERRIDE : filledFrom(server.held ? "the entry" : origin, template),
     };
   };
 
