@@ -9,6 +9,7 @@ import { defineLocalCommands } from "./definitions/local.ts";
 import { defineManifestCommands } from "./definitions/manifest.ts";
 import { defineProbeCommands } from "./definitions/probe.ts";
 import { defineReviewCommands } from "./definitions/review.ts";
+import { defineSiteCommands } from "./definitions/site.ts";
 import { defineSkillCommands } from "./definitions/skill.ts";
 
 export const program = new Command("hive-mcp")
@@ -31,6 +32,7 @@ const groups: Record<string, ((program: Command, registry: Command) => void)[]> 
     defineProbeCommands,
     defineDiffCommands,
     defineReviewCommands,
+    defineSiteCommands,
   ],
 };
 for (const [heading, definitions] of Object.entries(groups)) {

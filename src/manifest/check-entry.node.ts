@@ -1,7 +1,8 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { basename, dirname, sep } from "node:path";
-import { error, type Finding, warning } from "../findings/finding.ts";
-import { checkJsonFile, readJsonDocument, shownPath } from "../formats/files.node.ts";
+import { lintContract } from "../contract/lint.ts";
+import { error, type Finding, FindingError, warning } from "../findings/finding.ts";
+import { checkJsonFile, readJsonDocument, readTextFile, shownPath } from "../formats/files.node.ts";
 import { validate as validateContract } from "../formats/generated/contract.ts";
 import { type JsonDocument, locate } from "../formats/json-document.ts";
 import { LIMITS } from "../formats/limits.ts";
@@ -29,9 +30,21 @@ export const symbolicLink = (path: string): Finding =>
     fix: "Put the real file in its place.",
   });
 
-function strayFile(folder: string, item: Dirent): Finding[] {
+/** The site shows the notes, and one that it cannot read would stop its build. */
+function unreadable(path: string): Finding[] {
+  try {
+    readTextFile(path);
+    return [];
+  } catch (cause) {
+    if (cause instanceof FindingError) return cause.findings;
+    throw cause;
+  }
+}
+
+function fileFindings(folder: string, item: Dirent): Finding[] {
   const path = folder + sep + item.name;
   if (item.isSymbolicLink()) return [symbolicLink(path)];
+  if (item.name === "README.md") return unreadable(path);
   if (ENTRY_FILES.includes(item.name) || item.name.startsWith(".")) return [];
   return [
     warning("MANIFEST_STRAY_FILE", {
@@ -58,9 +71,10 @@ export function checkEntry(manifestPath: string, context: RuleContext): EntryChe
   const isListed = context.folderName !== undefined;
   // A manifest that lies among other files, as in a server's own repository, answers only for itself and its contract.
   const items = itemsIn(folder).filter(
-    ({ name }) => isListed || (basename(manifestPath) === "manifest.json" && ENTRY_FILES.includes(name)),
+    ({ name }) =>
+      isListed || (basename(manifestPath) === "manifest.json" && ["manifest.json", "contract.json"].includes(name)),
   );
-  const findings = items.flatMap((item) => strayFile(folder, item));
+  const findings = items.flatMap((item) => fileFindings(folder, item));
   const isLink = (name: string) => items.some((item) => item.name === name && item.isSymbolicLink());
   if (isLink("manifest.json")) return { findings };
 
@@ -86,6 +100,9 @@ function addContract(entry: Entry, now: Date): Finding[] {
   entry.contract = contract;
   return [
     ...placeInManifest(toolsFollowContract(entry.manifest, contract, rerecord), entry.document),
-    ...locate([...contractFindings(entry.manifest, contract, now, rerecord).map(asRule)], document),
+    ...locate(
+      [...contractFindings(entry.manifest, contract, now, rerecord).map(asRule), ...lintContract(contract)],
+      document,
+    ),
   ];
 }

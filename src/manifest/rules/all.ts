@@ -26,6 +26,7 @@ import {
   urlsAreSound,
 } from "./transports.ts";
 import { categoriesAreKnown, tagsAreKnown, triggersAreKnown } from "./vocabulary.ts";
+import { wordingHidesNothing } from "./wording.ts";
 
 /** The rules that need only the manifest and its context. */
 export const RULES: Rule[] = [
@@ -58,4 +59,5 @@ export const RULES: Rule[] = [
   localServersHaveAnAddress,
   noSecretIsWritten,
   secretsHaveNoDefault,
+  wordingHidesNothing,
 ];

@@ -1,0 +1,12 @@
+import { lintText } from "../../contract/lint.ts";
+import { quoted } from "../../findings/text.ts";
+import type { Rule } from "./rule.ts";
+
+/** Agents read these words in the index and through the hub's catalog. */
+export const wordingHidesNothing: Rule = ({ display_name, description, tools }) => [
+  ...lintText(display_name, ["display_name"], "The display name"),
+  ...lintText(description, ["description"], "The description"),
+  ...tools.flatMap(({ name, description }, index) =>
+    lintText(description, ["tools", index, "description"], `The description of ${quoted(name)}`),
+  ),
+];
