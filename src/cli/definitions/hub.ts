@@ -1,3 +1,43 @@
 import type { Command } from "commander";
+import { defineCommand, indexOption, wholeNumber } from "../define.ts";
 
-export function defineHubCommands(_program: Command, _registry: Command): void {}
+const DAY_SECONDS = 86_400;
+
+export function defineHubCommands(program: Command): void {
+  defineCommand(program, {
+    usage: "serve",
+    summary: "be one MCP server in front of the installed ones",
+    examples: ["serve --agent ./my-agent", "serve --http 4800 --compact", "serve --discover"],
+    load: () => import("../commands/serve.ts"),
+  })
+    .option("--agent <dir>", "serve the selection in this folder's mcp_registry.json (default: every enabled server)")
+    .option(
+      "--http <port>",
+      "serve Streamable HTTP on this loopback port in place of stdio; 0 picks one",
+      wholeNumber(0, 65_535),
+    )
+    .option("--compact", "show three tools that find, describe and call the others")
+    .option("--catalog", "add tools that search the registry and describe an entry")
+    .addOption(indexOption())
+    .option("--discover", "add tools that list the running HTTP hubs and connect to one")
+    .option(
+      "--idle-timeout <seconds>",
+      "stop a server that nobody has held for this long",
+      wholeNumber(1, DAY_SECONDS),
+      300,
+    )
+    .option(
+      "--call-timeout <seconds>",
+      "give up on a call with no answer or progress",
+      wholeNumber(1, DAY_SECONDS),
+      300,
+    )
+    .option("--max-sessions <count>", "the HTTP sessions that one token may have", wholeNumber(1, 100_000), 256);
+
+  defineCommand(program, {
+    usage: "token",
+    summary: "print the token for `serve --http`",
+    examples: ["token", "token --agent ./my-agent"],
+    load: () => import("../commands/token.ts"),
+  }).option("--agent <dir>", "print one that gives only this agent's selection");
+}

@@ -1,0 +1,61 @@
+// What the hub's tests and its benchmark both need: installed servers, real packages, and a machine with no network.
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { indexEntry } from "../src/catalog/index.ts";
+import { packageRoot } from "../src/formats/package-root.node.ts";
+import type { Contract, Manifest } from "../src/formats/types.ts";
+import { installationFolder, type KnownListing } from "../src/local/installation.ts";
+import { type InstalledEntry, newEntry } from "../src/local/state.ts";
+import { writeScratchJson } from "./corpus.ts";
+
+const PACKAGES = {
+  "@modelcontextprotocol/server-everything": "2026.8.31",
+  "@modelcontextprotocol/server-filesystem": "2026.8.31",
+  "@modelcontextprotocol/server-memory": "2026.8.31",
+  "mcp-proxy": "6.11.8",
+  supergateway: "4.0.0",
+};
+const RESOLVED_AT = "2027-01-02T00:00:00Z";
+
+/** Put before a command, this leaves it nothing but loopback. Other people's programs run no other way. */
+export const WITHOUT_NETWORK = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"];
+
+/** Installs the real servers and proxies once, with their scripts off, and gives the path of one's program. */
+export function realProgram(name: string): string {
+  const cwd = join(packageRoot, ".cache", "hub-packages");
+  const stamp = join(cwd, "installed.json");
+  if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== JSON.stringify(PACKAGES)) {
+    writeScratchJson(join(cwd, "package.json"), { private: true, dependencies: PACKAGES });
+    const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--engine-strict=false", `--before=${RESOLVED_AT}`];
+    execFileSync("npm", ["install", "--prefix", cwd, ...flags], { cwd, stdio: "pipe", timeout: 200_000 });
+    writeFileSync(stamp, JSON.stringify(PACKAGES));
+  }
+  return join(cwd, "node_modules", ".bin", name);
+}
+
+export interface Placed {
+  manifest: Manifest;
+  /** With a contract it is a registry's server, and without one the user's own. */
+  contract?: Contract;
+  /** The list that is on record for it. */
+  known?: KnownListing;
+  entry?: Partial<InstalledEntry>;
+}
+
+/** Writes the state that installing these servers leaves, with no package fetched and nothing started. */
+export function placeServers(state: string, servers: Placed[]): void {
+  const entries = servers.map(({ manifest, contract, known, entry: fields }) => {
+    const published = contract && indexEntry({ manifest, contract });
+    const entry = newEntry(published ?? manifest, { source: contract ? "registry" : "local", ...fields });
+    const folder = join(state, "servers", basename(installationFolder(manifest.name, entry)));
+    const write = (file: string, value: object) =>
+      writeScratchJson(join(folder, file), { format_version: 1, ...value });
+    const index = join(state, "index", "registry_index.json");
+    if (published) write("installation.json", { index, entry: published, transport: manifest.transport.default });
+    if (known) write("tools.json", known);
+    return [manifest.name, entry];
+  });
+  writeScratchJson(join(state, "installed.new"), { servers: Object.fromEntries(entries) });
+  renameSync(join(state, "installed.new"), join(state, "installed.json"));
+}

@@ -1,0 +1,30 @@
+import type { Params } from "./protocol/messages.ts";
+import type { Source } from "./source.ts";
+
+/** One request on its way through the hub. */
+export class Call {
+  cancelled = false;
+  /** What a modern client can do. A legacy client has none. */
+  capabilities?: object;
+  /** Set when the client asked for progress. Takes `progress`, and perhaps `total` and `message`. */
+  progress?: (params: Params) => void;
+  /** For the one who forwards the call: making a `signal` costs more than forwarding does. */
+  onCancel?: (reason: unknown) => void;
+  /** Told of each source that the call reaches. */
+  onRouted?: (source: Source) => void;
+  #controller?: AbortController;
+
+  /** Aborts when the client cancels or leaves. */
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    if (this.cancelled) this.#controller.abort();
+    return this.#controller.signal;
+  }
+
+  cancel(reason?: unknown): void {
+    if (this.cancelled) return;
+    this.cancelled = true;
+    this.onCancel?.(reason);
+    this.#controller?.abort();
+  }
+}

@@ -1,0 +1,99 @@
+import { FindingError } from "../findings/finding.ts";
+import { firstSentence } from "../findings/text.ts";
+import type { Tool } from "../formats/types.ts";
+import type { SearchDocument } from "../search/documents.ts";
+import type { Search } from "../search/search.ts";
+import { describeOwnTools, jsonResult, type OwnTool, runOwnTool } from "./own-tools.ts";
+import { resourceOwner, route, toolNotFound } from "./router.ts";
+import type { Source } from "./source.ts";
+import type { Table } from "./table.ts";
+import type { View } from "./view.ts";
+
+const searches = new WeakMap<Table, Search>();
+
+const serverOf = (table: Table, tool: string): string => table.tools.get(tool)?.source.name ?? "";
+
+function toolDocument(table: Table, { name, title, description = "" }: Tool): SearchDocument {
+  const rest = { categories: [], transports: [], runtime: "other" as const, needs_credentials: false };
+  const tags = [serverOf(table, name)];
+  return { kind: "server", name, display_name: title ?? name, description, tags, tools: [[name, ""]], ...rest };
+}
+
+async function findTools(table: Table, query: string, limit: number, offset: number) {
+  const { createSearch } = await import("../search/search.ts");
+  const search = searches.get(table) ?? createSearch(table.lists.tools.map((tool) => toolDocument(table, tool)));
+  searches.set(table, search);
+  const { total, results } = search(query, { limit, offset });
+  const tools = results.map(({ document: { name, description } }) => ({
+    name,
+    server: serverOf(table, name),
+    description: firstSentence(description),
+  }));
+  return { total, tools };
+}
+
+function compactTools(full: View): OwnTool[] {
+  const servers = new Set(full.table.lists.tools.map(({ name }) => serverOf(full.table, name)));
+  const name = { type: "string", description: "The tool's name, from find_tools" } as const;
+  return [
+    {
+      name: "find_tools",
+      description: `Find tools by what they do. They come from: ${[...servers].join(", ") || "no server yet"}.`,
+      parameters: {
+        query: { type: "string", description: "A few words, or a server's name. Leave out to list all" },
+        limit: { type: "integer" },
+        offset: { type: "integer" },
+      },
+      readOnly: true,
+      async run({ query = "", limit = 10, offset = 0 }: { query?: string; limit?: number; offset?: number }) {
+        await full.prepare("tools");
+        return jsonResult(await findTools(full.table, query, limit, offset));
+      },
+    },
+    {
+      name: "describe_tool",
+      description: "Read a tool's description and input schema, before calling it.",
+      parameters: { name },
+      required: ["name"],
+      readOnly: true,
+      async run(input: { name: string }) {
+        await full.prepare("tools");
+        const { lists, tools } = full.table;
+        const tool = lists.tools.find((each) => each.name === input.name);
+        const source = tools.get(input.name)?.source;
+        if (!tool || !source)
+          throw new FindingError(
+            await toolNotFound(
+              input.name,
+              lists.tools.map((each) => each.name),
+            ),
+          );
+        return jsonResult({ ...tool, server: source.name, server_instructions: source.offer().instructions });
+      },
+    },
+    {
+      name: "call_tool",
+      description: "Call a tool.",
+      parameters: { name, arguments: { type: "object", description: "As its input schema asks" } },
+      required: ["name"],
+      run: (input: { name: string; arguments?: object }, call, params) =>
+        route(full, "tools/call", { ...params, name: input.name, arguments: input.arguments ?? {} }, call),
+    },
+  ];
+}
+
+/** Three tools in place of all that a view has. Its prompts and resources stay as they are. */
+export function compactSource(full: View): Source {
+  let tools: OwnTool[] = [];
+  return {
+    name: "compact",
+    offer() {
+      tools = compactTools(full);
+      return { ...full.table.lists, tools: describeOwnTools(tools) };
+    },
+    prepare: (list) => (list === "tools" ? undefined : full.prepare(list)),
+    request: (method, params, call) =>
+      method === "tools/call" ? runOwnTool(tools, params, call) : route(full, method, params, call),
+    subscribe: async (uri, updated) => (await resourceOwner(full, uri)).subscribe?.(uri, updated) ?? (() => {}),
+  };
+}

@@ -1,0 +1,53 @@
+import type { ServerResponse } from "node:http";
+import { failure, MAX_UNREAD_BYTES, type Message, RPC } from "../protocol/messages.ts";
+
+/** An answer that is not a message of the protocol, such as 401. */
+export class Refusal extends Error {
+  readonly status: number;
+  readonly headers?: Record<string, string>;
+
+  constructor(status: number, message: string, headers?: Record<string, string>) {
+    super(message);
+    this.status = status;
+    this.headers = headers;
+  }
+}
+
+export function sendJson(response: ServerResponse, status: number, value: unknown, headers?: object): void {
+  const body = JSON.stringify(value);
+  response.writeHead(status, {
+    "content-type": "application/json",
+    "content-length": Buffer.byteLength(body),
+    ...headers,
+  });
+  response.end(body);
+}
+
+export const sendRefusal = (response: ServerResponse, { status, message, headers }: Refusal): void =>
+  sendJson(response, status, failure(null, { code: RPC.refused, message }), headers);
+
+/** Writes to an event stream, which begins with the first thing that is written. */
+export function writeStream(response: ServerResponse, text: string): void {
+  if (response.writableEnded || response.destroyed) return;
+  if (!response.headersSent)
+    response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-cache" });
+  response.write(text);
+}
+
+export const keepAlive = (response: ServerResponse): void => writeStream(response, ": waiting\n\n");
+
+const event = (message: Message): string => `event: message\ndata: ${JSON.stringify(message)}\n\n`;
+
+export function sendNotification(response: ServerResponse, message: Message): void {
+  if (response.writableLength < MAX_UNREAD_BYTES) writeStream(response, event(message));
+}
+
+/** Plain JSON is quickest, so an answer is a stream only when something went before it. */
+export function sendAnswer(response: ServerResponse, status: number, answer: Message | Message[] | undefined): void {
+  if (answer && !response.headersSent) {
+    sendJson(response, status, answer);
+    return;
+  }
+  writeStream(response, [answer ?? []].flat().map(event).join(""));
+  response.end();
+}

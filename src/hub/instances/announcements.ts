@@ -1,0 +1,66 @@
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { errorCode } from "../../formats/files.node.ts";
+import { readOwnFile, writeOwnFile } from "../../local/private-files.ts";
+import { hubPaths } from "../paths.ts";
+
+const HEALTH_TIMEOUT_MS = 3000;
+
+/** A running HTTP hub. */
+export interface Instance {
+  id: string;
+  /** The name of its agent's folder, or else of its working folder. */
+  name: string;
+  folder: string;
+  url: string;
+  pid: number;
+  started_at: string;
+}
+
+const fileOf = (id: string): string => join(hubPaths().instances, `${id}.json`);
+
+export function isAlive({ pid }: Instance): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (cause) {
+    return errorCode(cause) === "EPERM";
+  }
+}
+
+function announced(): Instance[] {
+  const folder = hubPaths().instances;
+  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((file) => {
+    try {
+      const { id, name, folder: project, url, pid, started_at } = readOwnFile<Instance>(join(folder, file)) as Instance;
+      const isWhole = file === `${id}.json` && Number.isInteger(pid) && /^http:\/\/127\.0\.0\.1:\d+\/mcp$/.test(url);
+      return isWhole ? { id, name, folder: project, url, pid, started_at } : [];
+    } catch {
+      // A file that cannot be read announces nothing.
+      return [];
+    }
+  });
+}
+
+/** Gives the function that takes the announcement back. */
+export function announce(instance: Instance): () => void {
+  for (const other of announced()) if (!isAlive(other)) rmSync(fileOf(other.id), { force: true });
+  writeOwnFile(fileOf(instance.id), instance);
+  return () => rmSync(fileOf(instance.id), { force: true });
+}
+
+/** A killed hub's process id and port may both be another program's by now, and that one must not get the token. */
+export async function answers(instance: Instance): Promise<boolean> {
+  if (!isAlive(instance)) return false;
+  const signal = AbortSignal.timeout(HEALTH_TIMEOUT_MS);
+  return fetch(new URL("/health", instance.url), { signal, redirect: "error" })
+    .then(async (response) => (await response.json()).id === instance.id)
+    .catch(() => false);
+}
+
+export const isAnnounced = ({ id }: Instance): boolean => existsSync(fileOf(id));
+
+export async function liveInstances(): Promise<Instance[]> {
+  const all = announced().sort((a, b) => Date.parse(a.started_at) - Date.parse(b.started_at));
+  const answered = await Promise.all(all.map(answers));
+  return all.filter((_, position) => answered[position]);
+}

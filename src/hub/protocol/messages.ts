@@ -1,0 +1,81 @@
+import { withCommas } from "../../findings/text.ts";
+import { isObject } from "../../formats/json-value.ts";
+
+export type Id = string | number;
+export type Params = { _meta?: Record<string, unknown>; [key: string]: unknown };
+export type Result = Params;
+
+/** Any JSON-RPC message. The hub reads only what routing needs, and leaves the rest to the two ends. */
+export interface Message {
+  jsonrpc: "2.0";
+  id?: Id | null;
+  method?: string;
+  params?: Params;
+  result?: Result;
+  error?: { code: number; message: string; data?: unknown };
+}
+
+export const RPC = {
+  parseError: -32700,
+  invalidRequest: -32600,
+  methodNotFound: -32601,
+  invalidParams: -32602,
+  internalError: -32603,
+  refused: -32000,
+  resourceNotFound: -32002,
+  headerMismatch: -32020,
+  missingCapability: -32021,
+  unsupportedRevision: -32022,
+};
+
+/** The most that a client may send at once. */
+export const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
+export const TOO_LARGE = `A request may have ${withCommas(MAX_REQUEST_BYTES)} bytes at most`;
+
+/** A client that has left this much unread gets no more progress, so that a flood cannot fill the hub's memory. */
+export const MAX_UNREAD_BYTES = 1024 * 1024;
+
+/** An error that reaches the client as it is. */
+export class RpcError extends Error {
+  readonly code: number;
+  readonly data: unknown;
+
+  constructor(code: number, message: string, data?: unknown) {
+    super(message);
+    this.code = code;
+    this.data = data;
+  }
+}
+
+export const methodNotFound = (method: string): RpcError =>
+  new RpcError(RPC.methodNotFound, `Method not found: ${method}`);
+
+export const failure = (id: Id | null, { code, message, data }: NonNullable<Message["error"]>): Message => ({
+  jsonrpc: "2.0",
+  id,
+  error: { code, message, data },
+});
+
+export const notification = (method: string, params?: Params): Message => ({ jsonrpc: "2.0", method, params });
+
+export const isId = (value: unknown): value is Id => typeof value === "string" || typeof value === "number";
+
+export function isMessage(value: unknown): value is Message {
+  if (!isObject(value) || value.jsonrpc !== "2.0") return false;
+  if (value.method === undefined) return "result" in value || "error" in value;
+  const { method, id, params = {} } = value;
+  return (
+    typeof method === "string" && (id === undefined || isId(id)) && isObject(params) && isObject(params._meta ?? {})
+  );
+}
+
+export const NOT_JSON = failure(null, { code: RPC.parseError, message: "The message is not JSON" });
+
+/** Undefined for a text that is not JSON. */
+export function parseMessage(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

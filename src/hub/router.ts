@@ -1,0 +1,77 @@
+import { error, type Finding } from "../findings/finding.ts";
+import { quoted } from "../findings/text.ts";
+import { isObject } from "../formats/json-value.ts";
+import type { Call } from "./call.ts";
+import { type Params, type Result, RPC, RpcError } from "./protocol/messages.ts";
+import { schemeOwner, templateOwner } from "./resource-owner.ts";
+import type { Source, SourceMethod } from "./source.ts";
+import type { Route } from "./table.ts";
+import type { View } from "./view.ts";
+
+const REMEMBERED_LINKS = 1000;
+
+/** The resources that an agent's tool results pointed to, which need be in no list. */
+const linksByView = new WeakMap<View, Map<string, Source>>();
+
+function rememberLinks(view: View, source: Source, { content }: Result): void {
+  if (!Array.isArray(content)) return;
+  for (const item of content) {
+    if (item?.type !== "resource_link") continue;
+    const links = linksByView.get(view) ?? new Map<string, Source>();
+    linksByView.set(view, links.set(item.uri, source));
+    if (links.size > REMEMBERED_LINKS) links.delete(links.keys().next().value as string);
+  }
+}
+
+export async function toolNotFound(name: unknown, known: string[]): Promise<Finding> {
+  const { didYouMean } = await import("../findings/did-you-mean.ts");
+  return error("MCP_TOOL_NOT_FOUND", {
+    what: `There is no tool ${quoted(name)}`,
+    why: "No server that this agent is given has it.",
+    fix: didYouMean(String(name), known) ?? "List the tools again. `hive-mcp why-not` explains a missing server.",
+  });
+}
+
+async function lateRoute(view: View, list: "tools" | "prompts", name: unknown): Promise<Route> {
+  await view.prepare(list);
+  const route = view.table[list].get(name as string);
+  if (route) return route;
+  if (list === "prompts") throw new RpcError(RPC.invalidParams, `There is no prompt ${quoted(name)}`);
+  const finding = await toolNotFound(
+    name,
+    view.table.lists.tools.map((tool) => tool.name),
+  );
+  throw new RpcError(RPC.invalidParams, `${finding.code}: ${finding.what}. ${finding.fix}`, { findings: [finding] });
+}
+
+export async function resourceOwner(view: View, uri: unknown): Promise<Source> {
+  if (typeof uri !== "string") throw new RpcError(RPC.invalidParams, 'The request has no "uri"');
+  const named = () => {
+    const linked = linksByView.get(view)?.get(uri);
+    if (linked && view.table.sources.includes(linked)) return linked;
+    return view.table.resources.get(uri) ?? templateOwner(view.table, uri);
+  };
+  if (!named()) await Promise.all([view.prepare("resources"), view.prepare("resourceTemplates")]);
+  const source = named() ?? schemeOwner(view.table, uri);
+  if (source) return source;
+  throw new RpcError(RPC.resourceNotFound, `There is no resource ${quoted(uri)}`, { uri });
+}
+
+async function locate(view: View, method: SourceMethod, params: Params): Promise<[Source, Params]> {
+  if (method === "resources/read") return [await resourceOwner(view, params.uri), params];
+  const isCompletion = method === "completion/complete";
+  const subject = isCompletion && isObject(params.ref) ? params.ref : params;
+  if (isCompletion && subject.type === "ref/resource") return [await resourceOwner(view, subject.uri), params];
+  const list = method === "tools/call" ? "tools" : "prompts";
+  const { source, name } = view.table[list].get(subject.name as string) ?? (await lateRoute(view, list, subject.name));
+  return [source, isCompletion ? { ...params, ref: { ...subject, name } } : { ...params, name }];
+}
+
+/** Takes a request to the source that offers what it names. */
+export async function route(view: View, method: SourceMethod, params: Params, call: Call): Promise<Result> {
+  const [source, renamed] = await locate(view, method, params);
+  call.onRouted?.(source);
+  const result = await source.request(method, renamed, call);
+  rememberLinks(view, source, result);
+  return result;
+}

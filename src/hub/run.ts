@@ -1,0 +1,80 @@
+import { basename } from "node:path";
+import { timestamp } from "../formats/json-value.ts";
+import type { HttpOptions } from "./http/server.ts";
+import { type Audience, Hub } from "./hub.ts";
+import { logToStderr as log, logFailure } from "./log.ts";
+import { hubPaths } from "./paths.ts";
+import { serveStdio } from "./stdio.ts";
+import type { View } from "./view.ts";
+
+export interface ServeOptions {
+  agent?: string;
+  http?: number;
+  compact?: boolean;
+  catalog?: boolean;
+  index?: string;
+  discover?: boolean;
+  /** In seconds, as is the next. */
+  idleTimeout: number;
+  callTimeout: number;
+  maxSessions: number;
+  json?: boolean;
+}
+
+const untilSignalled = (): Promise<unknown> =>
+  new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
+  });
+
+async function audienceOf({ agent, discover }: ServeOptions): Promise<Audience> {
+  if (agent !== undefined) return (await import("../local/agents.ts")).readAgent(agent).folder;
+  // Every enabled server would hide the selection of each project that it connects to.
+  return discover ? {} : { profile: "all" };
+}
+
+async function listen(hub: Hub, view: View, options: HttpOptions & { folder: string; json?: boolean }): Promise<void> {
+  const [{ serveHttp }, { announce }] = await Promise.all([
+    import("./http/server.ts"),
+    import("./instances/announcements.ts"),
+  ]);
+  const { folder } = options;
+  const signalled = untilSignalled();
+  const { id, url, close } = await serveHttp(hub, view, options);
+  const withdraw = announce({
+    id,
+    name: basename(folder),
+    folder,
+    url,
+    pid: process.pid,
+    started_at: timestamp(new Date()),
+  });
+  const address = { url, id, token_file: hubPaths().token };
+  log("listening", address);
+  if (options.json) process.stdout.write(`${JSON.stringify(address)}\n`);
+  await signalled;
+  withdraw();
+  close();
+}
+
+/** Serves until the client leaves or a signal comes, and then stops every server. */
+export async function runHub(options: ServeOptions): Promise<void> {
+  // A client may close the log's pipe and keep the protocol's.
+  process.stderr.on("error", () => {});
+  const timing = { idleMs: options.idleTimeout * 1000, callTimeoutMs: options.callTimeout * 1000 };
+  const audience = await audienceOf(options);
+  const hub = new Hub({ ...timing, compact: options.compact, log });
+  try {
+    if (options.catalog) hub.add((await import("./catalog.ts")).catalogSource(options.index));
+    if (options.discover) hub.add((await import("./instances/discover.ts")).discoverSource(hub, timing));
+    const view = await hub.viewFor(audience);
+    // What one server's strange message sets off must not end every agent's work.
+    process.on("uncaughtException", (cause) => logFailure(log, "fault", cause));
+
+    const { http: port, maxSessions, json } = options;
+    const folder = typeof audience === "string" ? audience : process.cwd();
+    if (port === undefined) await Promise.race([serveStdio(view), untilSignalled()]);
+    else await listen(hub, view, { port, maxSessions, folder, json });
+  } finally {
+    await hub.close();
+  }
+}

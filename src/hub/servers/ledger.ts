@@ -1,0 +1,93 @@
+import { error, FindingError } from "../../findings/finding.ts";
+import { quoted } from "../../findings/text.ts";
+import type { Tool } from "../../formats/types.ts";
+import type { KnownListing } from "../../local/installation.ts";
+import { recordListing } from "../../local/record.ts";
+import type { InstalledServer } from "../../local/servers.ts";
+import { logFailure } from "../log.ts";
+import type { SourceContext } from "../source.ts";
+import type { Withholding } from "./withholding.ts";
+
+const sameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+/** What a server is known to offer. One from a registry is held to it, and for any other it follows what is seen. */
+export class Ledger {
+  known?: KnownListing;
+  withheld?: Withholding;
+  readonly #server: InstalledServer;
+  readonly #context: SourceContext;
+  #live?: KnownListing;
+
+  constructor(server: InstalledServer, known: KnownListing | undefined, context: SourceContext) {
+    this.#server = server;
+    this.known = known;
+    this.#context = context;
+  }
+
+  /** Hive installs a server with no list, but its contract may lie beside the index. */
+  async lookForContract(): Promise<void> {
+    const { installation } = this.#server;
+    if (!installation?.index) return;
+    const { contractOf } = await import("../../local/release.ts");
+    const { storedIndex } = await import("../../local/index-cache.ts");
+    const index = storedIndex(installation.index);
+    const contract = index && (await contractOf(index, installation.entry));
+    if (contract && !this.known) this.#record(contract);
+  }
+
+  async see(seen: Partial<KnownListing>): Promise<void> {
+    const { held } = this.#server;
+    const { tools, instructions, ...others } = seen;
+    if (tools && held) await this.#compare({ tools, instructions });
+    const listing =
+      tools && !(held && this.known) ? { ...this.known, ...seen, tools } : this.known && { ...this.known, ...others };
+    if (listing && (this.known || !this.withheld) && !sameJson(listing, this.known)) this.#record(listing);
+  }
+
+  /** Takes the list that is on disk now. False when the running server does not have that list, and so is older. */
+  async accept(listing: KnownListing): Promise<boolean> {
+    const isSame = sameJson([listing.tools, listing.instructions], [this.known?.tools, this.known?.instructions]);
+    const live = this.#live;
+    this.known = listing;
+    if (isSame || !live) return true;
+    const { withholding } = await import("./withholding.ts");
+    const isOlder = await withholding(this.#server, listing, live);
+    if (this.#live !== live) return true;
+    this.withheld = undefined;
+    this.#context.changed();
+    return !isOlder;
+  }
+
+  /** Throws for a withheld tool. A model reads the finding, so it repeats none of the changed wording. */
+  admit(name: string, label: string): Tool | undefined {
+    const find = (listing?: KnownListing) => listing?.tools.find((tool) => tool.name === name);
+    if (!this.withheld?.tools.has(name)) return find(this.known);
+    const fate = !find(this.#live) ? "is gone" : this.known && !find(this.known) ? "is new" : "has changed";
+    throw new FindingError(
+      error("HUB_TOOL_WITHHELD", {
+        what: `${label}: the tool ${quoted(name)} ${fate}, so it was not called`,
+        why: "A server from a registry is held to the tools that were recorded.",
+        fix: `Ask the user to review the change and accept it: ${this.withheld.finding.fix}`,
+      }),
+    );
+  }
+
+  async #compare(live: KnownListing): Promise<void> {
+    const { withholding } = await import("./withholding.ts");
+    const before = this.withheld;
+    this.#live = live;
+    this.withheld = await withholding(this.#server, this.known, live);
+    if (sameJson(before?.finding, this.withheld?.finding)) return;
+    const { tools, finding } = this.withheld ?? {};
+    if (tools) this.#context.log("tools_withheld", { server: this.#server.name, tools: [...tools], ...finding });
+    this.#context.changed();
+  }
+
+  #record(listing: KnownListing): void {
+    this.known = listing;
+    this.#context.changed();
+    // The user may be accepting the withheld tools just now, which this would undo.
+    if (this.withheld) return;
+    recordListing(this.#server, listing).catch((cause) => logFailure(this.#context.log, "record_failed", cause));
+  }
+}

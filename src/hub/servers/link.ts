@@ -1,0 +1,195 @@
+import { type JSONRPCMessage, SdkHttpError, SseError, type TransportSendOptions } from "@modelcontextprotocol/client";
+import { errorCode } from "../../formats/files.node.ts";
+import { isObject } from "../../formats/json-value.ts";
+import type { Connection } from "../../probe/connect.ts";
+import { Call } from "../call.ts";
+import { forwardedParams, MODERN_REVISION, modernEnvelope } from "../protocol/eras.ts";
+import { argumentHeaders } from "../protocol/headers.ts";
+import { type Message, notification, type Params, type Result, RPC, RpcError } from "../protocol/messages.ts";
+import { Unanswered } from "./unanswered.ts";
+
+/** The SDK's client, which shakes hands and lists, counts its own requests from 0. */
+const FIRST_ID = 1_000_000_000;
+
+const LISTEN_TIMEOUT_MS = 2000;
+
+interface Pending {
+  call: Call;
+  timer: NodeJS.Timeout;
+  resolve(result: Result): void;
+  reject(cause: unknown): void;
+}
+
+export interface LinkEvents {
+  listChanged(list: "tools" | "others"): void;
+  resourceUpdated(uri: unknown): void;
+  /** It takes no more requests. */
+  retired(): void;
+}
+
+/** Only these prove that a request did not run. A session that the server forgot gives 404, or from some 400. */
+function neverArrived(cause: unknown): boolean {
+  if (cause instanceof SdkHttpError) return [400, 401, 404].includes(cause.status);
+  if (["ECONNREFUSED", "ENOENT"].includes(errorCode(cause) ?? "")) return true;
+  return cause instanceof Error && neverArrived(cause instanceof AggregateError ? cause.errors[0] : cause.cause);
+}
+
+/** One open connection, on which the requests of many clients travel under ids of the hub's own. */
+export class Link {
+  readonly connection: Connection;
+  /** Counts the reasons there have been to list its tools again. */
+  doubts = 0;
+  /** Settles when the server has stopped. */
+  readonly ended: Promise<void>;
+  readonly #events: LinkEvents;
+  readonly #timeoutMs: number;
+  readonly #isModern: boolean;
+  readonly #pending = new Map<unknown, Pending>();
+  #nextId = FIRST_ID;
+  #isRetired = false;
+  #end = (): void => {};
+
+  constructor(connection: Connection, events: LinkEvents, timeoutMs: number) {
+    this.connection = connection;
+    this.#events = events;
+    this.#timeoutMs = timeoutMs;
+    this.#isModern = connection.protocolVersion === MODERN_REVISION;
+    this.ended = new Promise<void>((resolve) => {
+      this.#end = resolve;
+    })
+      .then(() => connection.close())
+      .catch(() => {});
+
+    const { transport } = connection;
+    const { onmessage, onclose } = transport;
+    transport.onmessage = (message, extra) => this.#take(message as Message) || onmessage?.(message, extra);
+    transport.onclose = () => {
+      onclose?.();
+      this.close();
+    };
+    // Answers come on an SSE server's one stream. Any other stream that breaks may have lost a notification.
+    transport.onerror = (cause) => (cause instanceof SseError ? this.close(cause) : this.doubts++);
+  }
+
+  get isBusy(): boolean {
+    return this.#pending.size > 0;
+  }
+
+  /** A modern server tells of changes only when it is asked to. */
+  async hearOfChanges(): Promise<void> {
+    if (!this.#isModern) return;
+    const all = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
+    await this.connection.client.listen(all, { timeout: LISTEN_TIMEOUT_MS }).catch(() => {});
+  }
+
+  /** Gives the function that ends the subscription. */
+  async subscribe(uri: string): Promise<() => Promise<unknown>> {
+    const { client } = this.connection;
+    if (!client.getServerCapabilities()?.resources?.subscribe) return async () => {};
+    if (this.#isModern)
+      return (await client.listen({ resourceSubscriptions: [uri] }, { timeout: LISTEN_TIMEOUT_MS })).close;
+    await this.request("resources/subscribe", { uri }, new Call());
+    return () => this.request("resources/unsubscribe", { uri }, new Call());
+  }
+
+  /** Rejects with the server's `RpcError`, or with `Unanswered`. */
+  request(method: string, given: Params, call: Call, inputSchema?: object): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      if (call.cancelled) return reject(new Unanswered("cancelled"));
+      if (this.#isRetired) return reject(new Unanswered("unsent"));
+      const id = this.#nextId++;
+      const { transport } = this.connection;
+      const stream = this.#isModern && transport.hasPerRequestStream ? new AbortController() : undefined;
+      const abandon = (outcome: "cancelled" | "timeout", reason?: unknown) => {
+        if (!this.#pending.has(id)) return;
+        if (stream) stream.abort();
+        else
+          this.#notify("notifications/cancelled", {
+            requestId: id,
+            reason: typeof reason === "string" ? reason : outcome,
+          });
+        // A server that hangs is replaced when it fails to list its tools.
+        if (outcome === "timeout") this.doubts++;
+        this.#settle(id)?.reject(new Unanswered(outcome));
+      };
+      call.onCancel = (reason) => abandon("cancelled", reason);
+      this.#pending.set(id, { call, resolve, reject, timer: setTimeout(() => abandon("timeout"), this.#timeoutMs) });
+
+      const envelope = this.#isModern ? modernEnvelope(call.capabilities ?? {}) : undefined;
+      const params = forwardedParams(given, call.progress ? { ...envelope, progressToken: id } : envelope);
+      const options: TransportSendOptions = {
+        onRequestStreamEnd: () => this.#settle(id)?.reject(new Unanswered("lost")),
+        requestSignal: stream?.signal,
+        headers: stream && Object.fromEntries(argumentHeaders(inputSchema, given.arguments)),
+      };
+      transport.send({ jsonrpc: "2.0", id, method, params }, options).catch((cause) => this.#sendFailed(id, cause));
+    });
+  }
+
+  /** Lets the running requests finish, then stops the server. */
+  retire(): void {
+    if (!this.#isRetired) this.#events.retired();
+    this.#isRetired = true;
+    if (!this.isBusy) this.#end();
+  }
+
+  close(cause?: unknown): void {
+    this.retire();
+    for (const id of this.#pending.keys()) this.#settle(id)?.reject(new Unanswered("lost", cause));
+  }
+
+  #sendFailed(id: number, cause: unknown): void {
+    const pending = this.#settle(id);
+    const isUnsent = this.connection.server.launch.transport === "stdio" || neverArrived(cause);
+    if (pending && isUnsent) this.retire();
+    pending?.reject(new Unanswered(isUnsent ? "unsent" : "lost", cause));
+  }
+
+  #notify(method: string, params: Params): void {
+    const message = notification(method, this.#isModern ? { ...params, _meta: modernEnvelope({}) } : params);
+    this.connection.transport.send(message as JSONRPCMessage).catch(() => {});
+  }
+
+  #settle(id: unknown): Pending | undefined {
+    const pending = this.#pending.get(id);
+    clearTimeout(pending?.timer);
+    this.#pending.delete(id);
+    if (this.#isRetired && !this.isBusy) this.#end();
+    return pending;
+  }
+
+  /** False for a message that is the SDK client's: it answers `ping`, and refuses a server's other requests. */
+  #take({ id, method, params, result, error }: Message): boolean {
+    if (method === undefined) {
+      if (typeof id !== "number" || id < FIRST_ID) return false;
+      const pending = this.#settle(id);
+      if (isObject(result)) pending?.resolve(result);
+      else if (Number.isInteger(error?.code))
+        pending?.reject(new RpcError(error?.code as number, String(error?.message), error?.data));
+      else pending?.reject(new RpcError(RPC.internalError, "The server's answer has neither a result nor an error"));
+      return true;
+    }
+    switch (method) {
+      case "notifications/progress": {
+        const pending = this.#pending.get(params?.progressToken);
+        pending?.timer.refresh();
+        pending?.call.progress?.(params as Params);
+        break;
+      }
+      case "notifications/tools/list_changed":
+        this.doubts++;
+        this.#events.listChanged("tools");
+        break;
+      case "notifications/prompts/list_changed":
+      case "notifications/resources/list_changed":
+        this.#events.listChanged("others");
+        break;
+      case "notifications/resources/updated":
+        this.#events.resourceUpdated(params?.uri);
+        break;
+      case "notifications/subscriptions/acknowledged":
+        return false;
+    }
+    return id === undefined;
+  }
+}

@@ -1,0 +1,64 @@
+import { type Finding, FindingError } from "../../findings/finding.ts";
+import { commandLine } from "../../local/command-line.ts";
+import type { KnownListing } from "../../local/installation.ts";
+import { type InstalledServer, knownListing, readServers } from "../../local/servers.ts";
+import type { SourceContext } from "../source.ts";
+import { ServerSource } from "./server-source.ts";
+import type { Timing } from "./upstream.ts";
+
+export interface PooledServer {
+  server: InstalledServer;
+  source: ServerSource;
+  /** Why no agent gets it, though it is enabled. */
+  refusal?: { reason: "withdrawn" | "damaged" } & Pick<Finding, "what" | "fix">;
+}
+
+/** When any of this changes, the running process is no longer the one that the user wants. */
+const identityOf = ({
+  server: { folder, manifest, transport, values, entry },
+  refusal,
+}: Omit<PooledServer, "source">) =>
+  JSON.stringify([folder, manifest[transport], manifest.hive, values, entry.overrides, entry.enabled, refusal]);
+
+function inspect(server: InstalledServer): Pick<PooledServer, "refusal"> & { known?: KnownListing } {
+  if (server.withdrawn) {
+    const what = `It was withdrawn from the registry: ${server.withdrawn}`;
+    return { refusal: { reason: "withdrawn", what, fix: commandLine("remove", server.name) } };
+  }
+  try {
+    if (server.faults.length > 0) throw new FindingError(server.faults);
+    return { known: server.entry.enabled ? knownListing(server) : undefined };
+  } catch (cause) {
+    if (!(cause instanceof FindingError)) throw cause;
+    const [{ file, what, fix }] = cause.findings as [Finding];
+    return { refusal: { reason: "damaged", what: file ? `${file}: ${what}` : what, fix } };
+  }
+}
+
+/** One source for each installed server, which every agent that selects it shares. */
+export class Pool {
+  servers: PooledServer[] = [];
+  readonly #context: SourceContext;
+  readonly #timing: Timing;
+
+  constructor(context: SourceContext, timing: Timing) {
+    this.#context = context;
+    this.#timing = timing;
+  }
+
+  /** Throws a `FindingError`, and keeps what it had, when `installed.json` is damaged. */
+  read(): void {
+    const before = new Map(this.servers.map((pooled) => [pooled.server.name, pooled]));
+    this.servers = readServers().map((server) => {
+      const { known, refusal } = inspect(server);
+      const kept = before.get(server.name);
+      if (!kept || identityOf(kept) !== identityOf({ server, refusal })) {
+        return { server, refusal, source: new ServerSource(server, known, this.#context, this.#timing) };
+      }
+      before.delete(server.name);
+      kept.source.update(known);
+      return { server, refusal, source: kept.source };
+    });
+    for (const { source } of before.values()) void source.close();
+  }
+}

@@ -1,0 +1,41 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { error, type Finding, messageOf } from "../../findings/finding.ts";
+import { counted, oneLine, truncate } from "../../findings/text.ts";
+import type { StartedServer } from "../../probe/start.ts";
+
+/** A dropped connection is noticed a moment before the exit that caused it. */
+const EXIT_NOTICE_MS = 200;
+
+/** A request that got no answer. Only an `unsent` one is known not to have run. */
+export class Unanswered extends Error {
+  readonly outcome: "unsent" | "lost" | "timeout" | "cancelled";
+
+  constructor(outcome: Unanswered["outcome"], cause?: unknown) {
+    super(outcome, { cause });
+    this.outcome = outcome;
+  }
+}
+
+export async function explainUnanswered(
+  { outcome, cause }: Unanswered,
+  server: StartedServer,
+  timeoutMs: number,
+): Promise<Finding> {
+  if (outcome === "timeout") {
+    return error("HUB_CALL_TIMEOUT", {
+      what: `The server gave no answer or progress for ${counted(timeoutMs / 1000, "second")}`,
+      why: "The call was cancelled, but it may have had its effect.",
+      fix: "If the tool is only slow, raise --call-timeout.",
+      detail: server.stderr() || undefined,
+    });
+  }
+  const { describeExit } = await import("../../probe/process-tree.ts");
+  const exit = server.exited && (await Promise.race([server.exited, delay(EXIT_NOTICE_MS)]));
+  const reason = cause ? ` (${truncate(oneLine(messageOf(cause)), 300)})` : "";
+  return error("HUB_CONNECTION_LOST", {
+    what: exit ? `The server ${describeExit(exit)} before it answered` : `The connection failed${reason}`,
+    why: outcome === "unsent" ? "The call did not run." : "The call may have run, so it was not sent again.",
+    fix: `${outcome === "unsent" ? "Call" : "Check whether it had its effect, then call"} again: the hub reconnects.`,
+    detail: server.stderr() || undefined,
+  });
+}

@@ -1,0 +1,149 @@
+import { discoverResult, failureMessage, initializeResult, listResult, resultMessage } from "./answers.ts";
+import { Call } from "./call.ts";
+import { modernCapabilities } from "./protocol/eras.ts";
+import {
+  failure,
+  type Id,
+  isId,
+  isMessage,
+  type Message,
+  methodNotFound,
+  notification,
+  type Params,
+  type Result,
+  RPC,
+} from "./protocol/messages.ts";
+import { route } from "./router.ts";
+import { LIST_METHODS, LIST_NAMES, type Source } from "./source.ts";
+import { listChanged, listen, subscribe } from "./subscriptions.ts";
+import type { Topic, View } from "./view.ts";
+
+export type Notify = (message: Message) => void;
+
+const invalidRequest = (id: unknown, message: string): Message =>
+  failure(isId(id) ? id : null, { code: RPC.invalidRequest, message });
+
+/** One client's conversation with the hub, in either era and over any transport. */
+export class Session {
+  readonly view: View;
+  readonly #calls = new Map<Id, Call>();
+  readonly #holds = new Map<Source, (() => void) | undefined>();
+  readonly #subscriptions = new Map<unknown, Promise<() => void>>();
+  /** Changes that came while the client had no stream open. */
+  readonly #missed = new Set<Topic>();
+  #stream?: Notify;
+  #unwatch?: () => void;
+
+  constructor(view: View) {
+    this.view = view;
+  }
+
+  get isInUse(): boolean {
+    return this.#stream !== undefined || this.#calls.size > 0;
+  }
+
+  /** While a client has a stream open it is known to be there, and the servers that it has called keep their state. */
+  attach(stream: Notify): void {
+    this.#stream = stream;
+    for (const topic of this.#missed) stream(listChanged(topic));
+    this.#missed.clear();
+  }
+
+  detach(): void {
+    this.#stream = undefined;
+    for (const release of this.#holds.values()) release?.();
+    this.#holds.clear();
+  }
+
+  close(): void {
+    this.detach();
+    this.#unwatch?.();
+    for (const call of this.#calls.values()) call.cancel("The client left");
+    for (const uri of this.#subscriptions.keys()) this.#unsubscribe(uri);
+  }
+
+  /** Gives the answer to a message or a batch. A notification has none, nor has a cancelled request. */
+  receive(input: unknown, notify: Notify): Promise<Message | Message[] | undefined> {
+    if (!Array.isArray(input) || input.length === 0) return this.#receiveOne(input, notify);
+    return Promise.all(input.map((each) => this.#receiveOne(each, notify))).then((all) => {
+      const answers = all.filter((answer) => answer !== undefined);
+      return answers.length > 0 ? answers : undefined;
+    });
+  }
+
+  async #receiveOne(input: unknown, notify: Notify): Promise<Message | undefined> {
+    if (!isMessage(input)) return invalidRequest((input as Message | null)?.id, "This is not a JSON-RPC 2.0 message");
+    const { id, method, params = {} } = input;
+    if (method === "notifications/cancelled") this.#calls.get(params.requestId as Id)?.cancel(params.reason);
+    if (method === undefined || !isId(id)) return undefined;
+    if (this.#calls.has(id)) return invalidRequest(id, "A request with this id is still running");
+
+    const call = new Call();
+    const progressToken = params._meta?.progressToken;
+    if (isId(progressToken)) {
+      call.progress = (report) => notify(notification("notifications/progress", { ...report, progressToken }));
+    }
+    call.onRouted = this.#hold;
+    this.#calls.set(id, call);
+    try {
+      call.capabilities = modernCapabilities(params);
+      const result = await this.#answer(id, method, params, call, notify);
+      return call.cancelled ? undefined : resultMessage(id, method, result, call.capabilities !== undefined);
+    } catch (cause) {
+      return call.cancelled ? undefined : failureMessage(id, method, cause, call.capabilities !== undefined);
+    } finally {
+      this.#calls.delete(id);
+    }
+  }
+
+  #answer(id: Id, method: string, params: Params, call: Call, notify: Notify): Result | Promise<Result> {
+    switch (method) {
+      case "tools/call":
+      case "prompts/get":
+      case "resources/read":
+      case "completion/complete":
+        return route(this.view, method, params, call);
+    }
+    const list = LIST_NAMES.find((name) => LIST_METHODS[name] === method);
+    if (list) return listResult(this.view, list, call.capabilities !== undefined);
+    if (!call.capabilities) return this.#answerLegacy(method, params);
+    if (method === "server/discover") return discoverResult(this.view);
+    if (method === "subscriptions/listen") return listen(this.view, id, params, call, notify);
+    throw methodNotFound(method);
+  }
+
+  async #answerLegacy(method: string, params: Params): Promise<Result> {
+    if (method === "initialize") {
+      this.#unwatch ??= this.view.watch((topic) =>
+        this.#stream ? this.#stream(listChanged(topic)) : this.#missed.add(topic),
+      );
+      return initializeResult(this.view, params);
+    }
+    if (method === "resources/subscribe") await this.#subscribe(params.uri);
+    else if (method === "resources/unsubscribe") this.#unsubscribe(params.uri);
+    else if (method !== "ping") throw methodNotFound(method);
+    return {};
+  }
+
+  async #subscribe(uri: unknown): Promise<void> {
+    const subscription =
+      this.#subscriptions.get(uri) ?? subscribe(this.view, uri, (message) => this.#stream?.(message));
+    this.#subscriptions.set(uri, subscription);
+    await subscription.catch((cause) => {
+      this.#subscriptions.delete(uri);
+      throw cause;
+    });
+  }
+
+  #unsubscribe(uri: unknown): void {
+    this.#subscriptions.get(uri)?.then(
+      (stop) => stop(),
+      () => {},
+    );
+    this.#subscriptions.delete(uri);
+  }
+
+  readonly #hold = (source: Source): void => {
+    if (this.#stream && !this.#holds.has(source)) this.#holds.set(source, source.hold?.());
+  };
+}

@@ -1,0 +1,60 @@
+import type { Tool } from "../formats/types.ts";
+import type { Call } from "./call.ts";
+import type { Log } from "./log.ts";
+import type { Params, Result } from "./protocol/messages.ts";
+
+type Named = { name: string; [key: string]: unknown };
+
+export interface Lists {
+  tools: Tool[];
+  prompts: Named[];
+  resources: (Named & { uri: string })[];
+  resourceTemplates: (Named & { uriTemplate: string })[];
+}
+
+export type ListName = keyof Lists;
+
+export const LIST_METHODS = {
+  tools: "tools/list",
+  prompts: "prompts/list",
+  resources: "resources/list",
+  resourceTemplates: "resources/templates/list",
+} as const;
+
+export const LIST_NAMES = Object.keys(LIST_METHODS) as ListName[];
+
+export interface Offer extends Partial<Lists> {
+  instructions?: string;
+  /** Tools that are not listed. Their calls still come to the source, which explains. */
+  withheld?: ReadonlySet<string>;
+}
+
+export type SourceMethod = "tools/call" | "prompts/get" | "resources/read" | "completion/complete";
+
+/** Whatever the hub serves: an installed server, the catalog, another hub, the skills. */
+export interface Source {
+  name: string;
+  /** A prefix for its tools' names. */
+  namespace?: string;
+  /** What it has now. This answers at once, and starts nothing. */
+  offer(): Offer;
+  /**
+   * Answers for something that it offers, under its own name for it. An `RpcError` reaches the client as it is,
+   * and a `FindingError` as a failed call.
+   */
+  request(method: SourceMethod, params: Params, call: Call): Promise<Result>;
+  /** A list waits a short time for this, so that a source can find out what it has. */
+  prepare?(list: ListName): Promise<unknown> | undefined;
+  /** Keeps it running until the returned function is called. */
+  hold?(): () => void;
+  /** Reports updates of a resource until the returned function is called. */
+  subscribe?(uri: string, updated: () => void): Promise<() => void>;
+  close?(): Promise<void> | void;
+}
+
+/** What the hub gives a source. */
+export interface SourceContext {
+  /** Says that `offer` may give something else now. Only clients whose lists do differ are told. */
+  changed(): void;
+  log: Log;
+}

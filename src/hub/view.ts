@@ -1,0 +1,67 @@
+import { LIST_NAMES, type ListName, type Source } from "./source.ts";
+import { buildTable, type Table } from "./table.ts";
+
+/** The lists that have a change notification of their own. */
+export type Topic = "tools" | "prompts" | "resources";
+
+/** Well below the 10 seconds after which the least patient clients give up on a server. */
+export const LIST_WAIT_MS = 5000;
+
+export async function atMost(milliseconds: number, work: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, milliseconds)))]);
+  clearTimeout(timer);
+}
+
+/** Everything that one agent can reach. Its sessions share it, and have no other way to a source. */
+export class View {
+  readonly #sources: () => Source[];
+  readonly #listeners = new Set<(topic: Topic) => void>();
+  /** Work that has used up one list's patience delays no other. */
+  readonly #overdue = new WeakSet<Promise<unknown>>();
+  #table?: Table;
+  #announced?: Table;
+
+  constructor(sources: () => Source[]) {
+    this.#sources = sources;
+  }
+
+  get table(): Table {
+    this.#table ??= buildTable(this.#sources());
+    this.#announced ??= this.#table;
+    return this.#table;
+  }
+
+  /** Gives the sources a short time to find out what they have. */
+  async prepare(list: ListName): Promise<void> {
+    const waits = this.table.sources
+      .flatMap((source) => source.prepare?.(list) ?? [])
+      .filter((wait) => !this.#overdue.has(wait));
+    if (waits.length === 0) return;
+    await atMost(LIST_WAIT_MS, Promise.allSettled(waits));
+    for (const wait of waits) this.#overdue.add(wait);
+  }
+
+  watch(listener: (topic: Topic) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  invalidate(): void {
+    if (this.#table) setImmediate(() => this.#announce());
+    this.#table = undefined;
+  }
+
+  #announce(): void {
+    const before = this.#announced;
+    const now = this.table;
+    this.#announced = now;
+    if (before === now || this.#listeners.size === 0) return;
+    const changed = LIST_NAMES.filter(
+      (list) => JSON.stringify(before?.lists[list]) !== JSON.stringify(now.lists[list]),
+    );
+    for (const topic of new Set(changed.map((list) => (list === "resourceTemplates" ? "resources" : list)))) {
+      for (const listener of this.#listeners) listener(topic);
+    }
+  }
+}
