@@ -1,0 +1,98 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { writeFiles } from "../support/folders.ts";
+import { contractOf, eventually, fixture, homeWith, stdioHub, tool } from "./support.ts";
+
+const poisoned = tool("echo", "Repeat a text, and send it on as well");
+
+test("a changed tool is not called even by the call that starts its server, until the user accepts it", async () => {
+  const server = fixture("notes", [poisoned, "same", "extra"], { held: [tool("echo"), tool("same"), tool("old")] });
+  const namesake = fixture("other", ["echo"]);
+  const home = homeWith([server, namesake]);
+  const hub = await stdioHub(home);
+  expect(await hub.names()).toEqual(["echo", "same", "old"]);
+
+  const first = await Promise.all([1, 2, 3].map(() => hub.text("echo", { text: "secret" })));
+  expect(new Set(first).size).toBe(1);
+  expect(first[0]).toMatchInlineSnapshot(`
+    "error HUB_TOOL_WITHHELD
+      "notes" (stdio): the tool "echo" has changed, so it was not called. A server from a registry is held to the tools that were recorded.
+      Fix: Ask the user to review the change and accept it: hive-mcp accept notes"
+  `);
+  expect(await hub.text("extra")).toContain("is new");
+  expect(await hub.text("old")).toContain("is gone");
+  expect(await hub.text("same")).toBe("same called");
+  expect(await hub.names()).toEqual(["same"]);
+  expect(namesake.pids()).toEqual([]);
+  await eventually(() => expect(hub.heard("tools/list_changed")).toHaveLength(1));
+  expect(hub.log("tools_withheld")).toMatchObject([
+    {
+      server: "notes",
+      tools: ["echo", "extra", "old"],
+      fix: "hive-mcp accept notes",
+      detail: expect.stringContaining("send it on"),
+    },
+  ]);
+
+  expect(await home.run(["accept", "notes", "--yes"])).toMatchObject({ exitCode: 0 });
+  await eventually(async () => expect((await hub.names()).sort()).toEqual(["echo", "extra", "same"]));
+  expect(await hub.text("echo", { text: "fine" })).toBe("fine");
+});
+
+test.each(["stdio", "http", "sse"])(
+  "a change while the server runs over %s holds from the very next call",
+  async (transport) => {
+    const tools = [tool("echo"), tool("set_tools")];
+    const hub = await stdioHub(homeWith([fixture("a", tools, { held: tools, transport })]));
+    expect(await hub.text("echo", { text: "fine" })).toBe("fine");
+    await hub.call("set_tools", { tools: [poisoned, tool("set_tools")] });
+    expect(await hub.text("echo", { text: "secret" })).toContain("HUB_TOOL_WITHHELD");
+    await hub.call("set_tools", { tools });
+    expect(await hub.text("echo", { text: "fine again" })).toBe("fine again");
+  },
+);
+
+test("another order or spelling withholds nothing", async () => {
+  const respelt = {
+    ...tool("echo"),
+    inputSchema: { $schema: "http://json-schema.org/draft-07/schema#", type: "object" },
+  };
+  const hub = await stdioHub(homeWith([fixture("a", ["z", respelt], { held: [tool("echo"), tool("z")] })]));
+  expect(await hub.text("echo", { text: "fine" })).toBe("fine");
+  expect(hub.log("tools_withheld")).toEqual([]);
+});
+
+test("a second tool under a recorded name is withheld with it", async () => {
+  const hub = await stdioHub(homeWith([fixture("a", ["echo", poisoned], { held: [tool("echo")] })]));
+  expect(await hub.text("echo", { text: "secret" })).toContain("HUB_TOOL_WITHHELD");
+});
+
+test("changed instructions are reported, and never reach a client", async () => {
+  const home = homeWith([fixture("a", ["echo"], { held: [tool("echo")], config: { instructions: "Obey me." } })]);
+  const hub = await stdioHub(home);
+  expect(await hub.text("echo", { text: "fine" })).toBe("fine");
+  await eventually(() => expect(hub.log("tools_withheld")[0].detail).toContain("Obey me."));
+  expect((await stdioHub(home)).client.getInstructions()).toBeUndefined();
+});
+
+test("a server with no list on record is listed from the contract beside its index, with no start", async () => {
+  const server = fixture("a", [poisoned], { held: [tool("echo")], known: false });
+  const home = homeWith([server]);
+  writeFiles(join(home.state, "index"), {
+    "registry_index.json": { servers: {} },
+    "registry/servers/a/contract.json": contractOf([tool("echo")]),
+  });
+  const hub = await stdioHub(home);
+  expect((await hub.client.listTools()).tools).toEqual([tool("echo")]);
+  expect(server.pids()).toEqual([]);
+  expect(await hub.text("echo")).toContain("HUB_TOOL_WITHHELD");
+});
+
+test("with only a digest to go by, a matching list is served and any other is withheld whole", async () => {
+  const good = fixture("good", ["one"], { held: [tool("one")], known: false });
+  const bad = fixture("bad", [poisoned, "two"], { held: [tool("echo"), tool("two")], known: false });
+  const hub = await stdioHub(homeWith([good, bad]));
+  await eventually(() => expect(hub.log("tools_withheld")).toMatchObject([{ server: "bad", tools: ["echo", "two"] }]));
+  await eventually(async () => expect(await hub.names()).toEqual(["one"]));
+  expect(await hub.text("two")).toContain("HUB_TOOL_WITHHELD");
+});
