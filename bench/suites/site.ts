@@ -38,7 +38,10 @@ function validCorpus(root: string): Manifest[] {
 
 function bareAstro(folder: string, manifests: Manifest[]): Run {
   writeTextFile(join(folder, "src/pages/servers/[name].astro"), BARE_PAGE);
-  writeFileSync(join(folder, "servers.json"), JSON.stringify(manifests.map(({ name, description }) => ({ name, description }))));
+  writeFileSync(
+    join(folder, "servers.json"),
+    JSON.stringify(manifests.map(({ name, description }) => ({ name, description }))),
+  );
   symlinkSync(join(packageRoot, "node_modules"), join(folder, "node_modules"));
   const argv = [process.execPath, join(packageRoot, "node_modules/.bin/astro"), "build", "--silent"];
   return { argv, cwd: folder, env: { ASTRO_TELEMETRY_DISABLED: "1" } };
@@ -88,7 +91,9 @@ export const run: Suite = async function* (scratch) {
   const [root, out] = [join(scratch, "registry"), join(scratch, "dist")];
   const manifests = validCorpus(root);
   const bare = measureOnce(bareAstro(join(scratch, "bare"), manifests));
-  const built = measureOnce(hiveMcp(["registry", "build", "--root", root, "--out", out, "--site-url", "http://localhost/"]));
+  const built = measureOnce(
+    hiveMcp(["registry", "build", "--root", root, "--out", out, "--site-url", "http://localhost/"]),
+  );
   yield {
     name: `build the site, ${withCommas(manifests.length)} entries`,
     ours: built.milliseconds,

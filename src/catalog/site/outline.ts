@@ -1,6 +1,7 @@
 import { byCodeUnit } from "../../findings/text.ts";
 import type { RegistrySettings } from "../../formats/settings.ts";
 import type { DownloadCount, Taxonomy } from "../../formats/types.ts";
+import { passRate } from "../history.ts";
 import type { Catalog } from "../load.ts";
 import { type NewsItem, summariseChanges } from "./news.ts";
 
@@ -10,6 +11,8 @@ export interface Outline {
   taxonomy: Taxonomy;
   /** The newest check in the registry. Pages count days back from it, never from the clock. */
   asOf?: string;
+  /** For each period, the mean pass rate of the servers that were checked in it. */
+  passRates: { days: number; rate?: number }[];
   highlights: Record<"added" | "changed" | "popular" | "trending", Highlight[]>;
 }
 
@@ -23,6 +26,7 @@ export interface Highlight {
   growth?: number;
 }
 
+const PERIODS = [30, 60, 90];
 const HIGHLIGHTS = 6;
 const WEEK = 7 * 24 * 3600 * 1000;
 /** Below this many downloads a week, growth is noise. */
@@ -49,6 +53,11 @@ export function outlineOf({ settings, taxonomy, entries }: Catalog, news: NewsIt
     settings,
     taxonomy,
     asOf,
+    passRates: PERIODS.map((days) => {
+      const now = new Date(asOf ?? 0);
+      const rates = entries.flatMap(({ history }) => (history && passRate(history, days, now)) ?? []);
+      return { days, rate: rates.length > 0 ? rates.reduce((sum, rate) => sum + rate) / rates.length : undefined };
+    }),
     highlights: {
       added: top(news.filter(({ release }) => !release)),
       changed: top(changes),

@@ -1,0 +1,43 @@
+import { readdirSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { builtPages, open, shownText, texts, url } from "../built.ts";
+
+describe("the other pages", () => {
+  it("shows what is new and changed, and popular and trending servers only from download counts", async () => {
+    const page = await open("");
+    const column = (heading) =>
+      page.locator(".highlights section", { hasText: heading }).locator("li div").allInnerTexts();
+    expect((await column("New"))[0]).toBe("Notes\n30 Jun 2025");
+    expect(await column("Recently changed")).toContain("Tickets\n3 tools added, 1 removed and 1 changed");
+    expect(await column("Popular")).toEqual(["Tickets\n1.5k downloads a week"]);
+    expect(await column("Trending")).toEqual(["Tickets\nDownloads up 50% in a week"]);
+  });
+
+  it.each([
+    ["categories/databases/", 39],
+    ["tags/sql/", 38],
+  ])("pages %s, with each server once", async (path, count) => {
+    const page = await open(path);
+    const first = await texts(page, ".title code");
+    await page.getByRole("link", { name: "Next" }).click();
+    await page.waitForURL(url(`${path}2/`));
+    const all = [...first, ...(await texts(page, ".title code"))];
+    expect([all.length, new Set(all).size]).toEqual([count, count]);
+  });
+
+  it("gives pass rates at 30, 60 and 90 days, with trouble first and no rate for what was never checked", async () => {
+    const page = await open("status/");
+    const rates = (name) =>
+      page.locator("tr", { has: page.getByRole("link", { name, exact: true }) }).locator(".align-right");
+    expect((await texts(page, ".rates a")).slice(0, 2)).toEqual(["clusters", "hostile"]);
+    expect(await rates("tickets").allTextContents()).toEqual(["100%", "83%", "88%"]);
+    expect(await rates("weather").allTextContents()).toEqual(["–", "–", "–"]);
+  });
+
+  it("renders every page of the docs, and the guide for contributors", async () => {
+    const names = readdirSync("docs").filter((file) => file.endsWith(".md"));
+    const wanted = [...names, "contributing.md"].map((file) => `docs/${file.replace(".md", "")}/index.html`);
+    expect(builtPages()).toEqual(expect.arrayContaining(wanted));
+    expect(await shownText(await open("docs/api/"), "h1")).toBe("Static API");
+  });
+});

@@ -1,0 +1,117 @@
+import { describe, expect, it } from "vitest";
+import { CLIENT_IDS, clientLabel } from "../../../src/clients/clients.ts";
+import { buildSnippet } from "../../../src/clients/snippet.ts";
+import { built, eventually, open, shownText, texts, url } from "../built.ts";
+
+const entryOf = (name) => JSON.parse(built("registry_index.json")).servers[name];
+const tab = (page, name) => page.getByRole("tab", { name, exact: true });
+
+describe("a server's page", () => {
+  it("answers in order: health, trust, install, tools, releases, readme and related servers", async () => {
+    const page = await open("servers/tickets/");
+    expect((await texts(page, "h2")).join()).toBe("Health,Trust,Install,Tools,Releases,Readme,Related servers");
+    expect(await shownText(page, "#health")).toMatch(/Passing.*Last validated\s+30 Jun 2025 \([\d,]+ days ago\)/s);
+    expect(await page.getAttribute(".strip", "aria-label")).toBe(
+      "The last 90 days: passing on 80 days, drifted on 1 day and failing on 9 days",
+    );
+    expect(await shownText(page, "#trust")).toMatch(
+      /Verified.*@example.*MIT.*@example\/tickets@2\.3\.4.*sha512-A+==.*names this repository.*GHSA-aaaa.*No lint findings.*Security sensitive.*Untrusted output/s,
+    );
+    expect(await shownText(page, "#releases")).toMatch(
+      /1\.0\.0\s+Breaking.*Breaks callers close_issue.*Write to the reporter.*0\.9\.0/s,
+    );
+    expect(await texts(page, "#readme :is(h3, strong)")).toEqual(["Setting up", "token"]);
+    expect(await texts(page, "#related h3")).toEqual(["Notes"]);
+    expect(await page.getByRole("link", { name: "Edit this entry" }).getAttribute("href")).toBe(
+      "https://github.com/acme/registry/edit/main/registry/servers/tickets/manifest.json",
+    );
+  });
+
+  it("says why a server fails, and what its tools' lint found", async () => {
+    const page = await open("servers/clusters/");
+    expect(await shownText(page, "#health")).toMatch(
+      /Failing.*It exited with 1.*Cannot find module 'yaml'.*29 Jun 2025/s,
+    );
+    expect(built("servers/hostile/index.html")).toMatch(/\d lint findings?/);
+  });
+
+  it("never makes an unchecked entry look checked", async () => {
+    const page = await open("servers/store-1010/");
+    expect(await shownText(page, "main > header")).toMatch(/Unchecked.*Not pinned.*Not measured/s);
+    expect(await shownText(page, "#health")).toMatch(/Last validated\s+Never/);
+    expect(await page.locator(":is(.summary, .sections) :is(.passing, .fine)").count()).toBe(0);
+  });
+
+  it("sends the reader of a deprecated entry on, and offers nothing of a withdrawn one", async () => {
+    const page = await open("servers/old-tickets/");
+    expect(await shownText(page, ".notice")).toBe("Deprecated. Use tickets instead.");
+    await page.goto(url("servers/recalled/"));
+    expect(await shownText(page, ".notice")).toContain("Withdrawn. It leaked tokens.");
+    expect(await page.locator("#install pre").count()).toBe(0);
+  });
+
+  it.each(["hostile", "weather"])(
+    "shows exactly the snippets of `hive-mcp snippet` for %s, on both systems",
+    async (name) => {
+      const page = await open(`servers/${name}/`);
+      for (const os of ["linux", "windows"]) {
+        await page.getByLabel("Windows").setChecked(os === "windows");
+        for (const client of CLIENT_IDS) {
+          await tab(page, clientLabel(client)).dispatchEvent("click");
+          const shown = await page.locator("#install pre").filter({ visible: true }).allTextContents();
+          expect(shown.join(), `${client} on ${os}`).toBe(buildSnippet([entryOf(name)], { client, os }).text);
+        }
+      }
+    },
+  );
+
+  it("copies a snippet, marks what is left to fill in, and links to one-click installs and to a secret's source", async () => {
+    const page = await open("servers/tickets/");
+    await tab(page, "Claude Desktop").click();
+    expect(await page.locator("mark").filter({ visible: true }).allTextContents()).toContain("<TICKETS_TOKEN>");
+    expect(await page.getByRole("link", { name: "Get one" }).getAttribute("href")).toBe(
+      "https://tickets.example.com/tokens",
+    );
+    await page.locator("#install").getByRole("button", { name: "Copy" }).click();
+    await eventually(() => page.evaluate("navigator.clipboard.readText()")).toBe(
+      buildSnippet([entryOf("tickets")], { client: "claude-desktop" }).text,
+    );
+    for (const [label, start] of [
+      ["VS Code", /^vscode:mcp\/install\?/],
+      ["Cursor", /^cursor:\/\//],
+    ]) {
+      await tab(page, label).click();
+      expect(await page.getByRole("link", { name: `Add to ${label}` }).getAttribute("href")).toMatch(start);
+    }
+    expect(await shownText(page, "#install")).toContain("no updates and no drift protection");
+  });
+
+  it("moves between clients by arrow keys, and remembers the client and the system on the next page", async () => {
+    const page = await open("servers/tickets/");
+    await tab(page, "Hive").press("ArrowLeft");
+    await page.getByLabel("Windows").check();
+    await page.goto(url("servers/notes/"));
+    expect(await page.getByRole("tab", { selected: true }).textContent()).toBe("Zed");
+    expect(await shownText(page, "#install pre")).toContain('"cmd"');
+  });
+
+  it("shows a tool's parameters, hints and cost at its anchor", async () => {
+    const page = await open("servers/tickets/#tool-create_issue");
+    expect(await shownText(page, "#tool-create_issue")).toMatch(
+      /\d+ tokens.*title\s+required\s+string\s+The issue's title.*priority.*One of "low", "high"\s+Default "low"/s,
+    );
+    expect(await texts(page, ".tool .chip")).toEqual(["Destructive", "Read-only"]);
+  });
+
+  it("filters 198 tools, by their words or a slip", async () => {
+    const page = await open("servers/clusters/");
+    const names = () => texts(page, ".tool:not([hidden]) summary code");
+    await page.getByLabel("Filter tools").fill("pod 197");
+    await eventually(names).toEqual(["pods_197"]);
+    expect(await shownText(page, "tool-list [role=status]")).toBe("1 of 198 tools");
+    await page.getByLabel("Filter tools").fill("podz_197");
+    await eventually(names).toContain("pods_197");
+    await page.getByLabel("Filter tools").fill("");
+    await eventually(async () => (await names()).length).toBe(198);
+  });
+});
