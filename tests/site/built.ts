@@ -12,6 +12,8 @@ export const SITE_URL = `https://registry.example.com${BASE}`;
 export const root = tempFolder(REGISTRY_FILES);
 export const out = join(root, "dist");
 
+const PATIENCE = 6_000;
+
 let server;
 let browser;
 beforeAll(async () => {
@@ -29,7 +31,7 @@ export const builtPages = () =>
   readdirSync(out, { recursive: true }).filter((path) => path.endsWith(".html") && !path.startsWith("v0.1"));
 
 /** Waits for what a page does in its own time, however busy the machine is. */
-export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 20 });
+export const eventually = (read) => expect.poll(read, { timeout: PATIENCE, interval: 20 });
 export const texts = (page, selector) => page.locator(selector).allTextContents();
 export const shownText = (page, selector) => page.locator(selector).filter({ visible: true }).innerText();
 
@@ -44,6 +46,7 @@ export async function open(path, options = {}) {
       return route.abort();
     },
   );
+  context.setDefaultTimeout(PATIENCE);
   const page = await context.newPage();
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));

@@ -15,6 +15,8 @@ export interface Renderer {
   stop(): Promise<void>;
 }
 
+const INHERITED = ["PATH", "HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "TMPDIR", "TEMP"];
+
 export function startRenderer({ work, site }: Staging, siteUrl: string): Renderer {
   const require = createRequire(join(packageRoot, "package.json"));
   const astro = dirname(require.resolve("astro/package.json"));
@@ -27,7 +29,15 @@ export function startRenderer({ work, site }: Staging, siteUrl: string): Rendere
   const program = join(astro, require("astro/package.json").bin.astro);
   const child = execa(process.execPath, [program, "build", "--outDir", pages], {
     cwd: work,
-    env: { SITE_URL: siteUrl, SITE_DATA: site, NODE_ENV: "production", ASTRO_TELEMETRY_DISABLED: "1", NO_COLOR: "1" },
+    // Astro lets any variable, such as BASE_URL or SITE, override its own.
+    extendEnv: false,
+    env: {
+      ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+      SITE_URL: siteUrl,
+      SITE_DATA: site,
+      ASTRO_TELEMETRY_DISABLED: "1",
+      NO_COLOR: "1",
+    },
     stdin: "ignore",
     stdout: "ignore",
     ipc: true,
