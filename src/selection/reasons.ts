@@ -6,7 +6,7 @@ import { shellLine } from "../launch/shell.ts";
 /** Why an agent does not get a server. `what` and `fix` are fit to show. */
 export interface SkippedServer {
   name: string;
-  reason: "not_installed" | "excluded" | "not_selected" | "disabled" | "version" | "max_tools";
+  reason: "not_installed" | "excluded" | "not_selected" | "disabled" | "withdrawn" | "version" | "max_tools";
   what: string;
   fix: string;
 }
@@ -48,6 +48,13 @@ export const disabled = (name: string): SkippedServer => ({
   fix: command("enable", name),
 });
 
+export const withdrawn = (name: string, reason: string): SkippedServer => ({
+  name,
+  reason: "withdrawn",
+  what: `${quoted(name)} was withdrawn from the registry: ${quoted(reason)}`,
+  fix: command("remove", name),
+});
+
 export function otherVersion(name: string, wanted: string, installed: string | undefined): SkippedServer {
   const asked = `The agent asks for ${quoted(name)} at ${quoted(wanted)}`;
   return {
@@ -67,6 +74,7 @@ export const overBudget = (name: string, tools: number, used: number, limit: num
 
 const WARNING_CODES = {
   not_installed: "SELECTION_NOT_INSTALLED",
+  withdrawn: "SERVER_WITHDRAWN",
   version: "MCP_VERSION_CONFLICT",
   max_tools: "SELECTION_OVER_BUDGET",
 } as const;

@@ -12,6 +12,7 @@ import {
   overBudget,
   type SkippedServer,
   warningsFor,
+  withdrawn,
 } from "./reasons.ts";
 import { toolNamer } from "./tool-names.ts";
 
@@ -22,6 +23,8 @@ export interface Selectable {
   version?: string;
   /** True unless said. */
   enabled?: boolean;
+  /** Why it must not run. */
+  withdrawn?: string;
   tags?: readonly string[];
   hive?: Pick<HiveSettings, "profiles" | "tool_namespace">;
   tools: readonly { name: string }[];
@@ -81,6 +84,7 @@ function obstacle(
   const wanted = own(versions, name);
   const limit = max_tools ?? Number.POSITIVE_INFINITY;
   if (server.enabled === false) return disabled(name);
+  if (server.withdrawn) return withdrawn(name, server.withdrawn);
   if (wanted !== undefined && wanted !== version) return otherVersion(name, wanted, version);
   return used + budgetCost(server) > limit ? overBudget(name, server.tools.length, used, limit) : undefined;
 }

@@ -78,6 +78,11 @@ describe("which servers load", () => {
     expect(reasons(selection)).toEqual({ off: "disabled", b: "max_tools" });
   });
 
+  it("lets a withdrawn server neither load nor hide another's tool", () => {
+    const selection = selectServers({ profile: "all" }, [server("a", ["x"], { withdrawn: "No." }), server("b", ["x"])]);
+    expect([loaded(selection), toolNames(selection), reasons(selection)]).toEqual([["b"], ["x"], { a: "withdrawn" }]);
+  });
+
   it("does not count the servers that Hive seeds", () => {
     const selection = selectServers({ include: ["hive_tools", "a"], max_tools: 1 }, [
       server("hive_tools", ["x", "y"]),

@@ -30,7 +30,7 @@ export function run(name: string, options: { agents: string }): Outcome {
           `${name} ${version} (${enabled ? "enabled" : "disabled"}${pinned ? ", pinned" : ""})`,
           config.map(settingLines),
         ),
-        section("Among all installed servers", explanationLines(withoutAgent)),
+        section('With every installed server, as under "profile": "all"', explanationLines(withoutAgent)),
         ...agents.map((agent) => section(`Agent ${shownPath(agent.folder)}`, explanationLines(agent))),
         ...(agents.length > 0 ? [] : [`There is no agent under ${options.agents}. Name their folder with --agents.`]),
       ].join("\n\n"),

@@ -38,10 +38,9 @@ export function run(name: string, options: { agent: string }): Outcome {
 
 /** What can keep a selected server's tools from an agent all the same. */
 function troubles(server: InstalledServer): string[] {
-  const { name, manifest, values, withdrawn, entry } = server;
+  const { name, manifest, values, entry } = server;
   const doctor = commandLine("doctor", name);
   return withoutSecrets(server, [
-    ...(withdrawn ? [`It was withdrawn, and is not started: ${withdrawn}`] : []),
     ...missingCredentials(manifest, values).map(
       ({ env_var }) => `It has no ${env_var}: ${commandLine("config", name, "--set")} ${env_var}=…`,
     ),
