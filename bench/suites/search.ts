@@ -52,7 +52,7 @@ export const run: Suite = async function* () {
   const manifests = corpusServers().map(({ manifest }) => manifest);
   const { synonyms } = JSON.parse(readFileSync(join(packageRoot, layout.taxonomy), "utf8"));
   const search = createSearch(
-    manifests.map((manifest) => serverDocument(indexEntry({ folder: "", manifest }))),
+    manifests.map((manifest) => serverDocument(indexEntry({ manifest }))),
     synonyms,
   );
   const ours: Find = (query) => search(query).results.map(({ document }) => document.name);

@@ -28,7 +28,7 @@ export function indexText({ format_version, servers, ...rest }: RegistryIndex): 
   return `{\n${members.join(",\n")}\n}\n`;
 }
 
-export function indexEntry(entry: CatalogEntry): IndexEntry {
+export function indexEntry(entry: Omit<CatalogEntry, "folder">): IndexEntry {
   const { manifest, contract, history } = entry;
   const { $schema: _schema, stdio: _stdio, http: _http, sse: _sse, unix: _unix, ...described } = manifest;
   const profiles = [...new Set([...(manifest.hive?.profiles ?? []), ...(manifest.suggested_for ?? [])])];
@@ -67,7 +67,7 @@ function recordedFacts(manifest: Manifest, contract: Contract): Partial<IndexEnt
   };
 }
 
-function publishedHealth({ manifest, contract, history }: CatalogEntry): IndexEntry["health"] {
+function publishedHealth({ manifest, contract, history }: Omit<CatalogEntry, "folder">): IndexEntry["health"] {
   if (manifest.withdrawn) return { state: "unchecked", reason: "A withdrawn entry is not probed." };
   if (!history) return { state: "unchecked", reason: "It has not been probed yet." };
   const { state, code, reason } = history.health;

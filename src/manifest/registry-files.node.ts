@@ -9,11 +9,12 @@ import { validate as validateTaxonomy } from "../formats/generated/taxonomy.ts";
 import { locate } from "../formats/json-document.ts";
 import { layout } from "../formats/layout.ts";
 import type { Pack, Packs, Taxonomy } from "../formats/types.ts";
+import type { ListedNames } from "./rules/rule.ts";
 
 export const readTaxonomy = (root: string): Taxonomy => readJsonFile(join(root, layout.taxonomy), validateTaxonomy);
 
 /** The starter packs, each checked against the listed names. */
-export function checkPacks(root: string, names: ReadonlySet<string>): { packs: Pack[]; findings: Finding[] } {
+export function checkPacks(root: string, names: ListedNames): { packs: Pack[]; findings: Finding[] } {
   const path = join(root, layout.packs);
   if (!existsSync(path)) return { packs: [], findings: [] };
   const document = checkJsonFile(path, validatePacks);
@@ -28,7 +29,7 @@ export function checkPacks(root: string, names: ReadonlySet<string>): { packs: P
   };
 }
 
-function packFindings({ name, servers }: Pack, index: number, packs: Pack[], names: ReadonlySet<string>): Finding[] {
+function packFindings({ name, servers }: Pack, index: number, packs: Pack[], names: ListedNames): Finding[] {
   const findings = servers.flatMap((server, position) => {
     if (names.has(server)) return [];
     return error("PACK_UNKNOWN_SERVER", {

@@ -23,7 +23,7 @@ const over = (transport, block, more = {}) => ({
 });
 const npx = (...args) => ({ command: "npx", args: ["-y", "@example/notes", ...args] });
 const publish = (fields, contract?, history?) =>
-  indexEntry({ folder: "", manifest: manifestOf("notes", fields), contract, history });
+  indexEntry({ manifest: manifestOf("notes", fields), contract, history });
 
 describe("a recorded launch is pinned", () => {
   test("on npm, by version and by date", () => {

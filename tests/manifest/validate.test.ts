@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { corpusServers, hasCorpus, NO_CORPUS, writeRegistry } from "../../bench/corpus.ts";
 import { toJsonText } from "../../src/formats/json-value.ts";
 import { codesOf, hiveMcp, hiveMcpJson } from "../support/cli.ts";
-import { tempFolder } from "../support/folders.ts";
+import { tempFolder, writeFiles } from "../support/folders.ts";
 import { contractOf, manifestOf, tempRegistry } from "../support/registry.ts";
 
 const clean = toJsonText(manifestOf("notes"));
@@ -94,6 +94,19 @@ describe("in a registry", () => {
         },
       ]);
     }
+  });
+
+  test("a released entry stays the first, until it takes another's launch", async () => {
+    const released = pip("released", "foo");
+    const root = tempRegistry([released, pip("copy", "foo"), pip("other", "bar")], {
+      "registry/history/released.json": { releases: [{ manifest: released }] },
+    });
+    expect((await validate(root, "registry/servers/released")).findings).toEqual([]);
+    expect((await validate(root)).findings).toMatchObject([{ file: "registry/servers/copy/manifest.json" }]);
+    writeFiles(root, { "registry/servers/released/manifest.json": pip("released", "bar") });
+    expect(codesOf((await validate(root, "registry/servers/released")).findings)).toEqual([
+      "MANIFEST_DUPLICATE_SERVER",
+    ]);
   });
 
   test("folders that differ only in case collide", async () => {

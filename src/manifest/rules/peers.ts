@@ -21,6 +21,9 @@ function launchKeys(manifest: Manifest): [key: string, transport: string][] {
   });
 }
 
+export const isSameServer = (a: Manifest, b: Manifest): boolean =>
+  a.name === b.name && JSON.stringify(launchKeys(a)) === JSON.stringify(launchKeys(b));
+
 /** The entries that came first, against which each later one is judged. */
 export class Peers {
   readonly #byLowerCase = new Map<string, string>();

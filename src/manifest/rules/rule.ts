@@ -1,12 +1,14 @@
 import type { Finding } from "../../findings/finding.ts";
 import type { Manifest, Taxonomy } from "../../formats/types.ts";
 
+export type ListedNames = Iterable<string> & { has(name: string): boolean };
+
 /** What a rule may know beside the manifest. A rule that needs what is absent has nothing to say. */
 export interface RuleContext {
   now: Date;
   taxonomy?: Taxonomy;
   /** The names of the listed servers. */
-  names?: ReadonlySet<string>;
+  names?: ListedNames;
   /** The entry's folder under `registry/servers/`. */
   folderName?: string;
   /** Hosts that may be reached without TLS. */

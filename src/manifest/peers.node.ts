@@ -1,0 +1,75 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join, sep } from "node:path";
+import { byCodeUnit } from "../findings/text.ts";
+import { readJsonDocument } from "../formats/files.node.ts";
+import { validate as validateManifest } from "../formats/generated/manifest.ts";
+import { parseOrUndefined } from "../formats/json-document.ts";
+import { layout } from "../formats/layout.ts";
+import type { History, Manifest } from "../formats/types.ts";
+import { blocksOf, launchedPackage } from "../launch/blocks.ts";
+import { asRule, placeInManifest } from "./check.ts";
+import type { EntryCheck } from "./check-entry.node.ts";
+import { isSameServer, Peers } from "./rules/peers.ts";
+
+/** Adds to each check its collisions with the entries that came before it: those not checked, then the senior ones. */
+export function judgeAgainstPeers(root: string, checks: Map<string, EntryCheck>, listed: Iterable<string>): void {
+  const histories = join(root, layout.histories) + sep;
+  const historyOf = (name: string) => `${histories}${name}.json`;
+  const only = checks.size === 1 ? [...checks.values()][0]?.entry?.manifest : undefined;
+  // A released entry came first, so while its launch stays the same, no other need be read.
+  if (only && isAsReleased(only, historyOf(only.name))) return;
+
+  const others = [...listed].filter((name) => !checks.has(name));
+  const peers = peersAmong(join(root, layout.servers) + sep, others, [...checks.values()]);
+  const newcomers = new Set([...checks.keys()].filter((name) => !existsSync(historyOf(name))));
+  const isSenior = bySeniority(newcomers);
+  for (const [name, { entry, document, findings }] of [...checks].sort(([a], [b]) => isSenior(a, b))) {
+    const collisions = peers.judge(name, entry?.manifest, newcomers.has(name)).map(asRule);
+    if (document) findings.push(...placeInManifest(collisions, document));
+    peers.add(name, entry?.manifest);
+  }
+}
+
+function isAsReleased(manifest: Manifest, historyPath: string): boolean {
+  const released = (parseOrUndefined(textOrNothing(historyPath)) as Partial<History> | undefined)?.releases?.at?.(
+    -1,
+  )?.manifest;
+  return validateManifest(released) && isSameServer(manifest, released as Manifest);
+}
+
+/** With no git history to ask: recorded entries first, then the plainer name, which is the one that gets imitated. */
+function bySeniority(newcomers: Set<string>): (a: string, b: string) => number {
+  const rank = (name: string) => Number(newcomers.has(name)) * 1000 + name.length + (/[\dA-Z]/.test(name) ? 0.5 : 0);
+  return (a, b) => rank(a) - rank(b) || byCodeUnit(a, b);
+}
+
+/** Only a manifest that mentions the same package or host can collide, so the rest are not parsed. */
+function peersAmong(servers: string, others: string[], checks: EntryCheck[]): Peers {
+  const peers = new Peers(others);
+  if (others.length === 0) return peers;
+  const words = checks.flatMap(({ entry }) => (entry ? tellingWords(entry.manifest) : []));
+  const mention = words.length > 0 ? new RegExp(words.join("|"), "i") : undefined;
+  for (const name of others) {
+    const path = `${servers}${name}${sep}manifest.json`;
+    const manifest = mention?.test(textOrNothing(path)) && readJsonDocument(path).value;
+    peers.add(name, manifest && validateManifest(manifest) ? (manifest as Manifest) : undefined);
+  }
+  return peers;
+}
+
+/** Patterns for a manifest's package and hosts that match them under any separators. */
+function tellingWords(manifest: Manifest): string[] {
+  const hosts = blocksOf(manifest).map(([, { url }]) => url?.split("/")[2]);
+  return [launchedPackage(manifest)?.name.split("/").at(-1), ...hosts].flatMap(
+    (word) => word?.replace(/[^a-z0-9]+/gi, "[^a-z0-9]+") ?? [],
+  );
+}
+
+/** Another entry's faults are not this one's. */
+function textOrNothing(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}
