@@ -9,6 +9,7 @@ import { readSettings } from "../formats/registry-folder.node.ts";
 import type { RegistrySettings } from "../formats/settings.ts";
 import type { Contract, History, Manifest, Pack, SkillEntry, Taxonomy } from "../formats/types.ts";
 import { validateEntries } from "../manifest/validate.node.ts";
+import { validateRegistrySkills } from "../skills/registry.ts";
 
 export interface CatalogEntry {
   folder: string;
@@ -36,7 +37,9 @@ export function readHistory(root: string, name: string): History | undefined {
 
 /** Throws a `FindingError` with every error, so that nothing is ever built from part of a registry. */
 export function loadCatalog(root: string, now: Date): Catalog {
-  const { entries, findings, taxonomy, packs } = validateEntries({ root, now });
+  const { entries, findings: inServers, taxonomy, packs } = validateEntries({ root, now });
+  const { skills, findings: inSkills } = validateRegistrySkills(root);
+  const findings = [...inServers, ...inSkills];
   const errors = findings.filter(isError);
   if (errors.length > 0) throw new FindingError(errors);
   return {
@@ -50,7 +53,7 @@ export function loadCatalog(root: string, now: Date): Catalog {
       contract,
       history: readHistory(root, manifest.name),
     })),
-    skills: [],
+    skills,
     warnings: findings,
   };
 }

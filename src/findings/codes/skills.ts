@@ -1,1 +1,20 @@
-export const skillsCodes = {};
+export const skillsCodes = {
+  SKILL_FRONT_MATTER: "A SKILL.md has no front matter, or it is not valid YAML.",
+  SKILL_ENTRYPOINT: "A skill's entry point is not there, or does not fit its type.",
+  SKILL_DUPLICATE_FIELD: "Two inputs or two outputs have one name.",
+  SKILL_IGNORED_KEY: "A key of the front matter is kept but has no effect, and seems to be a mistake.",
+  SKILL_NAME: "A skill's name is taken, or differs from its folder in a registry.",
+  SKILL_UNSAFE_FILE: "A skill or its archive holds a link, or a path that leaves its folder or that a system refuses.",
+  SKILL_BAD_ARCHIVE: "An archive is not a ZIP of one skill.",
+  SKILL_DIGEST_MISMATCH: "A skill's files are not those that the index lists.",
+  SKILL_NOT_FOUND: "There is no skill of that name.",
+  SKILL_EXISTS: "A skill of that name is already there.",
+  SKILL_NOT_RUNNABLE: "A skill has no script, or this machine has no interpreter for it.",
+  SKILL_BAD_INPUTS: "A call's inputs do not fit the skill's.",
+  SKILL_BAD_OUTPUT: "A script returned something other than the outputs that it declares, or too much.",
+  SKILL_FAILED: "A script raised an error, or ended without a result.",
+  SKILL_TIMEOUT: "A script ran past its time limit.",
+  SKILL_BUSY: "Too many calls of skills are waiting.",
+  SKILL_NOT_SANDBOXED: "Skills run without a sandbox on this machine.",
+  SKILL_UPLOAD_OFF: "The hub was started without `--allow-upload`.",
+};

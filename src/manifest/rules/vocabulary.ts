@@ -17,7 +17,7 @@ function equivalentOf(word: string, known: string[], { synonyms = [] }: Taxonomy
   return spellings.map((spelling) => sameWord(spelling, known)).find(Boolean);
 }
 
-function unknownWords(field: "tags" | "categories", words: string[], taxonomy: Taxonomy): Finding[] {
+export function unknownWords(field: "tags" | "categories", words: string[], taxonomy: Taxonomy): Finding[] {
   const vocabulary = taxonomy[field] ?? {};
   const noun = field === "tags" ? "tag" : "category";
   return words.flatMap((word, index) => {

@@ -1,0 +1,79 @@
+import { realpathSync, statSync } from "node:fs";
+import { join, sep } from "node:path";
+import { error, type Finding, FindingError, hasErrors } from "../findings/finding.ts";
+import { quoted } from "../findings/text.ts";
+import { readTextFile, shownPath } from "../formats/files.node.ts";
+import { validate } from "../formats/generated/skill.ts";
+import { schemaFindings } from "../formats/schema-findings.ts";
+import type { SkillDefinition } from "../formats/types.ts";
+import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
+import { lintWording, RULES } from "./rules.ts";
+import { entryPointOf, SKILL_FILE, SKILL_LIMITS, type Skill } from "./skill.ts";
+
+export interface SkillCheck {
+  /** Set when no finding is an error. */
+  skill?: Skill;
+  findings: Finding[];
+}
+
+/** Further rules, for a definition that fits the schema. */
+export type SkillRule = (definition: SkillDefinition, folder: string) => Finding[];
+
+function isFileInside(folder: string, file: string): boolean {
+  try {
+    const path = realpathSync.native(join(folder, file));
+    return path.startsWith(folder + sep) && statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+const entryPointExists: SkillRule = ({ execution }, folder) => {
+  const file = execution && entryPointOf(execution).file;
+  if (!file || isFileInside(folder, file)) return [];
+  return [
+    error("SKILL_ENTRYPOINT", {
+      at: ["execution", "entrypoint"],
+      what: `The skill's folder has no file ${quoted(file)}`,
+      why: "Every call runs it.",
+      fix: "Add the file, or correct the path, which starts at the folder of SKILL.md.",
+    }),
+  ];
+};
+
+/** The whole text is linted, since a sentence may span lines; a finding then goes to the line that shows it alone. */
+function bodyFindings({ body, inBody }: FrontMatter): Finding[] {
+  const lint = (text: string) => lintWording(text, [], "The text of the instructions");
+  return lint(body).map(({ at: _, ...finding }) => {
+    const line = body.split("\n").find((text) => lint(text).some(({ code }) => code === finding.code));
+    return inBody(finding, body.indexOf(line ?? body.trim()));
+  });
+}
+
+function check(folder: string, rules: SkillRule[]): SkillCheck {
+  const path = join(folder, SKILL_FILE);
+  const frontMatter = readFrontMatter(readTextFile(path, SKILL_LIMITS.textBytes), shownPath(path));
+  const { data, body, locate } = frontMatter;
+  // A key with nothing after it, such as `inputs:`, says what leaving it out does.
+  for (const key of ["version", "category", "tags", "inputs", "outputs"]) if (data[key] === null) delete data[key];
+
+  const skill = { folder: realpathSync.native(folder), definition: data as SkillDefinition, instructions: body.trim() };
+  const misfits = schemaFindings(validate, data);
+  const faults = misfits.length
+    ? misfits
+    : [...RULES, entryPointExists, ...rules].flatMap((rule) => rule(skill.definition, skill.folder));
+  // `--fix` mends JSON alone.
+  const findings = [...locate(faults.map(({ mend: _, ...fault }) => fault)), ...bodyFindings(frontMatter)];
+  findings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  return hasErrors(findings) ? { findings } : { skill, findings };
+}
+
+/** Reads and checks a skill's SKILL.md, which is all that serving or running it takes. */
+export function loadSkill(folder: string, rules: SkillRule[] = []): SkillCheck {
+  try {
+    return check(folder, rules);
+  } catch (cause) {
+    if (cause instanceof FindingError) return { findings: cause.findings };
+    throw cause;
+  }
+}

@@ -1,0 +1,43 @@
+import type { SkillDefinition, SkillExecution } from "../formats/types.ts";
+
+export const SKILL_FILE = "SKILL.md";
+
+const MEGABYTE = 1024 * 1024;
+
+export const SKILL_LIMITS = {
+  /** Of SKILL.md. */
+  textBytes: MEGABYTE,
+  files: 1000,
+  /** Of all the files together, and of an archive. */
+  bytes: 32 * MEGABYTE,
+  resultBytes: 4 * MEGABYTE,
+};
+
+export interface Skill {
+  /** Its real path. */
+  folder: string;
+  /** The whole front matter, unknown keys included. */
+  definition: SkillDefinition;
+  instructions: string;
+}
+
+export const kindOf = ({ execution }: SkillDefinition): "tool" | "prompt" => (execution ? "tool" : "prompt");
+
+export function entryPointOf({ entrypoint }: SkillExecution): { file: string; name: string } {
+  const [file = "", name = "run"] = entrypoint.replace(/^\.\//, "").split(":");
+  return { file, name };
+}
+
+/** What the index, a list and a search show of a skill. */
+export function summaryOf(definition: SkillDefinition) {
+  const { name, version, description, execution, category, tags } = definition;
+  return {
+    name,
+    version,
+    description: description.trim(),
+    kind: kindOf(definition),
+    runtime: execution?.type,
+    category,
+    tags,
+  };
+}
