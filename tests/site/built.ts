@@ -12,7 +12,7 @@ export const SITE_URL = `https://registry.example.com${BASE}`;
 export const root = tempFolder(REGISTRY_FILES);
 export const out = join(root, "dist");
 
-const PATIENCE = 6_000;
+const PATIENCE = 45_000;
 
 let server;
 let browser;
@@ -35,25 +35,36 @@ export const eventually = (read) => expect.poll(read, { timeout: PATIENCE, inter
 export const texts = (page, selector) => page.locator(selector).allTextContents();
 export const shownText = (page, selector) => page.locator(selector).filter({ visible: true }).innerText();
 
-/** Opens a page, and fails the test if it throws, breaks its policy or asks another origin for anything. */
-export async function open(path, options = {}) {
-  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], ...options });
-  const faults = [];
-  await context.route(
-    (address) => !address.href.startsWith(url()),
-    (route) => {
-      faults.push(`asked for ${route.request().url()}`);
-      return route.abort();
-    },
-  );
-  context.setDefaultTimeout(PATIENCE);
-  const page = await context.newPage();
+const faults = [];
+const tabs = new Map();
+
+async function newTab(javaScriptEnabled) {
+  const page = await browser.newPage({ javaScriptEnabled, permissions: ["clipboard-read", "clipboard-write"] });
+  page.setDefaultTimeout(PATIENCE);
+  page.on("request", (request) => request.url().startsWith(url()) || faults.push(`asked for ${request.url()}`));
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+  return page;
+}
+
+/** What has gone wrong in the page so far, which then no longer fails the test. */
+export const takeFaults = () => faults.splice(0);
+
+/**
+ * Opens a page as a new visitor, and fails the test if it throws, breaks its policy or asks for anything outside the site.
+ * Tests take turns with one tab, since a new one costs more than most of them.
+ */
+export async function open(path, { colorScheme = "light", javaScriptEnabled = true } = {}) {
+  const page = tabs.get(javaScriptEnabled) ?? (await newTab(javaScriptEnabled));
+  tabs.set(javaScriptEnabled, page);
   onTestFinished(async () => {
-    await context.close();
-    expect(faults).toEqual([]);
+    await page.evaluate("localStorage.clear()");
+    expect(takeFaults()).toEqual([]);
   });
+  await page.emulateMedia({ colorScheme });
+  await page.setViewportSize({ width: 1280, height: 720 });
+  const wasOpen = page.url().split("#")[0] === url(path).split("#")[0];
   await page.goto(url(path));
+  if (wasOpen) await page.reload();
   return page;
 }

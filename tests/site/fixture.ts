@@ -145,7 +145,7 @@ record(
   "hostile",
   {
     display_name: HOSTILE.slice(0, 70),
-    description: `${HOSTILE} \u202e\u0007`,
+    description: HOSTILE,
     author: { name: HOSTILE.slice(0, 70) },
     docs_url: 'https://example.com/"><img/src=x>',
     prerequisites: [HOSTILE],

@@ -60,7 +60,8 @@ describe("the files for programs", () => {
     expect(Date.parse(updated)).toBe(Date.parse(LAST_RUN));
     expect(titles[0]).toBe("New: Notes");
     expect(titles).toContain("Tickets 1.0.0: 3 tools added, 1 removed and 1 changed (breaking)");
-    expect(summaries).toContain(`${HOSTILE} \\u{202e}\\u{7}`);
+    expect(summaries).toContain(HOSTILE);
+    expect(summaries.join()).toContain(`${HOSTILE}\\u{7}: tool removed`);
   });
 
   it("has a sitemap of every page but the 404", async () => {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { axeViolations } from "../../support/browser.ts";
-import { BASE, built, builtPages, eventually, open, out, SITE_URL, texts } from "../built.ts";
+import { BASE, built, builtPages, eventually, open, out, SITE_URL, takeFaults, texts } from "../built.ts";
 import { HOSTILE } from "../fixture.ts";
 
 /** One of each kind, with what shows that its scripts have finished. */
@@ -58,15 +58,9 @@ describe("every page", () => {
 
   it("has a policy under which markup that slipped in could run nothing", async () => {
     const page = await open("skills/");
-    page.removeAllListeners("console");
-    const refused = await page.evaluate(
-      () =>
-        new Promise((resolve) => {
-          addEventListener("securitypolicyviolation", ({ effectiveDirective }) => resolve(effectiveDirective));
-          document.body.append(Object.assign(document.createElement("script"), { text: "window.pwned = 1" }));
-        }),
-    );
-    expect([refused, await page.evaluate("window.pwned")]).toEqual(["script-src-elem", undefined]);
+    await expect(page.addScriptTag({ content: "window.pwned = 1" })).rejects.toThrow("Content Security Policy");
+    expect(await page.evaluate("window.pwned")).toBeUndefined();
+    expect(takeFaults()).toHaveLength(1);
   });
 
   it("keeps hostile text as text, in JSON-LD and in a README too", async () => {
