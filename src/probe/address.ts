@@ -1,18 +1,24 @@
 import { once } from "node:events";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { type AddressInfo, connect, createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Block, Launchable } from "../launch/blocks.ts";
 import { type Launch, type LaunchChoices, type NetworkLaunch, resolveLaunch } from "../launch/resolve.ts";
+import { FOLDER_PREFIX } from "./watchdog.ts";
 
 const POLL_MS = 25;
 
-/** A new folder that only this user can enter. */
-export const privateFolder = (): string => realpathSync(mkdtempSync(join(tmpdir(), "hive-mcp-")));
+/** A new folder that only this user can enter, and that does not outlive this process. */
+export const privateFolder = (): string => realpathSync(mkdtempSync(FOLDER_PREFIX));
 
-export const removeFolder = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+export function removeFolder(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  } catch {
+    // A server has made part of it read-only, which the watchdog undoes.
+  }
+}
 
 export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");

@@ -13,6 +13,9 @@ import type { NetworkLaunch } from "../launch/resolve.ts";
 /** How a request ended. The SDK's errors say too little to tell a user what is wrong. */
 export type HttpOutcome = { status: number; contentType: string; challenge: string | null } | { error: unknown };
 
+/** An SSE server sends its endpoint as it opens the stream. A Streamable HTTP one opens a stream and sends nothing. */
+const ENDPOINT_MS = 5000;
+
 export interface HttpOptions {
   /** For a remote server, in place of the plain fetch: a registry passes its guarded one. */
   fetch?: FetchLike;
@@ -33,6 +36,7 @@ export function httpChannel(launch: NetworkLaunch, options: HttpOptions, maxMess
     (await undiciFetch(url, { ...(init as UndiciInit), dispatcher })) as unknown as Response;
   const send = (!launch.process && !launch.socketPath && options.fetch) || plainFetch;
   let outcome: HttpOutcome | undefined;
+  let onStream: (() => void) | undefined;
 
   const fetch: FetchLike = async (url, init) => {
     // Streamable HTTP's stream for notifications is optional, so how it fares says nothing.
@@ -46,6 +50,7 @@ export function httpChannel(launch: NetworkLaunch, options: HttpOptions, maxMess
     });
     const contentType = response.headers.get("content-type") ?? "";
     note({ status: response.status, contentType, challenge: response.headers.get("www-authenticate") });
+    if (response.ok && contentType.includes("event-stream")) onStream?.();
     if (!response.body) return response;
     const cap = capMessages(maxMessageBytes, contentType.includes("event-stream"), (error) => note({ error }));
     return new Response(response.body.pipeThrough(cap), response);
@@ -56,7 +61,17 @@ export function httpChannel(launch: NetworkLaunch, options: HttpOptions, maxMess
     open({ transport, url } = launch) {
       outcome = undefined;
       const settings = { fetch, authProvider: options.authProvider, requestInit: { headers: launch.headers } };
-      return new (transport === "sse" ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(url), settings);
+      if (transport !== "sse") return new StreamableHTTPClientTransport(new URL(url), settings);
+      const sse = new SSEClientTransport(new URL(url), settings);
+      const start = sse.start.bind(sse);
+      sse.start = () =>
+        new Promise<void>((resolve, reject) => {
+          onStream = () => setTimeout(reject, ENDPOINT_MS, new Error("its event stream names no endpoint")).unref();
+          start().then(resolve, reject);
+        }).finally(() => {
+          onStream = undefined;
+        });
+      return sse;
     },
     lastOutcome: () => outcome,
     close: () => dispatcher.destroy(),

@@ -1,27 +1,32 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 
 /** Every process of a tree inherits this variable, so on Linux one that leaves its process group is still found. */
 export const TREE_VARIABLE = "HIVE_MCP_TREE";
 
 /** Sets this process's trees apart from those of any other. */
-export const OWNER = `${process.pid}-${Date.now().toString(36)}`;
+export const OWNER = `${process.pid}-${Date.now().toString(36).slice(-5)}`;
+
+/** How the names of this process's temporary folders start. The watchdog removes those that are left. */
+export const FOLDER_PREFIX = join(tmpdir(), `hive-mcp-${OWNER}-`);
 
 /** Remembers the last line of process groups. Its input ends when this process does, however that happens. */
 const SCRIPT = `
 while read -r line; do groups=$line; done
-[ -n "$groups" ] || exit 0
-for signal in TERM KILL; do
+[ -z "$groups" ] || for signal in TERM KILL; do
   strays=$(grep -lsz "^${TREE_VARIABLE}=${OWNER}-" /proc/[0-9]*/environ | cut -d/ -f3)
   for target in $groups $strays; do kill -s $signal -- $target; done
   [ $signal = KILL ] || sleep 0.5
-done`;
+done
+for folder in "$1"??????; do [ ! -d "$folder" ] || [ -L "$folder" ] || { chmod -R u+rwX "$folder"; rm -rf "$folder"; }; done`;
 
 const groups = new Set<number>();
 let input: Socket | undefined;
 
 function startWatchdog(): Socket {
-  const watchdog = spawn("/bin/sh", ["-c", SCRIPT], {
+  const watchdog = spawn("/bin/sh", ["-c", SCRIPT, "watchdog", FOLDER_PREFIX], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
     cwd: "/",

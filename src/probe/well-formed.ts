@@ -1,3 +1,4 @@
+import { specTypeSchemas } from "@modelcontextprotocol/client";
 import { error, type Finding, warning } from "../findings/finding.ts";
 import { counted, quoted, withCommas } from "../findings/text.ts";
 import { isObject } from "../formats/json-value.ts";
@@ -6,10 +7,12 @@ import type { Listed, Tool } from "../formats/types.ts";
 /** The schemas' limits on a manifest's and a contract's tools. */
 const MAX_LENGTHS = { name: 256, description: 20_000 };
 
+const ANY_OUTPUT_SINCE = "2026-07-28";
+
 const isAbsentOr = (value: unknown, fits: (value: unknown) => boolean): boolean => value === undefined || fits(value);
 const isText = (value: unknown): value is string => typeof value === "string";
 
-function faultOf(tool: unknown): string | undefined {
+function faultOf(tool: unknown, protocolVersion: string): string | undefined {
   if (!isObject(tool)) return "is not an object";
   if (!isText(tool.name) || !tool.name) return "has no name";
   for (const key of ["title", "description"])
@@ -25,18 +28,22 @@ function faultOf(tool: unknown): string | undefined {
   // A union at the root is the lint's to judge: it is a schema, though not one that every model takes.
   const isUnion = inputSchema.type === undefined && ["anyOf", "oneOf", "allOf"].some((key) => key in inputSchema);
   if (inputSchema.type !== "object" && !isUnion) return 'has an `inputSchema` without `"type": "object"`';
-  if (!isAbsentOr(inputSchema.properties, isObject)) return "has `properties` that are not an object";
-  if (!isAbsentOr(inputSchema.required, (names) => Array.isArray(names) && names.every(isText)))
-    return "has a `required` that is not a list of names";
-  return undefined;
+  if (isObject(tool.outputSchema) && tool.outputSchema.type !== "object" && protocolVersion < ANY_OUTPUT_SINCE)
+    return 'has an `outputSchema` without `"type": "object"`';
+  const checked = specTypeSchemas.Tool["~standard"].validate({
+    ...tool,
+    inputSchema: { ...inputSchema, type: "object" },
+  });
+  const issue = checked.issues?.[0];
+  return issue && `has a wrong \`${issue.path?.join(".")}\` (${issue.message})`;
 }
 
 /** Keeps the good tools, and names each bad one. */
-export function wellFormedTools(sent: unknown[]): { tools: Tool[]; findings: Finding[] } {
+export function wellFormedTools(sent: unknown[], protocolVersion: string): { tools: Tool[]; findings: Finding[] } {
   const tools: Tool[] = [];
   const findings: Finding[] = [];
   for (const [index, tool] of sent.entries()) {
-    const fault = faultOf(tool);
+    const fault = faultOf(tool, protocolVersion);
     if (!fault) tools.push(tool as Tool);
     else {
       findings.push(

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { freePort } from "../../src/probe/address.ts";
@@ -201,7 +202,7 @@ describe.concurrent("a server's end", () => {
     },
   );
 
-  it("leaves none even when the probe itself is killed", async () => {
+  it("leaves none, and no folder, even when the probe itself is killed", async () => {
     const pidFile = join(tempFolder(), "pids");
     const manifest = manifestOf("fixture", fixtureFields({ stubborn: true, silent: true, children: true, pidFile }));
     const folder = tempFolder({ "manifest.json": manifest });
@@ -211,6 +212,7 @@ describe.concurrent("a server's end", () => {
     await eventually(() => expect(pidsIn(pidFile)).toHaveLength(3));
     probe.kill("SIGKILL");
     await once(probe, "exit");
+    await eventually(() => expect(readdirSync(folder)).toEqual(["manifest.json"]));
     await eventually(() => expect(pidsIn(pidFile).filter(isRunning)).toEqual([]));
   });
 });
@@ -218,10 +220,13 @@ describe.concurrent("a server's end", () => {
 describe.concurrent("a server's lists", () => {
   const tools = ["a", "b", "c", "d", "e"];
 
-  it.each([false, true])("gives every page of tools (the cursor repeats: %s)", async (sameCursor) => {
-    const result = await probeFixture({ tools, pageSize: 2, sameCursor }, { tools: summariesOf(...tools) });
-    expect([result.health.state, namesOf(result)]).toEqual(["passing", tools]);
-  });
+  it.each([{ pageSize: 2 }, { pageSize: 2, sameCursor: "more" }, { pageSize: 2, sameCursor: "" }, { lastCursor: "" }])(
+    "gives each tool once with %j",
+    async (paging) => {
+      const result = await probeFixture({ tools, ...paging }, { tools: summariesOf(...tools) });
+      expect([result.health.state, namesOf(result)]).toEqual(["passing", tools]);
+    },
+  );
 
   it("fails at the limit when the pages never end", async () => {
     const { health } = await probeFixture({ endless: true }, {}, { timeoutMs: 110_000 });
@@ -240,6 +245,7 @@ describe.concurrent("a server's lists", () => {
   it.each([
     [{ inputSchema: {} }, 'Tool "bad" has an `inputSchema` without `"type": "object"`'],
     [{ description: null }, 'Tool "bad" has null as its `description`, which must be a string'],
+    [{ annotations: { readOnlyHint: "yes" } }, expect.stringContaining("`annotations.readOnlyHint`")],
     [{ name: undefined }, "Tool number 2 has no name"],
   ])("names a tool with %j, and still shows the others", async (fields, reason) => {
     for (const protocol of ["2025-11-25", "2026-07-28"]) {

@@ -12,7 +12,7 @@
 //   toolsWhen      {VARIABLE: [tools]} to add while that variable is set
 //   prompts, resources, instructions, name
 //   protocol       the only revision that it speaks (default: any before 2026-07-28)
-//   pageSize, sameCursor, endless        paging
+//   pageSize, sameCursor, lastCursor, endless   paging
 //   banner, stderr, stderrBytes          what it prints as it starts
 //   exit           a code to exit with as it starts; requireEnv: a variable without which it exits with 1
 //   startDelayMs, silent                 answers late, or never
@@ -99,10 +99,10 @@ let nextPage = 0;
 function toolPage({ cursor }) {
   const all = tools();
   if (config.endless) return { tools: [], nextCursor: "more" };
-  if (!config.pageSize) return { tools: all };
-  const start = cursor === undefined ? 0 : config.sameCursor ? nextPage : Number(cursor);
+  if (!config.pageSize) return { tools: all, nextCursor: config.lastCursor };
+  const start = cursor === undefined ? 0 : config.sameCursor !== undefined ? nextPage : Number(cursor);
   nextPage = start + config.pageSize;
-  const nextCursor = config.sameCursor ? "more" : String(nextPage);
+  const nextCursor = config.sameCursor ?? String(nextPage);
   return { tools: all.slice(start, nextPage), ...(nextPage < all.length && { nextCursor }) };
 }
 
