@@ -52,7 +52,7 @@ export function addressOf({ socketPath, url }: NetworkLaunch): Address {
 }
 
 /** Docker accepts a connection for a container that is not listening yet, and then drops it. */
-export function isListening(address: Address): Promise<boolean> {
+function isListening(address: Address): Promise<boolean> {
   const socket = connect(address);
   return new Promise<boolean>((resolve) => {
     socket.on("connect", () => setTimeout(resolve, POLL_MS, true));

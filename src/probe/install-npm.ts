@@ -33,7 +33,8 @@ const HOW_TO_REACH_REGISTRY =
 export async function installNpm(request: InstallRequest): Promise<Installed> {
   const { command, pin, folder } = request;
   const { name } = command.spec;
-  const release = formatPackageSpec({ ...command.spec, version: pin.version });
+  // For a bare name, npm takes the newest release that suits this Node, so two machines would record two versions.
+  const release = formatPackageSpec({ ...command.spec, version: pin.version ?? "latest" });
   writeFileSync(join(folder, "package.json"), '{ "private": true }\n');
   const args = ["install", `--prefix=${folder}`, ...FLAGS, "--ignore-scripts", `--before=${pin.resolved_at}`, release];
   await (request.sandbox ? fetchInSandbox : fetchAsUser)(release, args, folder).catch((cause) => {

@@ -20,7 +20,7 @@ export interface Sandbox {
   caps?: Partial<typeof DEFAULT_CAPS>;
 }
 
-export const SANDBOX_HOME = "/home/sandbox";
+const SANDBOX_HOME = "/home/sandbox";
 
 /** The Node that runs us is `node` in there, wherever it is installed. */
 const NODE_FOLDER = "/opt/node/bin";
@@ -65,7 +65,7 @@ function bubblewrapOptions({ env, cwd }: ProcessLaunch, sandbox: Sandbox, diskBy
  * Starts a command in bubblewrap, with an empty home and the launch's `env` alone. Call `requireSandbox` first.
  * `descriptor` is open in there as number 4.
  */
-export function spawnSandboxed(launch: ProcessLaunch, sandbox: Sandbox, descriptor?: number): ProcessTree {
+export function spawnSandboxed(launch: ProcessLaunch, sandbox: Sandbox, descriptor?: number | "pipe"): ProcessTree {
   const { memoryBytes, diskBytes, processes } = { ...DEFAULT_CAPS, ...sandbox.caps };
   const options = bubblewrapOptions(launch, sandbox, diskBytes);
   if (options.some((option) => option.includes("\0"))) throw new TypeError("A variable or a path holds a null byte");

@@ -108,6 +108,7 @@ describe.concurrent("an npm package", () => {
   });
 
   it("is unchecked when it exits on a Node that it does not support", async () => {
+    npm.publish("@example/modern", "0.9.0", fixturePackage());
     npm.publish("@example/modern", "1.0.0", fixturePackage({ exit: 1 }, { engines: { node: ">=99" } }));
     expect((await probe(manifestOf("modern"))).health).toMatchObject({
       state: "unchecked",

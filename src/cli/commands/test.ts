@@ -54,7 +54,7 @@ export async function run(path: string, options: Options): Promise<Outcome> {
 }
 
 /** The message does not repeat the text, which may be a secret. */
-function parseVariable(text: string): [string, string] {
+export function parseVariable(text: string): [string, string] {
   const [, name = "", given] = /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(text) ?? [];
   const value = given ?? own(process.env, name);
   if (value !== undefined) return [name, value];
