@@ -38,7 +38,7 @@ export async function contractOf(index: StoredIndex, entry: IndexEntry): Promise
 function entryOf({ manifest, package: pinned, tools_digest, tool_digests = {} }: Release, current: IndexEntry) {
   const summaries = new Map(current.tools.map(({ name, description }) => [name, description]));
   return usableEntry(current.name, {
-    ...indexEntry({ manifest }),
+    ...indexEntry({ folder: "", manifest }),
     tools: Object.keys(tool_digests).map((name) => ({ name, description: summaries.get(name) })),
     package: pinned,
     tools_digest,
