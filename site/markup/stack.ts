@@ -28,7 +28,10 @@ export function memberRow(member: Member, index: number): Markup {
     return html`<li>${cell("?", "unchecked")}<div><b>${printable(name)}</b><small class="caution">${member.fault}</small></div>${buttons}</li>`;
   }
   const { display_name, health, tools, token_cost, withdrawn, deprecated } = member.details.entry;
-  const facts = [counted(tools.length, "tool"), token_cost !== undefined && `${roughly(token_cost)} tokens`];
+  const facts = [
+    tools.length > 0 ? counted(tools.length, "tool") : "Tools not known",
+    token_cost !== undefined && `${roughly(token_cost)} tokens`,
+  ];
   const caution = withdrawn
     ? "Withdrawn, and left out"
     : deprecated
@@ -38,8 +41,12 @@ export function memberRow(member: Member, index: number): Markup {
 <small>${facts.filter(Boolean).join(" · ")}${caution && html` · <span class="caution">${caution}</span>`}</small></div>${buttons}</li>`;
 }
 
-function collisions(shadowed: ShadowedTool[]): Markup {
-  if (shadowed.length === 0) return html`<p class="fine">No two tools share a name.</p>`;
+function collisions(shadowed: ShadowedTool[], unlisted: string[]): Markup {
+  if (shadowed.length === 0) {
+    return unlisted.length > 0
+      ? html`<p class="muted">No known tools share a name, but those of ${listed(unlisted)} are not known.</p>`
+      : html`<p class="fine">No two tools share a name.</p>`;
+  }
   const rows = shadowed.map(
     ({ name, winner, server }) =>
       html`<tr><th scope="row"><code>${printable(name)}</code></th><td>${winner}</td><td>${server}</td></tr>`,
@@ -74,6 +81,8 @@ export function stackReport(chosen: ServerDetails[], tabs: { client?: string; sy
     entries.reduce((sum, { token_cost = 0 }) => sum + token_cost, 0) -
     shadowed.reduce((sum, tool) => sum + tokensOf(tool), 0);
   const unmeasured = entries.filter(({ token_cost }) => token_cost === undefined).map(({ name }) => name);
+  const unlisted = unmeasured.filter((name) => entries[names.indexOf(name)]?.tools.length === 0);
+  const isAtLeast: Record<string, boolean> = { Tools: unlisted.length > 0, Tokens: unmeasured.length > 0 };
   const needed = credentials(entries);
   const agentFile = agentFileText(names);
   const totals = {
@@ -85,11 +94,11 @@ export function stackReport(chosen: ServerDetails[], tabs: { client?: string; sy
   };
 
   return html`<section><h2>Totals</h2><div class="panel"><dl class="totals">\
-${Object.entries(totals).map(([label, count]) => html`<div><dt>${label}</dt><dd>${withCommas(count)}${label === "Tokens" && unmeasured.length > 0 && "+"}</dd></div>`)}</dl>\
+${Object.entries(totals).map(([label, count]) => html`<div><dt>${label}</dt><dd>${withCommas(count)}${isAtLeast[label] && "+"}</dd></div>`)}</dl>\
 <meter value="${tokens}" max="${CONTEXT_WINDOW}" aria-label="Share of the context window"></meter>\
 <p class="footnote">The tool lists take ${tokens > 0 && tokens < CONTEXT_WINDOW / 100 ? "under 1%" : percent(tokens / CONTEXT_WINDOW)} of a window of ${withCommas(CONTEXT_WINDOW)} tokens.\
 ${unmeasured.length > 0 && ` That leaves out ${listed(unmeasured)}, with no recorded tools.`}</p></div></section>\
-<section id="collisions"><h2>Tool names</h2>${collisions(shadowed)}</section>\
+<section id="collisions"><h2>Tool names</h2>${collisions(shadowed, unlisted)}</section>\
 <section id="credentials"><h2>Credentials</h2>${needed.length > 0 ? html`<dl class="panel ledger wide">${needed}</dl>` : html`<p class="fine">None is needed.</p>`}</section>\
 <section id="config"><h2>One config</h2><client-tabs class="panel"${tabs.client && html` data-chosen="${tabs.client}"`}${tabs.system && html` data-system="${tabs.system}"`}>${raw(installPanels(entries))}</client-tabs>\
 <p class="footnote">A pasted config gets no updates and no drift protection. For both, run <code>hive-mcp install ${names.join(" ")}</code> and use <a href="${href(sitePaths.doc("hub"))}">the hub</a>.</p></section>\

@@ -1,3 +1,4 @@
+import { colourConfig } from "./colour-config.ts";
 import { part } from "./dom.ts";
 import { prefersWindows, recall, remember } from "./memory.ts";
 
@@ -25,6 +26,7 @@ class ClientTabs extends HTMLElement {
     const bar = Object.assign(document.createElement("div"), { className: "tabs" });
     bar.append(list, windows);
     this.prepend(bar);
+    colourConfig(this.querySelectorAll("pre"));
     const linked = this.#panels.find(({ id }) => `#${id}` === location.hash)?.dataset.client;
     const wanted = linked ?? this.dataset.chosen ?? recall("client");
     this.#showSystem(box.checked);

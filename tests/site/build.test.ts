@@ -32,7 +32,12 @@ let results;
 beforeAll(async () => {
   results = await Promise.all([
     build(first, "--site-url", "https://example.com/mcp"),
-    script("build", { REGISTRY_ROOT: first, OUT_DIR: second, SITE_URL: "https://example.com/mcp/", BASE_URL: "/other/" }),
+    script("build", {
+      REGISTRY_ROOT: first,
+      OUT_DIR: second,
+      SITE_URL: "https://example.com/mcp/",
+      BASE_URL: "/other/",
+    }),
   ]);
 });
 
