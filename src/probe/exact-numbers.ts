@@ -1,0 +1,48 @@
+// JSON.parse rounds an integer past 2^53, and a database's 64-bit id that is rounded on its way names another row.
+
+const MAY_HAVE_ONE = /[:,[]\s*-?\d{16}/;
+const QUOTE_ESCAPE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
+const MARK = `exact${Math.random().toString(36).slice(2)}:`;
+const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, "g");
+
+let isWritingExactly = false;
+
+class LongInteger {
+  readonly #digits: string;
+
+  constructor(digits: string) {
+    this.#digits = digits;
+  }
+
+  toJSON(): string | number {
+    return isWritingExactly ? MARK + this.#digits : Number(this.#digits);
+  }
+
+  toString(): string {
+    return this.#digits;
+  }
+}
+
+/** Parses valid JSON again so that `stringifyExactly` gives back its long integers. Undefined when it has none. */
+export function reparseExactly<T>(text: string): T | undefined {
+  if (!MAY_HAVE_ONE.test(text)) return undefined;
+  let isInString = false;
+  const marked = text.replace(QUOTE_ESCAPE_OR_NUMBER, (token) => {
+    if (token === '"') isInString = !isInString;
+    return isInString || !/^-?\d+$/.test(token) || Number.isSafeInteger(Number(token)) ? token : `"${MARK}${token}"`;
+  });
+  if (marked.length === text.length) return undefined;
+  return JSON.parse(marked, (_key, value) =>
+    typeof value === "string" && value.startsWith(MARK) ? new LongInteger(value.slice(MARK.length)) : value,
+  );
+}
+
+export function stringifyExactly(value: unknown): string {
+  isWritingExactly = true;
+  try {
+    const text = JSON.stringify(value);
+    return text.includes(MARK) ? text.replace(MARKED, "$1") : text;
+  } finally {
+    isWritingExactly = false;
+  }
+}
