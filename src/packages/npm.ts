@@ -40,6 +40,18 @@ const Packument = z.object({
   versions: z.optional(z.record(z.string(), Version)),
 });
 
+function described({ dist: _, author, repository, ...texts }: z.infer<typeof Version>) {
+  return {
+    ...texts,
+    repository: repositoryAddress(repository),
+    author: author?.replace(/\s*[<(].*/s, "") || undefined,
+  };
+}
+
+/** What a package.json says of its package. */
+export const describeNpmPackage = (packageJson: unknown) =>
+  described(Version.safeParse(packageJson).data ?? Version.parse({}));
+
 export async function lookUpNpm({ name, version: asked }: PackageSpec, options: ServiceOptions): Promise<Lookup> {
   const config = await npmConfig(options.env);
   const registry = npmRegistryOf(name, config);
@@ -68,7 +80,7 @@ export async function lookUpNpm({ name, version: asked }: PackageSpec, options: 
   const found = own(versions, version);
   if (!found) return missingVersion(name, version, latest);
 
-  const { dist, author, repository, ...described } = found;
+  const { dist } = found;
   const digest = dist?.integrity ?? (dist?.shasum && `sha1-${Buffer.from(dist.shasum, "hex").toString("base64")}`);
   if (!digest) throw unexpected(reply);
   return {
@@ -76,14 +88,12 @@ export async function lookUpNpm({ name, version: asked }: PackageSpec, options: 
     package: {
       ecosystem: "npm",
       name,
-      ...described,
+      ...described(found),
       ...releaseOf(version),
       digest,
       latest,
       releases,
       provenance: Boolean(dist?.attestations),
-      repository: repositoryAddress(repository),
-      author: author?.replace(/\s*[<(].*/s, "") || undefined,
     },
   };
 }

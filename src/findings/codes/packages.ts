@@ -5,4 +5,11 @@ export const packagesCodes = {
   PACKAGE_DEPRECATED: "An npm release is deprecated, and the entry is not.",
   PACKAGE_DIGEST_CHANGED: "A release's digest is not the one that the contract records.",
   PACKAGE_LOOKUP_UNAVAILABLE: "A package's registry gave no usable answer.",
+  INIT_EXISTS: "`init` would overwrite an entry or a folder.",
+  INIT_SERVER_JSON: "The file given to `init --from` is not a server.json that can be listed.",
+  INIT_LEFT_OUT: "The new entry goes without something that its server.json has.",
+  INIT_NEEDS_VARIABLE: "The server will not start without a variable that is not declared.",
+  INIT_NO_CONTRACT: "The server's tools were not seen, so the new entry has no contract.",
+  INIT_GUESSED: "`init` had nobody to ask, and guessed a field.",
+  INIT_CANCELLED: "A question of `init` was cancelled.",
 };

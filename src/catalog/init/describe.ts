@@ -1,0 +1,42 @@
+import { FindingError } from "../../findings/finding.ts";
+import { oneLine, truncate } from "../../findings/text.ts";
+import { findRegistryRoot } from "../../formats/registry-folder.node.ts";
+import { packageCommandOf } from "../../launch/package-command.ts";
+import { formatPackageSpec } from "../../launch/package-spec.ts";
+import { respellLicense } from "../../manifest/rules/license.ts";
+import { lookUpPackage, type PackageFacts } from "../../packages/lookup.ts";
+import { lookupFailure } from "../../packages/online.ts";
+import { type Details, type Draft, firstKnown } from "./draft.ts";
+import { entryNameOf } from "./naming.ts";
+import { describeProject } from "./surroundings.ts";
+
+function described(draft: Draft, facts: Partial<PackageFacts>): Draft {
+  const homepage = /^https?:\/\/\S+$/.test(facts.homepage ?? "") ? facts.homepage : undefined;
+  const details: Details = {
+    name: facts.name && entryNameOf(facts.name),
+    description: facts.description && truncate(oneLine(facts.description), 1000),
+    author: facts.author && truncate(facts.author, 200),
+    repository: facts.repository,
+    license: facts.license && respellLicense(facts.license),
+    docsUrl: homepage,
+  };
+  return { ...draft, details: firstKnown(draft.details, details), keywords: facts.keywords };
+}
+
+/** The draft with what its package, or else the project in the working folder, says of the server. */
+export async function describeDraft(draft: Draft, privateHosts: readonly string[]): Promise<Draft> {
+  const { command } = draft.block;
+  if (!command) return draft;
+  const spec = packageCommandOf(draft.block)?.spec;
+  if (!spec) {
+    const local = { ...draft, prerequisites: [`Install \`${command}\`, and the server's own files.`] };
+    // A registry's package.json and remote are not the server's.
+    return findRegistryRoot(".") ? local : described(local, await describeProject());
+  }
+
+  const installed = { ...draft, install: { [spec.ecosystem]: formatPackageSpec(spec) } };
+  const lookup = await lookUpPackage(spec, { privateHosts });
+  if (lookup.status === "missing") throw new FindingError(lookupFailure(spec, lookup));
+  if (lookup.status === "unavailable") throw new FindingError({ ...lookupFailure(spec, lookup), severity: "error" });
+  return described({ ...installed, deprecated: Boolean(lookup.package.deprecated) }, lookup.package);
+}

@@ -1,0 +1,39 @@
+import type { Finding } from "../../findings/finding.ts";
+import type { Credential, Manifest, Transport } from "../../formats/types.ts";
+import type { Block } from "../../launch/blocks.ts";
+
+/** What a manifest says beside its launch and its tools. */
+export interface Details {
+  name?: string;
+  displayName?: string;
+  description?: string;
+  author?: string;
+  /** A GitHub login or an e-mail address. */
+  maintainer?: string;
+  repository?: string;
+  license?: string;
+  docsUrl?: string;
+  categories?: string[];
+  tags?: string[];
+}
+
+/** A server as its source describes it, before it has been started. */
+export interface Draft {
+  transport: Transport;
+  block: Block;
+  install?: Manifest["install"];
+  prerequisites?: string[];
+  auth?: Manifest["auth"];
+  deprecated?: boolean;
+  credentials: Credential[];
+  details: Details;
+  keywords?: string[];
+  /** What the source says that a manifest cannot hold. */
+  findings: Finding[];
+}
+
+/** For each detail, the first that says something. */
+export function firstKnown(...sources: Details[]): Details {
+  const said = sources.flatMap((details) => Object.entries(details)).filter(([, value]) => value?.length);
+  return Object.fromEntries(said.reverse());
+}

@@ -1,0 +1,92 @@
+import { rmSync } from "node:fs";
+import { type Finding, FindingError, hasErrors, isError } from "../../findings/finding.ts";
+import { firstSentence, listed, truncate } from "../../findings/text.ts";
+import { readJsonDocument } from "../../formats/files.node.ts";
+import { locate } from "../../formats/json-document.ts";
+import type { Contract } from "../../formats/types.ts";
+import type { ProbeResult } from "../../probe/probe.ts";
+import type { ProbeOptions } from "../../probe/probe-options.ts";
+import { toolSummaries } from "../../probe/record.ts";
+import { validatePaths } from "../validate-paths.ts";
+import { composeManifest, tagsAmong } from "./compose.ts";
+import { describeDraft } from "./describe.ts";
+import { Destination, unplaced } from "./destination.ts";
+import { type Details, type Draft, firstKnown } from "./draft.ts";
+import { entryNameOf } from "./naming.ts";
+import { type Asker, askForTheRest, guessTheRest } from "./settle.ts";
+import { usersLogin } from "./surroundings.ts";
+import { tryDraft } from "./try-draft.ts";
+
+export interface InitOptions {
+  /** The registry to write into, if there is one. */
+  root?: string;
+  /** What the user's flags say, which outranks every other source. */
+  given: Details;
+  asker?: Asker;
+  probe: ProbeOptions;
+}
+
+export interface NewEntry {
+  folder: string;
+  files: string[];
+  contract?: Contract;
+  findings: Finding[];
+}
+
+function refuse(faults: Finding[]): void {
+  if (faults.length > 0) throw new FindingError(faults);
+}
+
+const toldByServer = ({ serverInfo }: ProbeResult): Details => ({
+  name: serverInfo?.name && entryNameOf(serverInfo.name),
+  displayName: serverInfo?.title,
+  description: serverInfo?.description && truncate(serverInfo.description, 1000),
+  docsUrl: /^https?:\/\/\S+$/.exec(serverInfo?.websiteUrl ?? "")?.[0],
+});
+
+function guessesFrom({ block }: Draft, { docsUrl }: Details, { tools, contract }: ProbeResult): Details {
+  const site = URL.parse(block.url ?? "");
+  const offer = tools.length > 0 ? `Offers ${listed(tools.slice(0, 5).map(({ name }) => name))}` : undefined;
+  return firstKnown({
+    name: site?.hostname.match(/([a-z][\w-]*)\.[a-z]+$/)?.[1],
+    description: firstSentence(contract?.instructions ?? "") || offer,
+    repository: docsUrl ?? site?.origin,
+  });
+}
+
+/** Starts a server and writes its entry. It leaves either an entry that validates or nothing at all. */
+export async function initEntry(source: Draft, { root, given, asker, probe }: InitOptions): Promise<NewEntry> {
+  const destination = new Destination(root, probe.now);
+  const { privateHosts, taxonomy } = destination;
+  const described = await describeDraft(source, privateHosts);
+  // A launch that the registry would refuse is not started, and a wrong flag is reported before the wait.
+  refuse(destination.faults(composeManifest(described, given)));
+  refuse(destination.clashes(given.name ?? (asker ? undefined : described.details.name)));
+
+  const named = { ...described, details: firstKnown({ name: given.name }, { name: described.details.name }) };
+  const { draft, probed } = await tryDraft(named, { ...probe, privateHosts });
+  const fromHere = { maintainer: await usersLogin(root), tags: tagsAmong(draft.keywords, taxonomy) };
+  const known = firstKnown(given, described.details, toldByServer(probed), fromHere);
+  const situation = { draft, destination, guesses: guessesFrom(draft, known, probed) };
+  const { details, findings: guessed } = asker
+    ? { details: await askForTheRest(known, situation, asker), findings: [] }
+    : guessTheRest(known, situation);
+
+  const { contract } = probed;
+  const manifest = composeManifest(draft, details, toolSummaries([], contract?.tools ?? []));
+  refuse([...destination.faults(manifest), ...destination.clashes(manifest.name)]);
+  const folder = destination.folderOf(manifest.name);
+  const files = destination.write(manifest, contract);
+
+  // Some rules, such as the one against listing a server twice, need the entry among its peers.
+  const { findings: validated } = validatePaths([folder], probe.now);
+  if (hasErrors(validated)) {
+    rmSync(folder, { recursive: true });
+    refuse(validated.filter(isError).map(unplaced));
+  }
+  const notes = locate(
+    [...draft.findings, ...probed.findings, ...guessed],
+    readJsonDocument(`${folder}/manifest.json`),
+  );
+  return { folder, files, contract, findings: [...validated, ...notes] };
+}

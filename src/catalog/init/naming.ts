@@ -1,0 +1,18 @@
+import { toKebabCase } from "../../manifest/names.ts";
+
+const FILLER = /^(mcp|server|modelcontextprotocol)$/;
+
+const plainName = (text: string): string =>
+  toKebabCase(text.toLowerCase())
+    .split("-")
+    .filter((word) => !FILLER.test(word))
+    .join("-");
+
+/** `@acme/weather-mcp-server` gives `weather`. Where only filler is left, as of `@acme/mcp`, the maker's name serves. */
+export function entryNameOf(packageName: string): string {
+  const [own = "", maker = ""] = packageName.split("/").reverse();
+  return plainName(own) || plainName(maker.replace(/.*\./, "")) || toKebabCase(packageName);
+}
+
+export const displayNameOf = (name: string): string =>
+  name.replaceAll("-", " ").replace(/\b[a-z]/g, (letter) => letter.toUpperCase());

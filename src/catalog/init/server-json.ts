@@ -1,0 +1,156 @@
+import * as z from "zod/mini";
+import { error, type Finding, FindingError, type JsonPath, warning } from "../../findings/finding.ts";
+import { listed } from "../../findings/text.ts";
+import { readJsonDocument } from "../../formats/files.node.ts";
+import { locate } from "../../formats/json-document.ts";
+import { isObject, own, pathText, valueAt } from "../../formats/json-value.ts";
+import { type Ecosystem, formatPackageSpec } from "../../launch/package-spec.ts";
+import { repositoryAddress } from "../../packages/repository.ts";
+import type { Draft } from "./draft.ts";
+import { runnerCommand } from "./launches.ts";
+import { entryNameOf } from "./naming.ts";
+import { Input, Inputs } from "./server-json-inputs.ts";
+
+const text = z.optional(z.string());
+const inputs = z._default(z.array(Input), []);
+const Transport = z.extend(z.pick(Input, { variables: true }), { type: z.string(), url: text, headers: inputs });
+const Package = z.object({
+  registryType: z.string(),
+  identifier: z.string(),
+  version: text,
+  transport: Transport,
+  runtimeArguments: inputs,
+  packageArguments: inputs,
+  environmentVariables: inputs,
+});
+const ServerJson = z.object({
+  name: z.string(),
+  title: text,
+  description: text,
+  websiteUrl: text,
+  repository: z.optional(z.object({ url: text })),
+  packages: z._default(z.array(Package), []),
+  remotes: z._default(z.array(Transport), []),
+});
+
+type Launch = Pick<Draft, "transport" | "block" | "credentials"> & { leftOut: string[] };
+
+const ECOSYSTEMS: Record<string, Ecosystem> = { npm: "npm", pypi: "pip", oci: "docker" };
+const TRANSPORTS: Record<string, Draft["transport"]> = { stdio: "stdio", "streamable-http": "http", sse: "sse" };
+
+const unlessEmpty = (key: string, record: object) => (Object.keys(record).length > 0 ? { [key]: record } : {});
+
+/** `-e NAME=value` among a container's arguments is a variable like any other. */
+function asVariable({ name, value = "", ...input }: Input): Input[] {
+  const [variable, assigned] = value.split(/=(.*)/s);
+  return name === "-e" || name === "--env" ? [{ ...input, name: variable, value: assigned }] : [];
+}
+
+function packageLaunch(source: z.infer<typeof Package>, ecosystem: Ecosystem, prefix: string): Launch {
+  const transport = own(TRANSPORTS, source.transport.type) ?? "stdio";
+  const [, port = "", path] = /^\w+:\/\/[^/:]*(?::([^/]+))?(\/.*)?$/.exec(source.transport.url ?? "") ?? [];
+  const inputs = new Inputs(prefix, /^\{(.+)\}$/.exec(port)?.[1]);
+  const env = inputs.environment([...source.environmentVariables, ...source.runtimeArguments.flatMap(asVariable)]);
+  const variables = [...inputs.credentials.keys()].filter((name) =>
+    source.environmentVariables.some((one) => one.name === name),
+  );
+  const passed = ecosystem === "docker" ? [...variables, ...Object.keys(env)].flatMap((name) => ["-e", name]) : [];
+  const published =
+    ecosystem === "docker" && transport !== "stdio" ? ["-p", `127.0.0.1:{port}:${Number(port) || "{port}"}`] : [];
+
+  const version = ecosystem === "docker" ? undefined : source.version;
+  const spec = formatPackageSpec({ ecosystem, name: source.identifier, version });
+  const command = runnerCommand(ecosystem, [
+    ...passed,
+    ...published,
+    spec,
+    ...inputs.arguments(source.packageArguments),
+  ]);
+  const forRunner = source.runtimeArguments
+    .filter((input) => asVariable(input).length === 0)
+    .flatMap(({ name, value }) => (command.args.includes(name ?? value ?? "") ? [] : (name ?? value ?? [])));
+  const address = transport !== "stdio" && {
+    ...(Number(port) > 0 && { default_port: Number(port) }),
+    ...(path && { path }),
+    ...unlessEmpty("headers", inputs.headers(source.transport.headers)),
+  };
+  const block = { ...command, ...unlessEmpty("env", env), ...address };
+  return {
+    transport,
+    block,
+    credentials: [...inputs.credentials.values()],
+    leftOut: [...forRunner, ...inputs.leftOut],
+  };
+}
+
+function remoteLaunch({ type, url, variables, headers }: z.infer<typeof Transport>, prefix: string): Launch {
+  const inputs = new Inputs(prefix);
+  const block = {
+    url: inputs.template({ value: url, variables, isRequired: true }),
+    ...unlessEmpty("headers", inputs.headers(headers)),
+  };
+  return {
+    transport: type === "sse" ? "sse" : "http",
+    block,
+    credentials: [...inputs.credentials.values()],
+    leftOut: [],
+  };
+}
+
+const unusable = (what: string, at: JsonPath): Finding =>
+  error("INIT_SERVER_JSON", {
+    at,
+    what,
+    why: "--from takes a server.json of the official MCP registry, with an npm, PyPI or OCI package or a remote.",
+    fix: "Correct the file, or name the server with --npm, --pip, --server-url or -- COMMAND.",
+  });
+
+function readServerJson(path: string) {
+  const document = readJsonDocument(path);
+  if (document.findings.length > 0) throw new FindingError(document.findings);
+  // The official registry's API wraps the file.
+  const within = isObject(document.value) && isObject(document.value.server) ? ["server"] : [];
+  const { data, error } = ServerJson.safeParse(valueAt(document.value, within));
+  if (data) return data;
+  const paths = error.issues.map((issue) => [...within, ...(issue.path as JsonPath)]);
+  const faults = paths.map((at) =>
+    unusable(`${pathText(at) || "The whole value"} is missing or has the wrong type`, at),
+  );
+  throw new FindingError(locate(faults, document));
+}
+
+/** An entry has one launch: the file's first package that can be pinned, or else its best remote. */
+export function draftFromServerJson(path: string): Draft {
+  const server = readServerJson(path);
+  const name = entryNameOf(server.name);
+  const chosen = server.packages.find(({ registryType }) => own(ECOSYSTEMS, registryType));
+  const remote = server.remotes.find(({ type }) => type === "streamable-http") ?? server.remotes[0];
+  const ecosystem = chosen && own(ECOSYSTEMS, chosen.registryType);
+  const launch = ecosystem ? packageLaunch(chosen, ecosystem, name) : remote && remoteLaunch(remote, name);
+  if (!launch)
+    throw new FindingError({ ...unusable("The file has no package or remote that can be listed", []), file: path });
+
+  const { leftOut, ...draft } = launch;
+  const others = [
+    ...leftOut.map((argument) => `the argument ${argument}`),
+    ...server.packages.filter((one) => one !== chosen).map(({ identifier }) => identifier),
+    ...server.remotes.filter((one) => chosen || one !== remote).map(({ url }) => url ?? "a remote"),
+  ];
+  const omission = warning("INIT_LEFT_OUT", {
+    what: `The entry goes without ${listed(others)}`,
+    why: "It has one launch, with the arguments that the server needs.",
+    fix: "Add to the manifest what users need, then run `hive-mcp test --write` on it.",
+  });
+  const repository = repositoryAddress(server.repository?.url);
+  return {
+    ...draft,
+    details: {
+      name,
+      displayName: server.title,
+      description: server.description,
+      repository,
+      docsUrl: server.websiteUrl,
+    },
+    findings: others.length > 0 ? [omission] : [],
+  };
+}

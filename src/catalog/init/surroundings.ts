@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import { execa } from "execa";
+import { readJsonDocument } from "../../formats/files.node.ts";
+import { isObject } from "../../formats/json-value.ts";
+import { readSettings } from "../../formats/registry-folder.node.ts";
+import { describeNpmPackage } from "../../packages/npm.ts";
+import { githubOwner, repositoryAddress } from "../../packages/repository.ts";
+
+async function gitSetting(name: string, cwd = "."): Promise<string | undefined> {
+  const { stdout } = await execa("git", ["config", "--get", name], { cwd, reject: false, timeout: 10_000 });
+  return stdout || undefined;
+}
+
+/** The user's GitHub login, where git knows it: set by name, in a no-reply address, or as the owner of their fork. */
+export async function usersLogin(root: string | undefined): Promise<string | undefined> {
+  const [named, email = "", origin] = await Promise.all(
+    ["github.user", "user.email", "remote.origin.url"].map((name) => gitSetting(name, root)),
+  );
+  const [upstreamOwner = ""] = readSettings(root).repository.split("/");
+  const forkOwner =
+    root && githubOwner(origin)?.toLowerCase() !== upstreamOwner.toLowerCase() ? githubOwner(origin) : undefined;
+  return named ?? /^(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com$/.exec(email)?.[1] ?? forkOwner;
+}
+
+/** What the project in the working folder says of itself. */
+export async function describeProject() {
+  const { value } = existsSync("package.json") ? readJsonDocument("package.json") : { value: undefined };
+  const described = describeNpmPackage(value);
+  return {
+    ...described,
+    name: isObject(value) && typeof value.name === "string" ? value.name : undefined,
+    repository: described.repository ?? repositoryAddress(await gitSetting("remote.origin.url")),
+  };
+}
