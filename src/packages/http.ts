@@ -23,6 +23,7 @@ export interface RequestOptions extends HttpOptions {
 export interface Reply {
   status: number;
   headers: Headers;
+  bytes: Buffer;
   text: string;
   /** After redirects. */
   url: string;
@@ -43,16 +44,17 @@ export function guardedFetch(privateHosts: readonly string[] = []): typeof fetch
   return async (input, init) => (await import("./guarded-dispatcher.ts")).fetchThroughGuard(privateHosts)(input, init);
 }
 
-async function readText(response: Response, maxBytes: number): Promise<string> {
+async function readBody(response: Response, maxBytes: number): Promise<Pick<Reply, "bytes" | "text">> {
   const chunks: Uint8Array[] = [];
-  let bytes = 0;
+  let size = 0;
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    bytes += chunk.length;
-    if (bytes > maxBytes)
+    size += chunk.length;
+    if (size > maxBytes)
       throw new UnreachableError(`${new URL(response.url).host} sent more than ${withCommas(maxBytes)} bytes`);
     chunks.push(chunk);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const bytes = Buffer.concat(chunks);
+  return { bytes, text: new TextDecoder().decode(bytes) };
 }
 
 /** `fetch` refuses a URL with a password in it, and repeats the password as it does. */
@@ -78,7 +80,7 @@ export async function request(address: string | URL, options: RequestOptions = {
       const response = await send(url, { method, headers, body, signal });
       const { status } = response;
       if (status < 500 && status !== 429)
-        return { status, headers: response.headers, url: response.url, text: await readText(response, maxBytes) };
+        return { status, headers: response.headers, url: response.url, ...(await readBody(response, maxBytes)) };
       await response.body?.cancel();
       fault = `answered ${status}`;
       pause = Number(response.headers.get("retry-after")) * 1000 || pause;
