@@ -6,7 +6,7 @@ import { installationFolder, installationsFolder } from "./installation.ts";
 import { makePrivateFolder } from "./private-files.ts";
 import { changeInstalled, hiveTime, type InstalledEntries } from "./state.ts";
 
-/** Holds the process id of the command that is still filling the folder. */
+/** Holds the process id of the command that is still filling the folder, or nothing when it is to be removed. */
 const PENDING = "pending";
 /** An `installed.json` that was moved aside for repair may come back, and needs its folders then. */
 const KEEP_UNUSED_MS = 30 * 86_400_000;
@@ -34,6 +34,12 @@ function abandonedFolders(entries: InstalledEntries): string[] {
         return false;
       }
     });
+}
+
+/** Call it under the lock, before the write that puts a folder out of use: a kill after that write then leaves it marked. */
+export function markForRemoval(folder: string): string {
+  if (existsSync(folder)) writeFileSync(join(folder, PENDING), "");
+  return folder;
 }
 
 /** Gives `fill` the time that names a new, empty folder. If it throws, nothing stays; if it is killed, the next call clears up. */

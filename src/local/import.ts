@@ -2,9 +2,11 @@ import { dirname, resolve } from "node:path";
 import { type Finding, warning } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import type { Transport } from "../formats/types.ts";
+import type { Block } from "../launch/blocks.ts";
 import { commandLine } from "./command-line.ts";
 import { appendLog } from "./log.ts";
 import { type OwnServer, ownServerFindings, putOwnServer, startingIn } from "./own-server.ts";
+import { type InstalledServer, toServer } from "./servers.ts";
 import { unsetCredentials } from "./settings.ts";
 import { changeInstalled, type InstalledEntries, type LocalManifest, readInstalled } from "./state.ts";
 
@@ -30,6 +32,12 @@ function toOwnServer(read: { manifest: LocalManifest; enabled: boolean }, file: 
   };
 }
 
+function isSameLaunch({ manifest, transport }: InstalledServer, other: LocalManifest): boolean {
+  const target = ({ command, args = [], cwd, url, socket_path }: Block = {}) =>
+    JSON.stringify([command, args, cwd, url, socket_path]);
+  return transport === other.transport.default && target(manifest[transport]) === target(other[transport]);
+}
+
 const keptInstalled = (name: string): Finding =>
   warning("MCP_INSTALL_FAILED", {
     what: `${quoted(name)} was not imported`,
@@ -50,7 +58,7 @@ export async function importServers(
     findings.push(...faults);
     if (faults.length > 0) return "invalid";
     const present = entries.get(name);
-    if (present && present.installed_by !== "hive-mcp import") findings.push(keptInstalled(name));
+    if (present && !isSameLaunch(toServer(name, present), own.manifest)) findings.push(keptInstalled(name));
     if (present) return "present";
     if (!dryRun) findings.push(...unsetCredentials(putOwnServer(entries, own, "hive-mcp import")));
     return "imported";

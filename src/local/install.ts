@@ -1,26 +1,35 @@
+import { copyFileSync, existsSync } from "node:fs";
 import { formatDiff } from "../contract/diff-text.ts";
 import { error, type Finding, FindingError, hasErrors } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import { own } from "../formats/json-value.ts";
 import type { IndexEntry } from "../formats/types.ts";
 import { isSecret, missingCredentials } from "../launch/credentials.ts";
+import type { NetworkLaunch } from "../launch/resolve.ts";
 import { removeFolder } from "../probe/address.ts";
 import { agreeOnTools, keepsContract } from "./agree.ts";
 import { commandLine } from "./command-line.ts";
 import { confirmSensitive, introduction, warnOfCode } from "./consent.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
 import { diffNames, driftOf, toolsChanged } from "./drift.ts";
-import { inNewFolder } from "./folders.ts";
+import { inNewFolder, markForRemoval } from "./folders.ts";
 import { credentialsInLaunch, fieldsForHive } from "./hive-launch.ts";
 import type { StoredIndex } from "./index-cache.ts";
-import { type Installation, installationFolder, type KnownListing, writeInstallation, writeListing } from "./installation.ts";
+import {
+  type Installation,
+  installationFolder,
+  type KnownListing,
+  writeInstallation,
+  writeListing,
+} from "./installation.ts";
 import { appendLog } from "./log.ts";
 import { nameTaken } from "./own-server.ts";
 import { withPackage } from "./package.ts";
 import { healthFields } from "./record.ts";
 import { contractOf } from "./release.ts";
-import { describeServer, type InstalledServer, toServer } from "./servers.ts";
-import { missingCredential, withSettings } from "./settings.ts";
+import { describeServer, type InstalledServer, launchOf, toServer } from "./servers.ts";
+import { missingCredential, setCommand, withSettings } from "./settings.ts";
+import { grantFile } from "./sign-in.ts";
 import { advisoryFindings, systemFindings } from "./standing.ts";
 import { changeInstalled, type InstalledEntry, newEntry, type Overrides } from "./state.ts";
 import { visit } from "./visit.ts";
@@ -72,15 +81,28 @@ function serverOf(job: InstallJob, before: InstalledEntry | undefined, installed
 async function withCredentials(job: InstallJob, server: InstalledServer, { ask }: Dialogue): Promise<InstallJob> {
   const { name, manifest, values, entry } = server;
   const missing = missingCredentials(manifest, values);
-  if (missing.length > 0 && !ask) throw new FindingError(missing.map((one) => missingCredential(name, one, job.retry)));
+  if (missing.length > 0 && !ask) {
+    const fix = setCommand(
+      job.retry,
+      missing.map(({ env_var }) => env_var),
+    );
+    throw new FindingError(missing.map((one) => ({ ...missingCredential(name, one, job.retry), fix })));
+  }
   const env = { ...job.settings.env };
   for (const credential of manifest.credentials ?? []) {
     const { env_var } = credential;
     const exported = own(entry.overrides.env, env_var) === undefined && own(values, env_var);
     if (ask && missing.includes(credential)) env[env_var] = await ask(credential);
-    else if (exported && (!isSecret(credential) || credentialsInLaunch(server).includes(env_var))) env[env_var] = exported;
+    else if (exported && (!isSecret(credential) || credentialsInLaunch(server).includes(env_var)))
+      env[env_var] = exported;
   }
   return { ...job, settings: { ...job.settings, env } };
+}
+
+/** A token is for one address, so it is carried over only while that stays the same. */
+function keepSignIn(from: InstalledServer, to: InstalledServer): void {
+  const addressOf = (server: InstalledServer) => (launchOf(server) as Partial<NetworkLaunch>).url;
+  if (existsSync(grantFile(from)) && addressOf(from) === addressOf(to)) copyFileSync(grantFile(from), grantFile(to));
 }
 
 /** Starts the server, and gives the list that it will be held to. */
@@ -95,19 +117,37 @@ async function verify(server: InstalledServer, job: InstallJob, consent: Consent
   }
   const live = seen.listing;
   const diff = await driftOf(server, undefined, live);
-  if (diff && !(await agreeOnTools({ server, live, diff, isExplained: await keepsContract(server) }, consent, dialogue))) {
+  if (
+    diff &&
+    !(await agreeOnTools({ server, live, diff, isExplained: await keepsContract(server) }, consent, dialogue))
+  ) {
     const why = "What would run is not what the registry checked, so nothing was installed.";
     const fix = `If you trust the difference: ${commandLine(...retry, "--accept-tools")}`;
     throw new FindingError({ ...toolsChanged(name, diff), severity: "error", why, fix });
   }
   const unlisted = release.tools_digest || release.tools.length === 0 ? undefined : diffNames(release, live);
   if (unlisted && unlisted.bump !== "none")
-    dialogue.say(`${name} has no contract yet, and its tools are not those that its entry names:\n${formatDiff(unlisted)}`);
+    dialogue.say(
+      `${name} has no contract yet, and its tools are not those that its entry names:\n${formatDiff(unlisted)}`,
+    );
   return { listing: live, health: healthFields(server) };
 }
 
+/** A fix that says to run the command again must keep what the user has given so far. */
+function withFlags({ retry, settings, roles }: InstallJob, { acceptSensitive, acceptTools }: Consent): string[] {
+  return [
+    ...retry,
+    ...(roles && retry[0] === "install" ? ["--roles", roles.join(",")] : []),
+    ...(acceptSensitive ? ["--accept-sensitive"] : []),
+    ...(acceptTools ? ["--accept-tools"] : []),
+    ...Object.keys(settings.headers).flatMap((name) => ["--header", `${name}=…`]),
+    ...Object.keys(settings.env).flatMap((name) => ["--set", `${name}=…`]),
+  ];
+}
+
 /** Installs the package, starts it and checks its tools. One write then puts it in use; until that, nothing has changed. */
-export async function installRelease(given: InstallJob, consent: Consent, dialogue: Dialogue): Promise<Installed> {
+export async function installRelease(asked: InstallJob, consent: Consent, dialogue: Dialogue): Promise<Installed> {
+  const given = { ...asked, retry: withFlags(asked, consent) };
   const { release, replaces, retry } = given;
   const { name, version } = release;
   const findings = [...systemFindings(release), ...advisoryFindings(name, release.advisories ?? [], false)];
@@ -123,6 +163,7 @@ export async function installRelease(given: InstallJob, consent: Consent, dialog
 
   const { server, listing, replaced } = await inNewFolder(name, async (installed_at) => {
     const candidate = await withPackage(serverOf(job, replaces?.entry, installed_at), dialogue);
+    if (replaces) keepSignIn(replaces, candidate);
     const { listing, health } = await verify(candidate, job, consent, dialogue);
     if (listing) await job.beforeCommit?.(listing);
     if (listing) writeListing(candidate.folder, listing);
@@ -136,7 +177,7 @@ export async function installRelease(given: InstallJob, consent: Consent, dialog
       if (replaces && !current) throw removedMeanwhile(name);
       const server = describeServer(name, serverOf(job, current, installed_at).entry, candidate.installation);
       entries.set(name, Object.assign(server.entry, health, fieldsForHive(server)));
-      return { server, listing, replaced: current && installationFolder(name, current) };
+      return { server, listing, replaced: current && markForRemoval(installationFolder(name, current)) };
     });
   });
   appendLog({ event: retry[0] === "update" ? "update" : "install", server: name, version, pinned: job.pinned });

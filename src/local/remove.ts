@@ -1,5 +1,6 @@
-import { requireEntries } from "./find.ts";
 import { removeFolder } from "../probe/address.ts";
+import { requireEntries } from "./find.ts";
+import { markForRemoval } from "./folders.ts";
 import { installationFolder } from "./installation.ts";
 import { appendLog } from "./log.ts";
 import { changeInstalled } from "./state.ts";
@@ -8,7 +9,10 @@ import { changeInstalled } from "./state.ts";
 export async function removeServers(names: string[]): Promise<void> {
   const removed = await changeInstalled((entries) => {
     const found = requireEntries(entries, names);
-    for (const name of names) entries.delete(name);
+    for (const [name, entry] of found) {
+      markForRemoval(installationFolder(name, entry));
+      entries.delete(name);
+    }
     return found;
   });
   for (const [name, entry] of removed) {

@@ -44,15 +44,21 @@ export function secretsOf(server: InstalledServer): string[] {
     return [secret, secret.replace(/^(Bearer|Basic|Token) /i, ""), encoded, inUrl, JSON.stringify(secret).slice(1, -1)];
   });
   const declared = manifest.credentials?.filter(isSecret).map(({ env_var }) => values[env_var]) ?? [];
-  return [...new Set(spellings)].filter(
-    (secret) => secret.length >= SHORTEST_SECRET || (secret.length > 2 && declared.includes(secret)),
-  );
+  // Stars in place of the server's own name would spoil every fix, and give the value away.
+  return [...new Set(spellings)]
+    .filter((secret) => secret.length >= SHORTEST_SECRET || (secret.length > 2 && declared.includes(secret)))
+    .filter((secret) => !server.name.includes(secret));
 }
+
+/** The fields that hold one of our own fixed words, which a program reads. */
+const FIXED_WORDS = new Set(["code", "severity", "status", "health", "source", "tier", "kind", "bump"]);
 
 /** A copy of a text, a finding or any JSON value with the server's secrets hidden. */
 export function withoutSecrets<T>(server: InstalledServer, value: T): T {
   const secrets = secretsOf(server);
-  return JSON.parse(
-    JSON.stringify(value, (_, part) => (typeof part === "string" ? redactTokens(redactValues(part, secrets)) : part)),
-  );
+  const hide = (key: string, part: unknown) =>
+    typeof part !== "string" || (FIXED_WORDS.has(key) && /^\w+$/.test(part))
+      ? part
+      : redactTokens(redactValues(part, secrets));
+  return JSON.parse(JSON.stringify(value, hide));
 }

@@ -36,8 +36,10 @@ export function misspeltSettings({ name, credentials = [] }: LocalManifest, { en
   });
 }
 
-export const setCommand = (words: string[], variables: string[]): string =>
-  [commandLine(...words), ...variables.map((variable) => `--set ${variable.replace(/\W/g, "_")}=…`)].join(" ");
+export function setCommand(words: string[], variables: string[]): string {
+  const settings = variables.map((variable) => `${variable}=…`).filter((setting) => !words.includes(setting));
+  return commandLine(...words, ...settings.flatMap((setting) => ["--set", setting]));
+}
 
 /** `retry` is the command that takes the value, without its `--set`. */
 export const missingCredential = (name: string, credential: Credential, retry: string[]): Finding =>

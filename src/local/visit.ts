@@ -10,6 +10,7 @@ import { findingsOf } from "./refusal.ts";
 import { withoutSecrets } from "./secrets.ts";
 import { type InstalledServer, runnableManifest, usersLaunch } from "./servers.ts";
 import { setCommand } from "./settings.ts";
+import { storedTokens } from "./sign-in.ts";
 
 /** What came of starting a server once. `signIn` is an OAuth server that answered, but shows nothing to a stranger. */
 export type Visit = { listing: Listing; milliseconds: number } | { signIn: true } | { failure: Finding };
@@ -52,7 +53,10 @@ export async function connectServer(
 export async function visit(server: InstalledServer, { timeout, retry }: VisitOptions = {}): Promise<Visit> {
   const start = performance.now();
   try {
-    const connection = await connectServer(server, { timeout });
+    const connection = await connectServer(server, {
+      timeout,
+      authProvider: usesOAuth(server) ? storedTokens(server) : undefined,
+    });
     try {
       const timeoutMs = timeLimit(server, connection.server.launch, timeout);
       const tools = await listTools(connection, timeoutMs);
@@ -96,7 +100,9 @@ export const forUser = (server: InstalledServer, finding: Finding, retry = ["con
 function reworded(server: InstalledServer, finding: Finding, retry: string[]): Finding {
   const { name, manifest, held } = server;
   if (!finding.code.startsWith("PROBE_")) return finding;
-  const told = { ...finding, what: finding.what.replace(/^The server|^/, (lead) => quoted(name) + (lead ? "" : ": ")) };
+  const { why, detail } = finding;
+  const what = finding.what.replace(/^The server|^/, (lead) => quoted(name) + (lead ? "" : ": "));
+  const told = { what, why, detail };
   const again = retry[0] === "config" ? ["doctor", name] : retry;
   const blamed = blamedCredentials(server, finding);
   if (blamed.length > 0) return error("MCP_AUTH_MISSING", { ...told, fix: setCommand(retry, blamed) });

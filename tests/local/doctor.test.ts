@@ -38,7 +38,9 @@ test("a sound package passes every check, and advisories come from the index and
 test("a missing or refused credential ends with the command that mends it, beside the server's stderr", async () => {
   const folder = tempFolder();
   const args = ["--config-file", join(folder, "now.json")];
-  const user = tempShelf().put("jira", { args, credentials: [credential("JIRA_API_TOKEN")] }).user();
+  const user = tempShelf()
+    .put("jira", { args, credentials: [credential("JIRA_API_TOKEN")] })
+    .user();
   await user.run(["install", "jira", "--set", "JIRA_API_TOKEN=expired-one"]);
   const fix = "hive-mcp config jira --set JIRA_API_TOKEN=…";
 
@@ -47,7 +49,10 @@ test("a missing or refused credential ends with the command that mends it, besid
     exitCode: 1,
     findings: [{ code: "MCP_AUTH_MISSING", fix, detail: expect.stringContaining("401 Unauthorized") }],
   });
-  expect(user.installed().jira).toMatchObject({ last_health_status: "unhealthy", last_error: expect.stringContaining("exited") });
+  expect(user.installed().jira).toMatchObject({
+    last_health_status: "unhealthy",
+    last_error: expect.stringContaining("exited"),
+  });
 
   await user.run(["config", "jira", "--unset", "JIRA_API_TOKEN"]);
   const missing = await user.json(["doctor"]);
@@ -61,7 +66,9 @@ test("a missing or refused credential ends with the command that mends it, besid
 });
 
 test("Hive's version is held against the range, as Hive noted it or as it is given", async () => {
-  const user = tempShelf().put("ranged", { hive: { min_version: "0.5.0", max_version: "0.9.0" } }).user();
+  const user = tempShelf()
+    .put("ranged", { hive: { min_version: "0.5.0", max_version: "0.9.0" } })
+    .user();
   await user.run(["install", "ranged"]);
   expect(statuses(await user.json(["doctor"])).hive).toBe("skipped");
   const file = readJson(user.state, "installed.json");
@@ -86,7 +93,12 @@ test("each kind of broken server gets its own code, and a command", async () => 
   writeFiles(user.home, { "mcp_servers.json": servers });
   await user.run(["import"]);
   const { findings } = await user.json(["doctor"]);
-  expect(codesOf(findings)).toEqual(["SERVER_RUNTIME_MISSING", "SERVER_RUNTIME_MISSING", "MCP_HEALTH_FAILED", "MCP_PROTOCOL_MISMATCH"]);
+  expect(codesOf(findings)).toEqual([
+    "SERVER_RUNTIME_MISSING",
+    "SERVER_RUNTIME_MISSING",
+    "MCP_HEALTH_FAILED",
+    "MCP_PROTOCOL_MISMATCH",
+  ]);
   expect(findings.filter(({ fix }) => !fix.includes("hive-mcp "))).toEqual([]);
 
   await user.run(["add", "--name", "mute", "--", "node", FIXTURE, "--config", '{"silent":true}']);

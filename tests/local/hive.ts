@@ -28,4 +28,7 @@ export async function talkTo({ command, args, env, cwd }) {
 export const installationsOf = (user) => readdirSync(join(user.state, "servers"));
 
 export const logOf = (user) =>
-  readFileSync(join(user.state, "log.jsonl"), "utf8").trim().split("\n").map((line) => JSON.parse(line));
+  readFileSync(join(user.state, "log.jsonl"), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));

@@ -8,7 +8,8 @@ import { tempHome } from "../support/home.ts";
 import { listen } from "../support/loopback.ts";
 import { tempShelf, tool } from "./shelf.ts";
 
-const indexOf = (...names) => JSON.stringify({ servers: Object.fromEntries(names.map((name) => [name, { version: "1.0.0" }])) });
+const indexOf = (...names) =>
+  JSON.stringify({ servers: Object.fromEntries(names.map((name) => [name, { version: "1.0.0" }])) });
 
 /** An index on loopback. Set `answer` to change what it does. */
 async function host(answer) {
@@ -33,7 +34,9 @@ function age(user, hours) {
 
 test("the index is cached where Hive reads it, and then fetched conditionally", async () => {
   const index = await host(({ headers }, response) =>
-    headers["if-none-match"] === '"v1"' ? response.writeHead(304).end() : response.writeHead(200, { etag: '"v1"' }).end(indexOf("a")),
+    headers["if-none-match"] === '"v1"'
+      ? response.writeHead(304).end()
+      : response.writeHead(200, { etag: '"v1"' }).end(indexOf("a")),
   );
   const user = tempHome({ index: index.url });
   await available(user);
@@ -62,7 +65,10 @@ test.each([
   const files = { "cache/registry_index.json": indexOf("a"), "cache/last_fetched": {} };
   const user = tempHome({ index: index.url, files });
   age(user, 73);
-  expect(await available(user)).toMatchObject({ names: ["a"], findings: [{ code: "INDEX_STALE", why: expect.stringContaining("3 days ago") }] });
+  expect(await available(user)).toMatchObject({
+    names: ["a"],
+    findings: [{ code: "INDEX_STALE", why: expect.stringContaining("3 days ago") }],
+  });
   expect(codesOf((await available(tempHome({ index: index.url }))).findings)).toEqual(["INDEX_UNAVAILABLE"]);
 });
 
@@ -72,7 +78,9 @@ test("a damaged cache is fetched again, and one that Hive has rewritten is read 
   await available(user);
   writeFiles(user.state, { "cache/registry_index.json": "{" });
   expect((await user.json(["info", "a"])).version).toBe("1.0.0");
-  writeFiles(user.state, { "cache/registry_index.json": { servers: { é: { version: "0.1.0" }, a: { version: "2.0.0" } } } });
+  writeFiles(user.state, {
+    "cache/registry_index.json": { servers: { é: { version: "0.1.0" }, a: { version: "2.0.0" } } },
+  });
   expect((await user.json(["info", "a"])).version).toBe("2.0.0");
   const table = join(user.state, "cache/entries.table");
   expect((await user.json(["info", "a"])).version).toBe("2.0.0");
@@ -84,7 +92,9 @@ test("a damaged cache is fetched again, and one that Hive has rewritten is read 
 test("a token goes to its index, but follows no redirect and reaches no other index", async () => {
   const other = await host((_, response) => response.end(indexOf("b")));
   const index = await host(({ headers }, response) =>
-    headers.authorization === "Bearer index-secret" ? response.writeHead(302, { location: other.url }).end() : response.writeHead(401).end(),
+    headers.authorization === "Bearer index-secret"
+      ? response.writeHead(302, { location: other.url }).end()
+      : response.writeHead(401).end(),
   );
   const user = tempHome();
   expect((await user.json(["config", "--index-url", index.url])).findings[0].fix).toContain("--index-token");
@@ -108,12 +118,16 @@ test("another index never enters Hive's cache, and a wrong path never replaces t
 });
 
 test("a past release is found in a site's layout", async () => {
-  const shelf = tempShelf().put("notes", { tools: [tool("old")] }).put("notes", { version: "2.0.0" });
+  const shelf = tempShelf()
+    .put("notes", { tools: [tool("old")] })
+    .put("notes", { version: "2.0.0" });
   const files = {
     "/registry_index.json": readJson(shelf.index),
     "/api/servers/notes.json": { history: readJson(shelf.root, "registry/history/notes.json") },
   };
-  const index = await host(({ url }, response) => response.writeHead(files[url] ? 200 : 404).end(JSON.stringify(files[url])));
+  const index = await host(({ url }, response) =>
+    response.writeHead(files[url] ? 200 : 404).end(JSON.stringify(files[url])),
+  );
   const { servers } = await tempHome({ index: index.url }).json(["install", "notes", "--version", "1.0.0"]);
   expect(servers).toMatchObject([{ version: "1.0.0", tools: ["old"] }]);
 });
@@ -122,11 +136,18 @@ test("a newer registry's index works, and so does one with odd entries", async (
   const shelf = tempShelf().put("notes");
   const { notes } = readJson(shelf.index).servers;
   const future = { ...notes, status: "platinum", health: { state: "glowing" }, quic: {}, tags: null };
-  const index = { format_version: 7, extra: [], servers: { notes: future, gone: null, bare: { tools: "none", credentials: [1] } } };
+  const index = {
+    format_version: 7,
+    extra: [],
+    servers: { notes: future, gone: null, bare: { tools: "none", credentials: [1] } },
+  };
   writeFiles(shelf.root, { "registry_index.json": `\ufeff${JSON.stringify(index)}` });
   const user = shelf.user();
   expect((await available(user)).names).toEqual(["bare", "notes"]);
-  expect((await user.json(["install", "notes", "bare"])).servers).toMatchObject([{ status: "installed" }, { status: "failed" }]);
+  expect((await user.json(["install", "notes", "bare"])).servers).toMatchObject([
+    { status: "installed" },
+    { status: "failed" },
+  ]);
   expect((await user.run(["info", "bare"])).exitCode).toBe(0);
 });
 
@@ -135,6 +156,18 @@ test("a clone's own index works with no set-up", async () => {
   cpSync(dirname(BIN), join(clone, "lib/cli"), { recursive: true, filter: (file) => !file.endsWith(".cache") });
   // The copy has no HTTP library beside it, so it could not make a request.
   const env = { HIVE_HOME: tempFolder(), HOME: tempFolder() };
-  const { stdout } = await execa(process.execPath, [join(clone, "lib/cli/hive-mcp.cjs"), "info", "from-the-clone"], { env, extendEnv: false });
+  const { stdout } = await execa(process.execPath, [join(clone, "lib/cli/hive-mcp.cjs"), "info", "from-the-clone"], {
+    env,
+    extendEnv: false,
+  });
   expect(stdout).toContain("hive-mcp install from-the-clone");
+});
+
+test("install asks again for a name that the cached index lacks", async () => {
+  const shelf = tempShelf().put("old");
+  const index = await host((_, response) => response.end(readFileSync(shelf.index)));
+  const user = tempHome({ index: index.url });
+  await available(user);
+  shelf.put("new");
+  expect((await user.run(["install", "new"])).exitCode).toBe(0);
 });

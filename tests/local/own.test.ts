@@ -25,7 +25,11 @@ describe("add", () => {
     await remote.close();
     expect(requests).toBe(0);
     expect(user.installed()).toMatchObject({
-      web: { source: "local", manifest: { http: { url: remote.url } }, overrides: { env: {}, headers: { "X-Key": "a=b" } } },
+      web: {
+        source: "local",
+        manifest: { http: { url: remote.url } },
+        overrides: { env: {}, headers: { "X-Key": "a=b" } },
+      },
       events: { transport: "sse" },
       sock: { manifest: { unix: { socket_path: join(user.home, "run/mcp.sock") } } },
       my_tools: { manifest: { stdio: { command: "uv", args: ["run", "my server.py"], env: {}, cwd: null } } },
@@ -35,17 +39,26 @@ describe("add", () => {
 
   test("ties a relative script to the folder that it was added in", async () => {
     const user = tempHome();
-    await user.run(["add", "--name", "mine", "--command", "node", "--", "server.mjs", "--flag"], { cwd: projectWithServer() });
+    await user.run(["add", "--name", "mine", "--command", "node", "--", "server.mjs", "--flag"], {
+      cwd: projectWithServer(),
+    });
     expect((await user.json(["health"])).servers).toMatchObject([{ status: "healthy", tools: 1 }]);
     expect((await user.json(["info", "mine"])).tools).toMatchObject([{ name: "info" }]);
   });
 
   test("--from takes a manifest with a byte-order mark, and fills in its placeholders for Hive", async () => {
-    const manifest = manifestOf("mine", { ...fixtureFields({ tools: ["info"] }), credentials: [credential("ROOT")], hive: null });
+    const manifest = manifestOf("mine", {
+      ...fixtureFields({ tools: ["info"] }),
+      credentials: [credential("ROOT")],
+      hive: null,
+    });
     manifest.stdio.args.push("{ROOT}");
     const user = tempHome();
     writeFiles(user.home, { "manifest.json": `\ufeff${JSON.stringify(manifest)}\r\n` });
-    expect(await user.json(["add", "--from", "manifest.json"])).toMatchObject({ exitCode: 0, findings: [{ code: "MCP_AUTH_MISSING" }] });
+    expect(await user.json(["add", "--from", "manifest.json"])).toMatchObject({
+      exitCode: 0,
+      findings: [{ code: "MCP_AUTH_MISSING" }],
+    });
     await user.run(["config", "mine", "--set", "ROOT=here"]);
     expect((await talkTo(hivesLaunch(user, "mine"))).args.at(-1)).toBe("here");
     expect(user.installed().mine.manifest).not.toHaveProperty("hive");
@@ -88,7 +101,10 @@ describe("import", () => {
     const first = user.installed();
     expect(first.web.overrides.headers).toEqual({ "X-Key": "abc" });
     expect((await talkTo(hivesLaunch(user, "tools"))).env.MODE).toBe("fast");
-    expect(await user.json(["import", file])).toMatchObject({ findings: [], servers: [{ status: "present" }, { status: "present" }] });
+    expect(await user.json(["import", file])).toMatchObject({
+      findings: [],
+      servers: [{ status: "present" }, { status: "present" }],
+    });
     expect(user.installed()).toEqual(first);
   });
 
@@ -102,7 +118,11 @@ describe("import", () => {
 
   test("reads a client's config, with its comments, references and disabled servers", async () => {
     const user = tempHome({ env: { WIKI_KEY: "from-the-shell" } });
-    const wiki = { command: "node", args: [FIXTURE, "--config", '{"requireEnv":"KEY"}'], env: { KEY: "${env:WIKI_KEY}" } };
+    const wiki = {
+      command: "node",
+      args: [FIXTURE, "--config", '{"requireEnv":"KEY"}'],
+      env: { KEY: "${env:WIKI_KEY}" },
+    };
     const config = { mcpServers: { wiki, off: { command: "off", disabled: true } } };
     writeFiles(user.home, { ".cursor/mcp.json": `// mine\n${JSON.stringify(config)}` });
     await user.run(["import", "--client", "cursor"]);
@@ -126,7 +146,11 @@ describe("config", () => {
   });
 
   test("shows plain values, hides the others, and points out a slip", async () => {
-    const credentials = [credential("API_TOKEN"), credential("SITE", { secret: false }), credential("PORT", { secret: false, default: "80" })];
+    const credentials = [
+      credential("API_TOKEN"),
+      credential("SITE", { secret: false }),
+      credential("PORT", { secret: false, default: "80" }),
+    ];
     const user = tempShelf().put("jira", { credentials }).user();
     await user.run(["install", "jira", "--set", "API_TOKEN=hunter2-hunter2", "--set", "SITE=a=b c"]);
     expect((await user.run(["config", "jira", "--set", "API_TOKN=x", "--no-check"])).stdout).toMatchInlineSnapshot(`
@@ -186,6 +210,9 @@ describe("list, info, enable and disable", async () => {
       agents: [{ name: "a" }, { name: "b" }],
     });
     const { stdout, exitCode } = await user.run(["info", "wiki"]);
-    expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/KEY, required, not set\n +Install +hive-mcp install wiki/)]);
+    expect([exitCode, stdout]).toEqual([
+      0,
+      expect.stringMatching(/KEY, required, not set\n +Install +hive-mcp install wiki/),
+    ]);
   });
 });

@@ -32,7 +32,10 @@ async function inTerminal(user, args) {
 describe.skipIf(lacks("tmux"))("in a terminal", () => {
   const shelf = tempShelf()
     .put("jira", {
-      credentials: [credential("SITE", { secret: false }), credential("TOKEN", { help_url: "https://example.com/tokens" })],
+      credentials: [
+        credential("SITE", { secret: false }),
+        credential("TOKEN", { help_url: "https://example.com/tokens" }),
+      ],
     })
     .put("shell", { security_sensitive: true });
 

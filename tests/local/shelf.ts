@@ -49,7 +49,10 @@ export function tempShelf({ packs = [] } = {}) {
     root,
     index: join(root, layout.index),
     /** A release that runs the fixture from its file. `tools` are recorded, and served unless `server` says otherwise. */
-    put(name, { tools = [tool("echo")], server = {}, transport = "stdio", recorded = true, args = [], ...fields } = {}) {
+    put(
+      name,
+      { tools = [tool("echo")], server = {}, transport = "stdio", recorded = true, args = [], ...fields } = {},
+    ) {
       const launch = fixtureFields({ tools, ...server }, transport);
       launch[transport].args.push(...args);
       write(manifestOf(name, { ...launch, ...fields }), recorded ? contractFor(tools) : undefined);
@@ -59,9 +62,18 @@ export function tempShelf({ packs = [] } = {}) {
     publish(name, { tools = [tool("echo")], server = {}, packageVersion = "1.0.0", pin = {}, ...fields } = {}) {
       const manifest = manifestOf(name, fields);
       const packageName = launchedPackage(manifest).name;
-      const files = { "server.mjs": readFileSync(FIXTURE, "utf8"), "fixture.json": JSON.stringify({ tools, ...server }) };
+      const files = {
+        "server.mjs": readFileSync(FIXTURE, "utf8"),
+        "fixture.json": JSON.stringify({ tools, ...server }),
+      };
       const digest = npm.publish(packageName, packageVersion, { files, bin: "server.mjs" });
-      const recorded = { ecosystem: "npm", name: packageName, version: packageVersion, digest, resolved_at: RECORDED_AT };
+      const recorded = {
+        ecosystem: "npm",
+        name: packageName,
+        version: packageVersion,
+        digest,
+        resolved_at: RECORDED_AT,
+      };
       write(manifest, contractFor(tools, { ...recorded, ...pin }));
       return shelf;
     },

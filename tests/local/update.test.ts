@@ -33,7 +33,9 @@ test("shows the diff, keeps the user's settings, and the way back works", async 
 
   const { servers, stderr } = await user.json(["update"]);
   expect(stderr).toContain("`find`: tool added");
-  expect(servers).toMatchObject([{ status: "updated", bump: "minor", way_back: "hive-mcp install notes --version 1.0.0" }]);
+  expect(servers).toMatchObject([
+    { status: "updated", bump: "minor", way_back: "hive-mcp install notes --version 1.0.0" },
+  ]);
   const { overrides, enabled, last_used_at, colour } = file.servers.notes;
   expect(user.installed().notes).toMatchObject({ manifest_version: "1.1.0", overrides, enabled, last_used_at, colour });
   expect(installationsOf(user)).toHaveLength(1);
@@ -47,7 +49,9 @@ test("stops at a breaking change, which --yes does not pass", async () => {
   const before = state();
   const stopped = await user.json(["update", "--yes"]);
   expect(stopped).toMatchObject({ exitCode: 1, servers: [{ status: "stopped", bump: "major" }] });
-  expect(stopped.findings).toMatchObject([{ code: "MCP_VERSION_CONFLICT", fix: "hive-mcp update notes --allow-breaking" }]);
+  expect(stopped.findings).toMatchObject([
+    { code: "MCP_VERSION_CONFLICT", fix: "hive-mcp update notes --allow-breaking" },
+  ]);
   expect(state()).toBe(before);
   await user.run(["update", "notes", "--allow-breaking"]);
   expect(user.installed().notes.manifest_version).toBe("2.0.0");
@@ -98,7 +102,10 @@ test("honours a pin until --unpin, and auto-update unless the server is named", 
 test("warns of a deprecated entry, and a withdrawal stops a pinned one in Hive too", async () => {
   const { shelf, user } = await installed(["--version", "1.0.0"]);
   shelf.amend("notes", { deprecated: true, deprecated_by: "wiki" });
-  expect(await user.json(["update"])).toMatchObject({ exitCode: 0, findings: [{ code: "SERVER_DEPRECATED", fix: "hive-mcp install wiki" }] });
+  expect(await user.json(["update"])).toMatchObject({
+    exitCode: 0,
+    findings: [{ code: "SERVER_DEPRECATED", fix: "hive-mcp install wiki" }],
+  });
 
   shelf.amend("notes", { version: "1.0.1", withdrawn: "It was hijacked." });
   expect((await user.json(["list"])).servers[0].status).toBe("withdrawn");
@@ -118,7 +125,9 @@ test("never moves back to an older index, and warns of an entry that has left it
 });
 
 test("works for a server that Hive installed, and makes its pin hold", async () => {
-  const shelf = tempShelf().put("notes", { tools: [tool("read"), tool("write")] }).put("held");
+  const shelf = tempShelf()
+    .put("notes", { tools: [tool("read"), tool("write")] })
+    .put("held");
   const { servers } = readJson(shelf.index);
   const byHive = (manifest, pinned) => ({
     source: "registry",
@@ -132,14 +141,21 @@ test("works for a server that Hive installed, and makes its pin hold", async () 
   const file = { servers: { notes: byHive(servers.notes, false), held: byHive(servers.held, true) } };
   const user = shelf.user({ files: { "installed.json": file } });
   shelf.put("notes", GROWN).put("held", GROWN);
-  expect((await user.json(["update"])).servers).toMatchObject([{ status: "updated", bump: "minor" }, { status: "pinned" }]);
+  expect((await user.json(["update"])).servers).toMatchObject([
+    { status: "updated", bump: "minor" },
+    { status: "pinned" },
+  ]);
   expect(hivesLaunch(user, "held", shelf.index).args).toEqual(servers.held.stdio.args);
   expect((await user.json(["list"])).servers).toMatchObject([{ name: "held", source: "registry" }, { name: "notes" }]);
 });
 
 test("changed tools fail the health check until `accept`", async () => {
   const folder = tempFolder({ "live.json": { tools: [tool("read")] } });
-  const shelf = tempShelf().put("notes", { tools: [tool("read")], server: { tools: undefined }, args: ["--config-file", join(folder, "live.json")] });
+  const shelf = tempShelf().put("notes", {
+    tools: [tool("read")],
+    server: { tools: undefined },
+    args: ["--config-file", join(folder, "live.json")],
+  });
   const user = shelf.user();
   await user.run(["install", "notes"]);
   writeFiles(folder, { "live.json": { tools: [] } });

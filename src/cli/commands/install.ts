@@ -34,7 +34,7 @@ interface Result {
 
 export async function run(names: string[], options: Options): Promise<Outcome> {
   if (options.scope && !options.client) throw usageError("--scope needs --client", "Name the client too.");
-  const index = await loadIndex({ index: options.index });
+  const index = await indexWith(names, options.index);
   const entries = entriesNamed(index, names);
   if (entries.length > 1 && (options.version || options.header || options.secretHeader))
     throw usageError("--version and headers are for one server", "Install that server by itself.");
@@ -56,6 +56,15 @@ export async function run(names: string[], options: Options): Promise<Outcome> {
   return withFindings(findings, { servers: results }, () =>
     [...results.flatMap(describe(entries)), ...next].join("\n"),
   );
+}
+
+/** A name that the cached index lacks may have been listed since. */
+async function indexWith(names: string[], address: string | undefined): Promise<LoadedIndex> {
+  const asked = Date.now();
+  const index = await loadIndex({ index: address });
+  const isCached = index.findings.length === 0 && Date.parse(index.lastFetch?.timestamp ?? "") < asked;
+  const isKnown = (name: string) => index.entry(name) || index.packs().some((pack) => pack.name === name);
+  return isCached && !names.every(isKnown) ? loadIndex({ index: address, refresh: true }) : index;
 }
 
 /** Fills in `result` as it goes, so that a client's faulty config does not hide an install that worked. */
