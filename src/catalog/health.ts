@@ -56,13 +56,15 @@ async function checkEntry(
   { now, allowNetwork, privateHosts }: HealthOptions,
 ): Promise<HealthResult> {
   const { manifest, contract: recorded } = entry;
+  // An empty list with no record claims nothing, so it cannot drift. Only a workflow can reach some such entries.
+  const claimsNothing = !recorded && manifest.tools.length === 0;
   const about = { checked_at: timestamp(now), launch_digest: launchDigest(manifest, recorded) };
   try {
-    const { health, contract, changes, dependencies, findings } = await probeEntry(entry, {
-      now,
-      allowNetwork,
-      privateHosts,
-    });
+    const probed = await probeEntry(entry, { now, allowNetwork, privateHosts });
+    const { contract, changes, dependencies } = probed;
+    const findings = probed.findings.filter(({ code }) => !claimsNothing || code !== "PROBE_DRIFT");
+    const health: Health =
+      claimsNothing && contract ? { state: "passing", start_ms: probed.health.start_ms } : probed.health;
     // A server whose text the lint refuses starts, but must not be shown as sound or have that text recorded.
     const refusal = health.state === "passing" ? findings.find(isError) : undefined;
     const isFirst = health.state === "passing" && !refusal && !recorded;

@@ -83,6 +83,13 @@ describe.concurrent("hive-mcp registry health", () => {
     }
   });
 
+  it("records the first contract of an entry that names no tools", async () => {
+    npm.publish("@example/unlisted", "1.0.0", fixturePackage());
+    const root = tempRegistry([manifestOf("unlisted", { tools: [] })]);
+    expect((await health(root, ["--write"])).results).toMatchObject([{ state: "passing", findings: [] }]);
+    expect(readJson(root, "registry/servers/unlisted/contract.json").tools).toMatchObject([{ name: "echo" }]);
+  });
+
   it("leaves unchecked what it cannot reach or lacks, and goes on past a damaged entry", async () => {
     const entries = [
       manifestOf("remote", remoteFields(`${npm.url}mcp`)),
