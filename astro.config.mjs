@@ -46,8 +46,12 @@ export default {
   trailingSlash: "always",
   devToolbar: { enabled: false },
   integrations: process.send ? [inStepWithBuild()] : [],
-  // The content security policy allows no inline style or script, and no `data:` address.
-  build: { inlineStylesheets: "never" },
+  build: {
+    // The content security policy allows no inline style or script, and no `data:` address.
+    inlineStylesheets: "never",
+    // So that one page renders while others are written.
+    concurrency: 4,
+  },
   vite: {
     cacheDir: ".cache/vite",
     build: { assetsInlineLimit: 0, target: "es2022", reportCompressedSize: false },

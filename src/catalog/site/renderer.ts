@@ -15,6 +15,8 @@ export interface Renderer {
   stop(): Promise<void>;
 }
 
+/** Nearly all that a page allocates dies with it, and more room for that means fewer collections. */
+const YOUNG_HEAP = "--max-semi-space-size=64";
 const INHERITED = ["PATH", "HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "TMPDIR", "TEMP"];
 
 export function startRenderer({ work, site }: Staging, siteUrl: string): Renderer {
@@ -27,7 +29,7 @@ export function startRenderer({ work, site }: Staging, siteUrl: string): Rendere
   writeFileSync(join(work, "astro.config.mjs"), `export { default } from ${JSON.stringify(config.href)};\n`);
 
   const program = join(astro, require("astro/package.json").bin.astro);
-  const child = execa(process.execPath, [program, "build", "--outDir", pages], {
+  const child = execa(process.execPath, [YOUNG_HEAP, program, "build", "--outDir", pages], {
     cwd: work,
     // Astro lets any variable, such as BASE_URL or SITE, override its own.
     extendEnv: false,
