@@ -1,11 +1,13 @@
-import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
+import type { JSONRPCMessage, MessageExtraInfo, Transport } from "@modelcontextprotocol/client";
 import { FindingError } from "../findings/finding.ts";
 import { parseOrUndefined } from "../formats/json-document.ts";
 import { isObject } from "../formats/json-value.ts";
 import { tooLarge } from "../formats/limits.ts";
+import { stringifyExactly } from "./exact-numbers.ts";
 import type { ProcessTree } from "./process-tree.ts";
 
 const NEWLINE = 10;
+const LARGE_CHUNK_BYTES = 32 * 1024;
 const KEPT_LINES = 20;
 const KEPT_LINE_LENGTH = 2000;
 
@@ -27,11 +29,18 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
   function take(line: string): void {
     const text = line.trim();
     const message = text.startsWith("{") ? parseOrUndefined(text) : undefined;
-    if (isObject(message) && message.jsonrpc === "2.0") current?.onmessage?.(message as JSONRPCMessage);
+    // The line goes along, since parsing rounds a 64-bit number.
+    if (isObject(message) && message.jsonrpc === "2.0")
+      current?.onmessage?.(message as JSONRPCMessage, { line: text } as MessageExtraInfo);
     else if (text && noise.length < KEPT_LINES) noise.push(text.slice(0, KEPT_LINE_LENGTH));
   }
 
   stdout.on("data", (chunk: Buffer) => {
+    // A server that floods gets one chunk for each turn of the event loop, so it cannot hold up the others.
+    if (chunk.length >= LARGE_CHUNK_BYTES) {
+      stdout.pause();
+      setImmediate(() => stdout.resume());
+    }
     const firstEnd = chunk.indexOf(NEWLINE);
     unfinishedBytes += firstEnd < 0 ? chunk.length : firstEnd;
     if (unfinishedBytes > maxMessageBytes) {
@@ -68,7 +77,7 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
         }
         // A failed write proves that the message never arrived.
         await new Promise<void>((resolve, reject) =>
-          stdin.write(`${JSON.stringify(message)}\n`, (failure) => (failure ? reject(failure) : resolve())),
+          stdin.write(`${stringifyExactly(message)}\n`, (failure) => (failure ? reject(failure) : resolve())),
         );
       },
       async close() {
