@@ -14,11 +14,10 @@ import {
   RPC,
 } from "./protocol/messages.ts";
 import { route } from "./router.ts";
+import { refuseLoop } from "./servers/loops.ts";
 import { LIST_METHODS, LIST_NAMES, type Source } from "./source.ts";
-import { listChanged, listen, subscribe } from "./subscriptions.ts";
+import { listChanged, listen, type Notify, subscribe } from "./subscriptions.ts";
 import type { Topic, View } from "./view.ts";
-
-export type Notify = (message: Message) => void;
 
 const invalidRequest = (id: unknown, message: string): Message =>
   failure(isId(id) ? id : null, { code: RPC.invalidRequest, message });
@@ -31,6 +30,8 @@ export class Session {
   readonly #subscriptions = new Map<unknown, Promise<() => void>>();
   /** Changes that came while the client had no stream open. */
   readonly #missed = new Set<Topic>();
+  /** A subscription holds its server, so it rests while there is no stream to tell. */
+  readonly #paused: unknown[] = [];
   #stream?: Notify;
   #unwatch?: () => void;
 
@@ -47,19 +48,21 @@ export class Session {
     this.#stream = stream;
     for (const topic of this.#missed) stream(listChanged(topic));
     this.#missed.clear();
+    for (const uri of this.#paused.splice(0)) this.#subscribe(uri).catch(() => {});
   }
 
   detach(): void {
     this.#stream = undefined;
     for (const release of this.#holds.values()) release?.();
     this.#holds.clear();
+    this.#paused.push(...this.#subscriptions.keys());
+    for (const uri of this.#subscriptions.keys()) this.#unsubscribe(uri);
   }
 
   close(): void {
     this.detach();
     this.#unwatch?.();
     for (const call of this.#calls.values()) call.cancel("The client left");
-    for (const uri of this.#subscriptions.keys()) this.#unsubscribe(uri);
   }
 
   /** Gives the answer to a message or a batch. A notification has none, nor has a cancelled request. */
@@ -87,6 +90,7 @@ export class Session {
     this.#calls.set(id, call);
     try {
       call.capabilities = modernCapabilities(params);
+      refuseLoop(params);
       const result = await this.#answer(id, method, params, call, notify);
       return call.cancelled ? undefined : resultMessage(id, method, result, call.capabilities !== undefined);
     } catch (cause) {

@@ -1,3 +1,4 @@
+import { stringifyExactly } from "../probe/exact-numbers.ts";
 import {
   failure,
   MAX_REQUEST_BYTES,
@@ -19,7 +20,7 @@ export async function serveStdio(view: View): Promise<void> {
   const { stdin, stdout } = process;
   const session = new Session(view);
   const running = new Set<Promise<void>>();
-  const send = (message: Message | Message[] | undefined) => message && stdout.write(`${JSON.stringify(message)}\n`);
+  const send = (message: Message | Message[] | undefined) => message && stdout.write(`${stringifyExactly(message)}\n`);
   const notify = (message: Message) => {
     if (message.method !== "notifications/progress" || stdout.writableLength < MAX_UNREAD_BYTES) send(message);
   };

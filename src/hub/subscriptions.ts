@@ -5,7 +5,7 @@ import { type Id, type Message, notification, type Params, type Result, RPC, Rpc
 import { resourceOwner } from "./router.ts";
 import type { Topic, View } from "./view.ts";
 
-type Notify = (message: Message) => void;
+export type Notify = (message: Message) => void;
 
 export const listChanged = (topic: Topic, params?: Params): Message =>
   notification(`notifications/${topic}/list_changed`, params);

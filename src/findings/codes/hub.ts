@@ -4,6 +4,7 @@ export const hubCodes = {
   HUB_CALL_TIMEOUT: "A server neither answered a call nor reported progress in time.",
   HUB_INPUT_UNSUPPORTED: "A server asked for input in a way that this client's protocol revision lacks.",
   HUB_BAD_ARGUMENTS: "One of the hub's own tools was called with wrong arguments.",
+  HUB_LOOP: "A request goes from hub to hub in a circle.",
   HUB_LISTEN_FAILED: "The hub cannot listen on the port.",
   HUB_TOKEN_UNSAFE: "The hub's token file is damaged, or other users can read it.",
   HUB_INSTANCE_NOT_FOUND: "No running hub has that id.",

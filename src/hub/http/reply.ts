@@ -1,4 +1,5 @@
 import type { ServerResponse } from "node:http";
+import { stringifyExactly } from "../../probe/exact-numbers.ts";
 import { failure, MAX_UNREAD_BYTES, type Message, RPC } from "../protocol/messages.ts";
 
 /** An answer that is not a message of the protocol, such as 401. */
@@ -14,7 +15,7 @@ export class Refusal extends Error {
 }
 
 export function sendJson(response: ServerResponse, status: number, value: unknown, headers?: object): void {
-  const body = JSON.stringify(value);
+  const body = stringifyExactly(value);
   response.writeHead(status, {
     "content-type": "application/json",
     "content-length": Buffer.byteLength(body),
@@ -36,7 +37,7 @@ export function writeStream(response: ServerResponse, text: string): void {
 
 export const keepAlive = (response: ServerResponse): void => writeStream(response, ": waiting\n\n");
 
-const event = (message: Message): string => `event: message\ndata: ${JSON.stringify(message)}\n\n`;
+const event = (message: Message): string => `event: message\ndata: ${stringifyExactly(message)}\n\n`;
 
 export function sendNotification(response: ServerResponse, message: Message): void {
   if (response.writableLength < MAX_UNREAD_BYTES) writeStream(response, event(message));

@@ -1,6 +1,8 @@
 import { withCommas } from "../../findings/text.ts";
 import { isObject } from "../../formats/json-value.ts";
 
+import { reparseExactly } from "../../probe/exact-numbers.ts";
+
 export type Id = string | number;
 export type Params = { _meta?: Record<string, unknown>; [key: string]: unknown };
 export type Result = Params;
@@ -74,7 +76,9 @@ export const NOT_JSON = failure(null, { code: RPC.parseError, message: "The mess
 /** Undefined for a text that is not JSON. */
 export function parseMessage(text: string): unknown {
   try {
-    return JSON.parse(text);
+    const input = JSON.parse(text);
+    if (input?.params?.arguments) input.params.arguments = (reparseExactly<Message>(text) ?? input).params.arguments;
+    return input;
   } catch {
     return undefined;
   }

@@ -17,11 +17,17 @@ export class Ledger {
   readonly #server: InstalledServer;
   readonly #context: SourceContext;
   #live?: KnownListing;
+  /** The known list, with any accepted later tools that the server has now. */
+  #expected?: KnownListing;
 
   constructor(server: InstalledServer, known: KnownListing | undefined, context: SourceContext) {
     this.#server = server;
     this.known = known;
     this.#context = context;
+  }
+
+  get offered(): KnownListing | undefined {
+    return this.known && this.#expected ? { ...this.known, tools: this.#expected.tools } : this.known;
   }
 
   /** Hive installs a server with no list, but its contract may lie beside the index. */
@@ -35,10 +41,10 @@ export class Ledger {
     if (contract && !this.known) this.#record(contract);
   }
 
-  async see(seen: Partial<KnownListing>): Promise<void> {
+  async see(seen: Partial<KnownListing>, isAtStart = false): Promise<void> {
     const { held } = this.#server;
     const { tools, instructions, ...others } = seen;
-    if (tools && held) await this.#compare({ tools, instructions });
+    if (tools && held) await this.#compare({ tools, instructions }, isAtStart);
     const listing =
       tools && !(held && this.known) ? { ...this.known, ...seen, tools } : this.known && { ...this.known, ...others };
     if (listing && (this.known || !this.withheld) && !sameJson(listing, this.known)) this.#record(listing);
@@ -49,11 +55,12 @@ export class Ledger {
     const isSame = sameJson([listing.tools, listing.instructions], [this.known?.tools, this.known?.instructions]);
     const live = this.#live;
     this.known = listing;
-    if (isSame || !live) return true;
-    const { withholding } = await import("./withholding.ts");
-    const isOlder = await withholding(this.#server, listing, live);
+    if (!live || (isSame && !this.withheld)) return true;
+    const { expected, withheld } = await (await import("./withholding.ts")).compareTools(this.#server, listing, live);
     if (this.#live !== live) return true;
-    this.withheld = undefined;
+    const isOlder = !isSame && withheld !== undefined;
+    this.#expected = isOlder ? undefined : expected;
+    this.withheld = isOlder ? undefined : withheld;
     this.#context.changed();
     return !isOlder;
   }
@@ -61,7 +68,7 @@ export class Ledger {
   /** Throws for a withheld tool. A model reads the finding, so it repeats none of the changed wording. */
   admit(name: string, label: string): Tool | undefined {
     const find = (listing?: KnownListing) => listing?.tools.find((tool) => tool.name === name);
-    if (!this.withheld?.tools.has(name)) return find(this.known);
+    if (!this.withheld?.tools.has(name)) return find(this.#expected ?? this.known);
     const fate = !find(this.#live) ? "is gone" : this.known && !find(this.known) ? "is new" : "has changed";
     throw new FindingError(
       error("HUB_TOOL_WITHHELD", {
@@ -72,15 +79,22 @@ export class Ledger {
     );
   }
 
-  async #compare(live: KnownListing): Promise<void> {
-    const { withholding } = await import("./withholding.ts");
+  async #compare(live: KnownListing, isAtStart: boolean): Promise<void> {
+    const { compareTools } = await import("./withholding.ts");
+    const { noteLaterTools } = await import("../../local/later-tools.ts");
     const before = this.withheld;
+    const { expected, withheld } = await compareTools(this.#server, this.known, live);
     this.#live = live;
-    this.withheld = await withholding(this.#server, this.known, live);
-    if (sameJson(before?.finding, this.withheld?.finding)) return;
-    const { tools, finding } = this.withheld ?? {};
-    if (tools) this.#context.log("tools_withheld", { server: this.#server.name, tools: [...tools], ...finding });
+    this.#expected = expected;
+    this.withheld = withheld;
     this.#context.changed();
+    if (!withheld || sameJson(before?.finding, withheld.finding)) return;
+    this.#context.log("tools_withheld", { server: this.#server.name, tools: [...withheld.tools], ...withheld.finding });
+    if (!isAtStart)
+      noteLaterTools(
+        this.#server,
+        live.tools.filter(({ name }) => withheld.tools.has(name)),
+      );
   }
 
   #record(listing: KnownListing): void {

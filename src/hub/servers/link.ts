@@ -2,16 +2,19 @@ import { type JSONRPCMessage, SdkHttpError, SseError, type TransportSendOptions 
 import { errorCode } from "../../formats/files.node.ts";
 import { isObject } from "../../formats/json-value.ts";
 import type { Connection } from "../../probe/connect.ts";
+import { reparseExactly } from "../../probe/exact-numbers.ts";
 import { Call } from "../call.ts";
-import { forwardedParams, MODERN_REVISION, modernEnvelope } from "../protocol/eras.ts";
+import { forwardedParams, HUB_INFO, MODERN_REVISION, modernEnvelope } from "../protocol/eras.ts";
 import { argumentHeaders } from "../protocol/headers.ts";
 import { type Message, notification, type Params, type Result, RPC, RpcError } from "../protocol/messages.ts";
+import { nextHop } from "./loops.ts";
 import { Unanswered } from "./unanswered.ts";
 
 /** The SDK's client, which shakes hands and lists, counts its own requests from 0. */
 const FIRST_ID = 1_000_000_000;
 
 const LISTEN_TIMEOUT_MS = 2000;
+const MAX_SERVER_REQUESTS_A_SECOND = 50;
 
 interface Pending {
   call: Call;
@@ -44,9 +47,11 @@ export class Link {
   readonly #events: LinkEvents;
   readonly #timeoutMs: number;
   readonly #isModern: boolean;
+  readonly #isHub: boolean;
   readonly #pending = new Map<unknown, Pending>();
   #nextId = FIRST_ID;
   #isRetired = false;
+  #asked = { second: 0, count: 0 };
   #end = (): void => {};
 
   constructor(connection: Connection, events: LinkEvents, timeoutMs: number) {
@@ -54,6 +59,7 @@ export class Link {
     this.#events = events;
     this.#timeoutMs = timeoutMs;
     this.#isModern = connection.protocolVersion === MODERN_REVISION;
+    this.#isHub = connection.client.getServerVersion()?.name === HUB_INFO.name;
     this.ended = new Promise<void>((resolve) => {
       this.#end = resolve;
     })
@@ -62,7 +68,7 @@ export class Link {
 
     const { transport } = connection;
     const { onmessage, onclose } = transport;
-    transport.onmessage = (message, extra) => this.#take(message as Message) || onmessage?.(message, extra);
+    transport.onmessage = (message, extra) => this.#take(message as Message, extra) || onmessage?.(message, extra);
     transport.onclose = () => {
       onclose?.();
       this.close();
@@ -116,7 +122,8 @@ export class Link {
       this.#pending.set(id, { call, resolve, reject, timer: setTimeout(() => abandon("timeout"), this.#timeoutMs) });
 
       const envelope = this.#isModern ? modernEnvelope(call.capabilities ?? {}) : undefined;
-      const params = forwardedParams(given, call.progress ? { ...envelope, progressToken: id } : envelope);
+      const added = call.progress ? { ...envelope, progressToken: id } : envelope;
+      const params = forwardedParams(given, this.#isHub ? { ...added, ...nextHop(given) } : added);
       const options: TransportSendOptions = {
         onRequestStreamEnd: () => this.#settle(id)?.reject(new Unanswered("lost")),
         requestSignal: stream?.signal,
@@ -159,11 +166,12 @@ export class Link {
   }
 
   /** False for a message that is the SDK client's: it answers `ping`, and refuses a server's other requests. */
-  #take({ id, method, params, result, error }: Message): boolean {
+  #take({ id, method, params, result, error }: Message, extra: object | undefined): boolean {
     if (method === undefined) {
       if (typeof id !== "number" || id < FIRST_ID) return false;
       const pending = this.#settle(id);
-      if (isObject(result)) pending?.resolve(result);
+      const exact = extra && "line" in extra ? reparseExactly<Message>(extra.line as string) : undefined;
+      if (isObject(result)) pending?.resolve(exact?.result ?? result);
       else if (Number.isInteger(error?.code))
         pending?.reject(new RpcError(error?.code as number, String(error?.message), error?.data));
       else pending?.reject(new RpcError(RPC.internalError, "The server's answer has neither a result nor an error"));
@@ -190,6 +198,13 @@ export class Link {
       case "notifications/subscriptions/acknowledged":
         return false;
     }
-    return id === undefined;
+    return id === undefined || this.#isAskingTooOften();
+  }
+
+  /** The answers to a flood of requests would pile up in the hub. */
+  #isAskingTooOften(): boolean {
+    const second = Math.floor(Date.now() / 1000);
+    this.#asked = { second, count: this.#asked.second === second ? this.#asked.count + 1 : 1 };
+    return this.#asked.count > MAX_SERVER_REQUESTS_A_SECOND;
   }
 }

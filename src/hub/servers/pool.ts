@@ -3,6 +3,7 @@ import { commandLine } from "../../local/command-line.ts";
 import type { KnownListing } from "../../local/installation.ts";
 import { type InstalledServer, knownListing, readServers } from "../../local/servers.ts";
 import type { SourceContext } from "../source.ts";
+import { wouldStartHubsForEver } from "./loops.ts";
 import { ServerSource } from "./server-source.ts";
 import type { Timing } from "./upstream.ts";
 
@@ -10,7 +11,7 @@ export interface PooledServer {
   server: InstalledServer;
   source: ServerSource;
   /** Why no agent gets it, though it is enabled. */
-  refusal?: { reason: "withdrawn" | "damaged" } & Pick<Finding, "what" | "fix">;
+  refusal?: { reason: "withdrawn" | "damaged" | "loop" } & Pick<Finding, "what" | "fix">;
 }
 
 /** When any of this changes, the running process is no longer the one that the user wants. */
@@ -24,6 +25,10 @@ function inspect(server: InstalledServer): Pick<PooledServer, "refusal"> & { kno
   if (server.withdrawn) {
     const what = `It was withdrawn from the registry: ${server.withdrawn}`;
     return { refusal: { reason: "withdrawn", what, fix: commandLine("remove", server.name) } };
+  }
+  if (wouldStartHubsForEver(server)) {
+    const what = "It starts a hub, and this hub was itself started as a server";
+    return { refusal: { reason: "loop", what, fix: commandLine("remove", server.name) } };
   }
   try {
     if (server.faults.length > 0) throw new FindingError(server.faults);

@@ -53,7 +53,7 @@ export class ServerSource implements Source {
     this.#upstream = new Upstream(timing, {
       connect: () => this.#connect(),
       isKnown: () => this.#ledger.known !== undefined,
-      listed: (seen) => this.#ledger.see(seen),
+      listed: (seen, isAtStart) => this.#ledger.see(seen, isAtStart),
       admit: (name) => this.#ledger.admit(name, this.#label),
       explain: (finding) => this.#explain(finding),
       started: () => this.#noteHealth(),
@@ -83,9 +83,9 @@ export class ServerSource implements Source {
   }
 
   offer(): Offer {
-    const { known, withheld } = this.#ledger;
-    if (!known && this.#signIn?.url) return { tools: [signInTool(this.name)] };
-    return { ...offerOf(known), withheld: withheld?.tools };
+    const { offered, withheld } = this.#ledger;
+    if (!offered && this.#signIn?.url) return { tools: [signInTool(this.name)] };
+    return { ...offerOf(offered), withheld: withheld?.tools };
   }
 
   /** Finds out in the background what it offers, if that is not known. */

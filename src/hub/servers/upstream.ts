@@ -31,7 +31,7 @@ interface Peer {
   /** Until it is, prompts and resources are listed with the tools. */
   isKnown(): boolean;
   /** Takes lists as they are seen live. Tools are seen before any call is sent. */
-  listed(seen: Partial<KnownListing>): void | Promise<void>;
+  listed(seen: Partial<KnownListing>, isAtStart?: boolean): void | Promise<void>;
   /** Throws unless the tool may be called, and gives it. */
   admit?(name: string): Tool | undefined;
   /** Names the server in what a call or a listing ran into. */
@@ -224,7 +224,7 @@ export class Upstream {
       const { doubts } = link;
       const { tools, instructions } = await listTools(link.connection, timeoutMs);
       const { findings: _, ...others } = this.#peer.isKnown() ? { findings: [] } : await listExtras(link.connection);
-      await this.#peer.listed({ tools, instructions, ...others });
+      await this.#peer.listed({ tools, instructions, ...others }, this.#checked.at === 0);
       this.#checked = { doubts, at: Date.now() };
       if (link.doubts === doubts) return;
     }

@@ -3,6 +3,7 @@ import { toolsDigest } from "../../contract/digest.node.ts";
 import type { Finding } from "../../findings/finding.ts";
 import { driftOf, toolsChanged } from "../../local/drift.ts";
 import type { KnownListing } from "../../local/installation.ts";
+import { withLaterTools } from "../../local/later-tools.ts";
 import type { InstalledServer } from "../../local/servers.ts";
 
 export interface Withholding {
@@ -13,7 +14,7 @@ export interface Withholding {
 }
 
 /** Undefined when the live tools are the recorded ones. With only a digest to go by, none of them can be cleared. */
-export async function withholding(
+async function withholding(
   server: InstalledServer,
   accepted: KnownListing | undefined,
   live: KnownListing,
@@ -26,4 +27,9 @@ export async function withholding(
     ? diffTools(accepted, live).changes.flatMap(({ tool, bump }) => (bump === "none" ? [] : tool))
     : live.tools.map(({ name }) => name);
   return { tools: new Set(names.filter(Boolean)), finding: toolsChanged(server.name, drift) };
+}
+
+export async function compareTools(server: InstalledServer, known: KnownListing | undefined, live: KnownListing) {
+  const expected = known && withLaterTools(server, known, live);
+  return { expected, withheld: await withholding(server, expected, live) };
 }
