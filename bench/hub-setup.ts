@@ -3,9 +3,11 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { indexEntry } from "../src/catalog/index.ts";
+import { loadCatalog } from "../src/catalog/load.ts";
 import { packageRoot } from "../src/formats/package-root.node.ts";
 import type { Contract, Manifest } from "../src/formats/types.ts";
 import { installationFolder, type KnownListing } from "../src/local/installation.ts";
+import { writePrivateText } from "../src/local/private-files.ts";
 import { type InstalledEntry, newEntry } from "../src/local/state.ts";
 import { writeScratchJson } from "./corpus.ts";
 
@@ -44,7 +46,8 @@ export interface Placed {
 }
 
 /** Writes the state that installing these servers leaves, with no package fetched and nothing started. */
-export function placeServers(state: string, servers: Placed[]): void {
+export function placeServers(state: string, servers: Placed[], token?: string): void {
+  if (token) writePrivateText(join(state, "hub", "token"), token);
   const entries = servers.map(({ manifest, contract, known, entry: fields }) => {
     const published = contract && indexEntry({ manifest, contract });
     const entry = newEntry(published ?? manifest, { source: contract ? "registry" : "local", ...fields });
@@ -59,3 +62,9 @@ export function placeServers(state: string, servers: Placed[]): void {
   writeScratchJson(join(state, "installed.new"), { servers: Object.fromEntries(entries) });
   renameSync(join(state, "installed.new"), join(state, "installed.json"));
 }
+
+/** This registry's servers that have a contract. They are for listing: never call one. */
+export const registryServers = (): Placed[] =>
+  loadCatalog(packageRoot, new Date()).entries.flatMap(({ manifest, contract }) =>
+    contract ? { manifest, contract, known: contract } : [],
+  );

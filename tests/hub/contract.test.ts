@@ -96,3 +96,20 @@ test("with only a digest to go by, a matching list is served and any other is wi
   await eventually(async () => expect(await hub.names()).toEqual(["one"]));
   expect(await hub.text("two")).toContain("HUB_TOOL_WITHHELD");
 });
+
+test("a tool that appears while the server runs can be accepted, and is offered whenever it is there again", async () => {
+  const tools = [tool("set_tools")];
+  const home = homeWith([fixture("a", tools, { held: tools })]);
+  const hub = await stdioHub(home);
+  await hub.call("set_tools", { tools: [...tools, tool("echo")] });
+  await eventually(async () => expect(await hub.text("echo")).toContain("is new"));
+  expect(await home.json(["accept", "a", "--yes"])).toMatchObject({ changes: [{ tool: "echo", kind: "added" }] });
+  await eventually(async () => expect(await hub.text("echo", { text: "fine" })).toBe("fine"));
+
+  const next = await stdioHub(home);
+  expect(await next.names()).toEqual(["set_tools"]);
+  await next.call("set_tools", { tools: [...tools, tool("echo")] });
+  await eventually(async () => expect(await next.names()).toEqual(["set_tools", "echo"]));
+  await next.call("set_tools", { tools: [...tools, poisoned] });
+  expect(await next.text("echo")).toContain("HUB_TOOL_WITHHELD");
+});

@@ -2,9 +2,23 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
+import { placeServers } from "../../bench/hub-setup.ts";
+import { BIN } from "../support/cli.ts";
 import { listen } from "../support/loopback.ts";
 import { isRunning, listeningFixture } from "../support/servers/index.ts";
-import { atEnd, eventually, fixture, homeWith, remote, request, spawnHub, stdioHub, tool } from "./support.ts";
+import {
+  atEnd,
+  eventually,
+  fixture,
+  homeWith,
+  httpHub,
+  remote,
+  request,
+  scripted,
+  spawnHub,
+  stdioHub,
+  tool,
+} from "./support.ts";
 
 test("a server that cannot start is named, with its transport, its output and the fix, and no secret", async () => {
   const entry = { overrides: { env: { API_KEY: "s3cret-value" }, headers: {} } };
@@ -17,7 +31,7 @@ test("a server that cannot start is named, with its transport, its output and th
   const result = await hub.call("echo");
   expect(result.isError).toBe(true);
   expect(result.content[0].text).toMatchInlineSnapshot(`
-    "error PROBE_EXITED
+    "error MCP_HEALTH_FAILED
       "broken" (stdio) exited with code 3 before it had answered. A client would get no tools.
       > cannot use ************
       Fix: Mend what its output names, then run: hive-mcp doctor broken"
@@ -106,6 +120,37 @@ test("a server that floods is stopped at the limit, and no other notices", async
   expect(flood).toMatch(/"loud" \(stdio\).*the limit is/);
   expect(echo).toBe("fine");
   expect(await hub.text("flood", { bytes: 3_000_000 })).toHaveLength(3_000_000);
+});
+
+test("a server that sends messages without end holds up no other", async () => {
+  const flood = `answer({ content: [] });
+    for (let round = 0; ; round++) {
+      send({ method: "notifications/tools/list_changed" });
+      send({ method: "notifications/progress", params: { progressToken: id, progress: round } });
+      if (!send({ id: round, method: "ping" })) await require("events").once(process.stdout, "drain");
+    }`;
+  const hub = await stdioHub(homeWith([scripted("loud", ["flood"], flood), fixture("fine")]));
+  await hub.call("flood");
+  for (let call = 0; call < 30; call++) expect(await hub.text("echo", { text: "fine" })).toBe("fine");
+  expect(hub.heard("")).toEqual([]);
+});
+
+describe("a hub that is installed as its own server", () => {
+  test("starts no endless line of hubs", async () => {
+    const stdio = { command: "node", args: [BIN, "serve"] };
+    const hub = await stdioHub(homeWith([fixture("a-hub", [], { known: false, fields: { stdio } }), fixture("b")]));
+    await eventually(() => expect(hub.log("tool_shadowed")).toMatchObject([{ server: "b", winner: "a-hub" }]));
+    expect(await hub.text("echo", { text: "fine" })).toBe("fine");
+  });
+
+  test("ends a call that goes in a circle", async () => {
+    const home = homeWith([]);
+    const hub = await httpHub(home);
+    const entry = { overrides: { env: {}, headers: { authorization: `Bearer ${hub.owner}` } } };
+    placeServers(home.state, [{ ...remote("itself", hub.url), entry, known: { tools: [tool("echo")] } }]);
+    const agent = await hub.connect();
+    await eventually(async () => expect(await agent.text("echo")).toContain("HUB_LOOP"));
+  });
 });
 
 test("a call that is running when its server is disabled still gets its answer", async () => {

@@ -12,6 +12,7 @@ import {
   homeWith,
   remote,
   request,
+  scripted,
   stdioHub,
   tool,
 } from "./support.ts";
@@ -190,24 +191,18 @@ test("servers are reached over every transport, each local one at an address of 
   const hub = await stdioHub(homeWith([...local, { ...remote("far", far.url), known: { tools: [tool("far")] } }]));
   const [http, sse, unix] = await Promise.all(["http", "sse", "unix"].map((name) => hub.json(`${name}_info`)));
   expect(http.args[1]).not.toBe(sse.args[1]);
-  expect(unix.args[1]).toMatch(/hive-mcp-\w+\/mcp\.sock$/);
+  expect(unix.args[1]).toMatch(/hive-mcp-[\w-]+\/mcp\.sock$/);
   expect(await hub.text("far")).toBe("far called");
 });
 
 test("a resource that only a tool's result names is read from that tool's server", async () => {
-  const script = `require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
-    const { id, method, params } = JSON.parse(line);
-    const result = {
-      initialize: { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo: { name: "s", version: "1" } },
-      "tools/list": { tools: [${JSON.stringify(tool("make"))}] },
-      "tools/call": { content: [{ type: "resource_link", name: "made", uri: "made://1" }] },
-      "resources/read": { contents: [{ uri: params?.uri, text: "made here" }] },
-    }[method];
-    if (result) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
-  })`;
-  const hub = await stdioHub(
-    homeWith([fixture("a", ["make"], { fields: { stdio: { command: "node", args: ["-e", script] } } })]),
+  const link = '{ content: [{ type: "resource_link", name: "made", uri: "made://1" }] }';
+  const server = scripted(
+    "a",
+    ["make"],
+    `answer(params.uri ? { contents: [{ uri: params.uri, text: "made here" }] } : ${link})`,
   );
+  const hub = await stdioHub(homeWith([server]));
   await expect(hub.client.readResource({ uri: "made://1" })).rejects.toMatchObject({ code: -32002 });
   await hub.call("make");
   expect((await hub.client.readResource({ uri: "made://1" })).contents[0].text).toBe("made here");
@@ -242,4 +237,31 @@ test("stdout carries only answers, to bad input too, and a piped call is answere
   ]);
   expect(answers.find(({ id }) => id === 1).result.protocolVersion).toBe("2024-11-05");
   expect(answers.find(({ id }) => id === 6).result).toEqual({ content: [{ type: "text", text: "é\u2028😀" }] });
+});
+
+test("a server's ping is answered, its other requests are refused, and its log reaches no client", async () => {
+  const server = scripted(
+    "a",
+    ["ask"],
+    `const codes = {};
+    globalThis.onAnswer = (asked, error) => {
+      codes[asked] = error?.code ?? "ok";
+      if (Object.keys(codes).length === 3) answer({ content: [], structuredContent: codes });
+    };
+    send({ method: "notifications/message", params: { level: "info", data: "private" } });
+    for (const asked of ["ping", "roots/list", "sampling/createMessage"]) send({ id: asked, method: asked });`,
+  );
+  const hub = await stdioHub(homeWith([server]), [], { capabilities: { roots: {}, sampling: {} } });
+  expect((await hub.call("ask")).structuredContent).toEqual({
+    ping: "ok",
+    "roots/list": -32601,
+    "sampling/createMessage": -32601,
+  });
+  expect(hub.heard("message")).toEqual([]);
+});
+
+test("a server's error keeps its code, message and data", async () => {
+  const server = scripted("a", ["refuse"], 'send({ id, error: { code: 4711, message: "No", data: { retry: 3 } } })');
+  const hub = await stdioHub(homeWith([server]), [], { kind: "SDK 2.x modern" });
+  await expect(hub.call("refuse")).rejects.toMatchObject({ code: 4711, message: "No", data: { retry: 3 } });
 });

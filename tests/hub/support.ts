@@ -53,6 +53,27 @@ export function fixture(name, names = ["echo"], options = {}) {
   };
 }
 
+/**
+ * A server on stdio that runs `onCall` for each call or read. The script has `line`, `method` and `params`, and answers
+ * with `answer(result)` or `raw(text)`. `send(message)` writes anything else.
+ */
+export function scripted(name, names, onCall, options = {}) {
+  const script = `require("readline").createInterface({ input: process.stdin }).on("line", async (line) => {
+    const { id, method, params, error } = JSON.parse(line);
+    const send = (message) => process.stdout.write(JSON.stringify({ jsonrpc: "2.0", ...message }) + "\\n");
+    const raw = (text) => process.stdout.write('{"jsonrpc":"2.0","id":' + id + ',"result":' + text + "}\\n");
+    const answer = (result) => send({ id, result });
+    if (!method) return globalThis.onAnswer?.(id, error);
+    if (method === "initialize") answer({ ...params, capabilities: { tools: {} }, serverInfo: { name: "s", version: "1" } });
+    else if (method === "tools/list") answer({ tools: ${JSON.stringify(names.map((each) => tool(each)))} });
+    else if (id !== undefined) { ${onCall} }
+  })`;
+  return fixture(name, names, {
+    ...options,
+    fields: { stdio: { command: "node", args: ["-e", script] }, ...options.fields },
+  });
+}
+
 export const remote = (name, url, { transport = "http", ...fields } = {}) => ({
   manifest: { name, transport: { supported: [transport], default: transport }, [transport]: { url }, ...fields },
 });

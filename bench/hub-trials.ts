@@ -1,0 +1,163 @@
+// The hub's speed trials. They start other people's programs, so `suites/hub.ts` runs this file with no network.
+import { join } from "node:path";
+
+import type { Contract } from "../src/formats/types.ts";
+import { shellLine } from "../src/launch/shell.ts";
+import { freePort, untilListening } from "../src/probe/address.ts";
+import { greet, overHttp, overStdio, type Peer, start } from "./hub-peers.ts";
+import { type Placed, placeServers, realProgram, registryServers } from "./hub-setup.ts";
+import { BARE_NODE, hiveMcp, median, type Row, type Run, sideBySide, timed } from "./measure.ts";
+
+const SERVERS = 20;
+const IN_FLIGHT = 16;
+const TOKEN = "a-token-for-the-benchmark-alone-0123456789";
+
+const [scratch = ""] = process.argv.slice(2);
+const report = (row: Row) => console.log(JSON.stringify(row));
+const node = (program: string, ...args: string[]): Run => ({ argv: [process.execPath, realProgram(program), ...args] });
+const REAL = [node("mcp-server-everything"), node("mcp-server-memory"), node("mcp-server-filesystem", scratch)];
+const [EVERYTHING] = REAL as [Run];
+
+/** Milliseconds from the spawn until every program has listed its tools. */
+async function listFrom(runs: Run[]) {
+  const began = performance.now();
+  const started = runs.map(start);
+  const listings = await Promise.all(started.map((each) => greet(overStdio(each))));
+  const milliseconds = performance.now() - began;
+  await Promise.all(started.map(({ stop }) => stop()));
+  return { listings, milliseconds };
+}
+
+async function held(runs: Run[]): Promise<Placed[]> {
+  const { listings } = await listFrom(runs);
+  return runs.map(({ argv: [command, ...args] }, position) => {
+    const name = `server-${position}`;
+    const hive = { tool_namespace: position === 0 ? undefined : name };
+    const manifest = { name, transport: { supported: ["stdio"], default: "stdio" }, stdio: { command, args }, hive };
+    const known = listings[position];
+    return { manifest, known, contract: { ...known, tokens: { total: 0, tools: {} } } as Contract } as Placed;
+  });
+}
+
+function hubOf(name: string, servers: Placed[], ...flags: string[]): Run {
+  placeServers(join(scratch, name, "mcp_registry"), servers, TOKEN);
+  return hiveMcp(["serve", ...flags], { env: { HIVE_HOME: join(scratch, name) } });
+}
+
+async function timeToList(name: string, hub: Run): Promise<number> {
+  const [hubs, bare]: [number[], number[]] = [[], []];
+  for (let round = 0; round <= 20; round++) {
+    const { listings, milliseconds } = await listFrom([hub]);
+    if ((listings[0]?.tools.length ?? 0) < SERVERS) throw new Error("The hub did not list the servers' tools");
+    if (round > 0) hubs.push(milliseconds);
+    bare.push(...(await sideBySide([BARE_NODE], 1)));
+  }
+  report({
+    name,
+    ours: median(hubs),
+    unit: "ms",
+    baseline: { name: "node -e 0", value: median(bare) },
+    goal: { atMost: 5 },
+  });
+  return median(hubs);
+}
+
+async function startUp(): Promise<void> {
+  const runs = Array.from({ length: SERVERS }, (_, position) => REAL[position % REAL.length] as Run);
+  const ours = await timeToList("Spawn to tool list, 20 reference servers", hubOf("reference", await held(runs)));
+  const direct: number[] = [];
+  for (let round = 0; round < 3; round++) direct.push((await listFrom(runs)).milliseconds);
+  const baseline = { name: "starting all 20 at once", value: median(direct) };
+  report({ name: "The same", ours, unit: "ms", baseline, goal: { atMost: 1 / 20 } });
+  await timeToList(
+    "Spawn to tool list, the registry's first 20",
+    hubOf("registry", registryServers().slice(0, SERVERS)),
+  );
+}
+
+async function echo(peer: Peer): Promise<void> {
+  const result = await peer.ask("tools/call", { name: "echo", arguments: { message: "hello" } });
+  if (result.content?.[0]?.text !== "Echo: hello") throw new Error(`A call failed: ${JSON.stringify(result)}`);
+}
+
+async function latency(servers: Placed[]): Promise<void> {
+  const started = [hubOf("latency", servers), EVERYTHING].map(start);
+  const peers = started.map(overStdio);
+  await Promise.all(peers.map(greet));
+  const times = peers.map((): number[] => []);
+  for (let round = 0; round < 20; round++) {
+    for (const [position, peer] of peers.entries()) {
+      for (let call = 0; call < 300; call++) times[position]?.push(await timed(() => echo(peer)));
+    }
+  }
+  await Promise.all(started.map(({ stop }) => stop()));
+  const [ours = 0, value = 0] = times.map(median);
+  report({
+    name: "One call over stdio",
+    ours,
+    unit: "ms",
+    baseline: { name: "a direct call", value },
+    goal: { atMost: 2.5 },
+  });
+}
+
+async function callsPerSecond(peer: Peer, milliseconds: number): Promise<number> {
+  let calls = 0;
+  const end = performance.now() + milliseconds;
+  async function keepCalling(): Promise<void> {
+    for (; performance.now() < end; calls++) await echo(peer);
+  }
+  const took = await timed(() => Promise.all(Array.from({ length: IN_FLIGHT }, keepCalling)));
+  return (calls * 1000) / took;
+}
+
+async function throughput(servers: Placed[]): Promise<void> {
+  const gateways: Record<string, (port: string) => Run> = {
+    hub: (port) => hubOf("throughput", servers, "--http", port),
+    "mcp-proxy": (port) =>
+      node("mcp-proxy", "--host", "127.0.0.1", "--port", port, "--server", "stream", "--", ...EVERYTHING.argv),
+    supergateway: (port) =>
+      node(
+        "supergateway",
+        "--stdio",
+        shellLine(EVERYTHING.argv),
+        "--outputTransport",
+        "streamableHttp",
+        "--stateful",
+        "--logLevel",
+        "none",
+        "--port",
+        port,
+      ),
+  };
+  const entrants = [];
+  for (const [name, runAt] of Object.entries(gateways)) {
+    const port = await freePort();
+    const { child, stop } = start(runAt(String(port)));
+    child.stdout.resume();
+    await untilListening({ host: "127.0.0.1", port }, AbortSignal.timeout(60_000));
+    const peer = overHttp(port, TOKEN);
+    await greet(peer);
+    await callsPerSecond(peer, 3000);
+    entrants.push({ name, peer, stop, rates: [] as number[] });
+  }
+  for (let round = 0; round < 5; round++) {
+    for (const { peer, rates } of entrants) rates.push(await callsPerSecond(peer, 1500));
+  }
+  await Promise.all(entrants.map(({ stop }) => stop()));
+  const [ours, ...others] = entrants.map(({ name, rates }) => ({ name, value: median(rates) }));
+  for (const baseline of others) {
+    report({
+      name: "HTTP to stdio, 16 in flight",
+      ours: ours?.value ?? 0,
+      unit: "calls/s",
+      baseline,
+      goal: { atLeast: 2 },
+    });
+  }
+}
+
+await startUp();
+const everything = await held([EVERYTHING]);
+await latency(everything);
+await throughput(everything);
