@@ -16,7 +16,7 @@ import { tempFolder, writeFiles } from "./folders.ts";
  */
 export function docSteps(page) {
   const text = readFileSync(join(packageRoot, page), "utf8").replace(/ *\\\n */g, " ");
-  return [...text.matchAll(/^```(\w*)(?: title="(.+)")?\n([^]*?)^```$/gm)].flatMap(([, language, file, body]) => {
+  return [...text.matchAll(/^```(\w*)(?: title="(.+)")?\n([\s\S]*?)^```$/gm)].flatMap(([, language, file, body]) => {
     const linesOf = (block) => block.split("\n").filter((line) => line.trim() && !line.startsWith("#"));
     if (file) return { file, body };
     if (language === "sh") return linesOf(body).map((command) => ({ command, shown: [] }));

@@ -1,0 +1,127 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { buildIndex, indexText } from "../../src/catalog/index.ts";
+import { writeTextFile } from "../../src/formats/files.node.ts";
+import { layout } from "../../src/formats/layout.ts";
+import { packageRoot } from "../../src/formats/package-root.node.ts";
+import { packageCommandOf } from "../../src/launch/package-command.ts";
+import { type ProcessLaunch, resolveLaunch } from "../../src/launch/resolve.ts";
+import { requireServer } from "../../src/local/find.ts";
+import { loadIndex } from "../../src/local/index-source.ts";
+import { launchOf } from "../../src/local/servers.ts";
+import { contractOf } from "../../src/probe/record.ts";
+import { corpusServers, hasCorpus } from "../corpus.ts";
+import { placeServers, WITHOUT_NETWORK } from "../hub-setup.ts";
+import { cleanEnvironment, compareRuns, hiveMcp, measureOnce, median, type Row, type Suite } from "../measure.ts";
+
+const REAL_SERVERS = ["everything", "filesystem", "memory", "playwright", "sequential-thinking"];
+const ROUNDS = 5;
+
+/** Twenty of the corpus's entries count as installed. Their files are placed, and none of them is started. */
+async function* commandRows(home: string): AsyncIterable<Row> {
+  const entries = corpusServers().map(({ manifest }) => {
+    const tools = manifest.tools.map((tool) => ({ ...tool, inputSchema: { type: "object" } }));
+    return { manifest, tools };
+  });
+  const state = join(home, "mcp_registry");
+  const index = join(state, "index", layout.index);
+  writeTextFile(index, indexText(buildIndex({ entries, skills: [], packs: [], taxonomy: { categories: {} } })));
+  const installed = entries.filter(({ tools }) => tools.length >= 10).slice(0, 20);
+  placeServers(
+    state,
+    installed.map(({ manifest, tools }) => {
+      const contract = contractOf({ protocol_version: "2025-11-25", tools }, undefined);
+      return { manifest, contract, known: contract };
+    }),
+  );
+  const env = { HIVE_HOME: home };
+  measureOnce(hiveMcp(["config", "--index-url", index], { env }));
+
+  const size = `${entries.length} entries`;
+  const info = (entry: (typeof entries)[number] | undefined) => hiveMcp(["info", entry?.manifest.name ?? ""], { env });
+  yield compareRuns(`list, ${installed.length} installed, ${size}`, hiveMcp(["list"], { env }), { atMost: 4 });
+  yield compareRuns(`info on an installed server, ${size}`, info(installed[0]), { atMost: 7 });
+  yield compareRuns(`info on any other, ${size}`, info(entries.at(-1)), { atMost: 7 });
+}
+
+const INITIALIZE = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "bench", version: "1" } };
+
+/** Milliseconds from the spawn to the tool list, with no network. */
+async function timeToTools({ command, args, env }: ProcessLaunch, npmSettings: object): Promise<number> {
+  const [isolate = "", ...isolation] = WITHOUT_NETWORK;
+  const start = performance.now();
+  const child = spawn(isolate, [...isolation, command, ...args], {
+    env: { ...cleanEnvironment, ...npmSettings, ...env },
+    stdio: ["pipe", "pipe", "ignore"],
+    timeout: 60_000,
+  });
+  const closed = once(child, "close");
+  const send = (message: object) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  send({ id: 1, method: "initialize", params: INITIALIZE });
+  for await (const line of createInterface({ input: child.stdout })) {
+    const { id, result } = JSON.parse(line);
+    if (id === 1)
+      for (const message of [{ method: "notifications/initialized" }, { id: 2, method: "tools/list" }]) send(message);
+    if (!result?.tools?.length) continue;
+    const took = performance.now() - start;
+    child.stdin.end();
+    child.kill();
+    child.stdout.resume();
+    await closed;
+    return took;
+  }
+  throw new Error(`${command} ${args.join(" ")} listed no tools`);
+}
+
+async function* startRows(home: string): AsyncIterable<Row> {
+  process.env.HIVE_HOME = home;
+  const index = join(home, layout.index);
+  measureOnce(hiveMcp(["registry", "index", "--out", index], { cwd: packageRoot }));
+  const npmSettings = {
+    npm_config_registry: execFileSync("npm", ["config", "get", "registry"], { encoding: "utf8" }).trim(),
+    npm_config_cache: join(packageRoot, ".cache", "npm"),
+    npm_config_update_notifier: "false",
+  };
+
+  const rows: Required<Pick<Row, "ours" | "baseline">>[] = [];
+  for (const entry of (await loadIndex({ index })).entries(REAL_SERVERS)) {
+    const published = packageCommandOf(entry?.stdio);
+    if (!entry?.package || !published) throw new Error(`Each of ${REAL_SERVERS} needs a contract.`);
+    // This fills npx's cache and runs nothing of the package, which then starts only where there is no network.
+    const runnerArgs = entry.stdio?.args?.slice(0, published.specIndex + 1) ?? [];
+    execFileSync("npx", [...runnerArgs.toSpliced(-1, 0, "--package"), "--call", "exit"], {
+      cwd: home,
+      env: { ...process.env, ...npmSettings },
+      stdio: "pipe",
+      timeout: 300_000,
+    });
+    const folders = entry.credentials?.filter(({ kind }) => kind === "path") ?? [];
+    const settings = folders.flatMap(({ env_var }) => ["--set", `${env_var}=${home}`]);
+    const install = hiveMcp(["install", entry.name, "--index", index, "--accept-sensitive", ...settings]);
+    const env = { ...npmSettings, npm_config_offline: "true", HIVE_HOME: home };
+    measureOnce({ argv: [...WITHOUT_NETWORK, ...install.argv], env });
+
+    const server = requireServer(entry.name);
+    const launches = [launchOf(server), resolveLaunch(server.manifest, { values: server.values })];
+    const times: [number[], number[]] = [[], []];
+    for (let round = 0; round <= ROUNDS; round++)
+      for (const [side, { process: launch }] of launches.entries())
+        times[side]?.push(await timeToTools(launch as ProcessLaunch, npmSettings));
+    const [ours = 0, value = 0] = times.map((side) => median(side.slice(1)));
+    const row = { ours, baseline: { name: "a warm npx", value } };
+    rows.push(row);
+    yield { name: `${entry.name}, from the spawn to its tools`, unit: "ms", ...row };
+  }
+
+  const middle = rows.sort((a, b) => a.ours / a.baseline.value - b.ours / b.baseline.value)[
+    Math.floor(rows.length / 2)
+  ];
+  if (middle) yield { name: `the median of those ${rows.length}`, unit: "ms", ...middle, goal: { atMost: 0.5 } };
+}
+
+export const run: Suite = async function* (scratch) {
+  if (hasCorpus) yield* commandRows(join(scratch, "commands"));
+  yield* startRows(join(scratch, "starts"));
+};
