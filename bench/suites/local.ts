@@ -1,7 +1,6 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { buildIndex, indexText } from "../../src/catalog/index.ts";
 import { writeTextFile } from "../../src/formats/files.node.ts";
 import { layout } from "../../src/formats/layout.ts";
@@ -13,8 +12,9 @@ import { loadIndex } from "../../src/local/index-source.ts";
 import { launchOf } from "../../src/local/servers.ts";
 import { contractOf } from "../../src/probe/record.ts";
 import { corpusServers, hasCorpus } from "../corpus.ts";
+import { greet, overStdio, start } from "../hub-peers.ts";
 import { placeServers, WITHOUT_NETWORK } from "../hub-setup.ts";
-import { cleanEnvironment, compareRuns, hiveMcp, measureOnce, median, type Row, type Suite } from "../measure.ts";
+import { compareRuns, hiveMcp, measureOnce, median, type Row, type Suite } from "../measure.ts";
 
 const REAL_SERVERS = ["everything", "filesystem", "memory", "playwright", "sequential-thinking"];
 const ROUNDS = 5;
@@ -46,33 +46,19 @@ async function* commandRows(home: string): AsyncIterable<Row> {
   yield compareRuns(`info on any other, ${size}`, info(entries.at(-1)), { atMost: 7 });
 }
 
-const INITIALIZE = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "bench", version: "1" } };
-
 /** Milliseconds from the spawn to the tool list, with no network. */
-async function timeToTools({ command, args, env }: ProcessLaunch, npmSettings: object): Promise<number> {
-  const [isolate = "", ...isolation] = WITHOUT_NETWORK;
-  const start = performance.now();
-  const child = spawn(isolate, [...isolation, command, ...args], {
-    env: { ...cleanEnvironment, ...npmSettings, ...env },
-    stdio: ["pipe", "pipe", "ignore"],
-    timeout: 60_000,
-  });
-  const closed = once(child, "close");
-  const send = (message: object) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-  send({ id: 1, method: "initialize", params: INITIALIZE });
-  for await (const line of createInterface({ input: child.stdout })) {
-    const { id, result } = JSON.parse(line);
-    if (id === 1)
-      for (const message of [{ method: "notifications/initialized" }, { id: 2, method: "tools/list" }]) send(message);
-    if (!result?.tools?.length) continue;
-    const took = performance.now() - start;
-    child.stdin.end();
-    child.kill();
-    child.stdout.resume();
-    await closed;
-    return took;
-  }
-  throw new Error(`${command} ${args.join(" ")} listed no tools`);
+async function timeToTools(
+  { command, args, env }: ProcessLaunch,
+  npmSettings: Record<string, string>,
+): Promise<number> {
+  const began = performance.now();
+  const server = start({ argv: [...WITHOUT_NETWORK, command, ...args], env: { ...npmSettings, ...env } });
+  const listed = await Promise.race([greet(overStdio(server)), once(server.child, "exit")]);
+  const took = performance.now() - began;
+  if (!("tools" in listed)) throw new Error(`${command} ${args.join(" ")} exited before it had listed its tools`);
+  server.child.stdin.end();
+  await server.stop();
+  return took;
 }
 
 async function* startRows(home: string): AsyncIterable<Row> {

@@ -13,7 +13,7 @@ import { changeInstalled, type InstalledEntries, type LocalManifest, readInstall
 interface Imported {
   name: string;
   transport: Transport;
-  status: "imported" | "present" | "invalid";
+  status: "imported" | "present" | "invalid" | "hub";
 }
 
 /** Plain values become overrides, which `config` can change and no output shows. */
@@ -30,6 +30,12 @@ function toOwnServer(read: { manifest: LocalManifest; enabled: boolean }, file: 
     settings: { env: part(env, false), headers: part(headers, false) },
     enabled: read.enabled,
   };
+}
+
+/** A hub that had itself among its servers would start itself without end. */
+function runsHub({ stdio }: LocalManifest): boolean {
+  const words = [stdio?.command ?? "", ...(stdio?.args ?? [])];
+  return words.some((word, position) => /(^|[/\\])hive-mcp(\.\w+)?$/.test(word) && words[position + 1] === "serve");
 }
 
 function isSameLaunch({ manifest, transport }: InstalledServer, other: LocalManifest): boolean {
@@ -54,6 +60,7 @@ export async function importServers(
   const findings: Finding[] = [];
   function put(entries: InstalledEntries, own: OwnServer): Imported["status"] {
     const { name } = own.manifest;
+    if (runsHub(own.manifest)) return "hub";
     const faults = ownServerFindings(own);
     findings.push(...faults);
     if (faults.length > 0) return "invalid";

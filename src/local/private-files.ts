@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { error, FindingError, type JsonPath } from "../findings/finding.ts";
 import { readJsonDocument, shownPath, writeTextFile } from "../formats/files.node.ts";
@@ -44,9 +44,19 @@ export function readStateFile(path: string): Record<string, unknown> | undefined
   return value;
 }
 
+/** Spares a file that no person edits the search for a key written twice. */
+function parsedAtOnce(path: string): Record<string, unknown> | undefined {
+  try {
+    const value = existsSync(path) && JSON.parse(readFileSync(path, "utf8"));
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Reads a file that only this command writes. */
 export function readOwnFile<T extends object>(path: string): T | undefined {
-  const value = readStateFile(path);
+  const value = parsedAtOnce(path) ?? readStateFile(path);
   if (value === undefined || value.format_version === FORMAT_VERSION) return value as T | undefined;
   if (typeof value.format_version !== "number") throw damaged(path, "The file has no format_version");
   throw new FindingError(

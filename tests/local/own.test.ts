@@ -116,14 +116,16 @@ describe("import", () => {
     expect(user.installed().db.manifest.stdio.command).toBe("one");
   });
 
-  test("reads a client's config, with its comments, references and disabled servers", async () => {
+  test("reads a client's config, with its comments, references and disabled servers, but not the hub", async () => {
     const user = tempHome({ env: { WIKI_KEY: "from-the-shell" } });
     const wiki = {
       command: "node",
       args: [FIXTURE, "--config", '{"requireEnv":"KEY"}'],
       env: { KEY: "${env:WIKI_KEY}" },
     };
-    const config = { mcpServers: { wiki, off: { command: "off", disabled: true } } };
+    const config = {
+      mcpServers: { wiki, off: { command: "off", disabled: true }, hub: { command: "hive-mcp", args: ["serve"] } },
+    };
     writeFiles(user.home, { ".cursor/mcp.json": `// mine\n${JSON.stringify(config)}` });
     await user.run(["import", "--client", "cursor"]);
     expect((await user.json(["health"])).servers).toMatchObject([{ status: "healthy" }, { status: "disabled" }]);

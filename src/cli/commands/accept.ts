@@ -6,6 +6,7 @@ import { commandLine } from "../../local/command-line.ts";
 import { driftOf } from "../../local/drift.ts";
 import { requireServer } from "../../local/find.ts";
 import { obstaclesTo } from "../../local/health.ts";
+import { waitingLaterTools } from "../../local/later-tools.ts";
 import { appendLog } from "../../local/log.ts";
 import { recordHealth, recordListing } from "../../local/record.ts";
 import { knownListing } from "../../local/servers.ts";
@@ -32,19 +33,26 @@ export async function run(name: string, { dryRun, yes, timeout }: Options): Prom
   }
 
   const live = seen.listing;
-  const diff = await driftOf(server, knownListing(server), live);
-  const alarms = diff ? hiddenInstructions({ server, live, diff }) : [];
+  const known = knownListing(server);
+  const atStart = await driftOf(server, known, live);
+  const later = !atStart && known ? waitingLaterTools(server, known) : undefined;
+  const offered = later?.listing ?? live;
+  const diff = later ? await driftOf(server, known, offered) : atStart;
+  const alarms = diff ? hiddenInstructions({ server, live: offered, diff }) : [];
   const report = diff ? [formatDiff(diff), ...alarms.map((alarm) => `Warning: ${alarm}`)] : [];
   const { say, confirm } = terminalDialogue();
   const asks = diff && !dryRun && !yes && confirm;
   if (asks) say(report.join("\n"));
   const accepted = !dryRun && (!asks || (await confirm("Accept these tools?", false)));
   if (accepted) {
+    later?.accept();
     await recordListing(server, live);
     await recordHealth(server);
     if (diff) appendLog({ event: "accept", server: name, bump: diff.bump });
   }
-  const verdict = accepted ? `Accepted the ${counted(live.tools.length, "tool")} of ${name}.` : "Nothing was accepted.";
+  const verdict = accepted
+    ? `Accepted the ${counted(offered.tools.length, "tool")} of ${name}.`
+    : "Nothing was accepted.";
   return {
     json: { name, accepted, bump: "none", changes: [], ...diff, warnings: alarms },
     text: () => (diff ? [...(asks ? [] : report), verdict].join("\n") : `The tools of ${name} have not changed.`),
