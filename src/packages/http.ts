@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../findings/finding.ts";
 import { withCommas } from "../findings/text.ts";
@@ -60,7 +61,7 @@ async function readBody(response: Response, maxBytes: number): Promise<Pick<Repl
 /** `fetch` refuses a URL with a password in it, and repeats the password as it does. */
 function takeCredentials(url: URL): Record<string, string> {
   if (!url.username && !url.password) return {};
-  const pair = decodeURIComponent(`${url.username}:${url.password}`);
+  const pair = percentDecode(`${url.username}:${url.password}`);
   url.username = url.password = "";
   return { authorization: `Basic ${Buffer.from(pair).toString("base64")}` };
 }

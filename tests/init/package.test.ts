@@ -154,7 +154,7 @@ describe("init --npm", () => {
     npm.setOutage(503);
     onTestFinished(() => npm.setOutage());
     const { findings, exitCode } = await init(tempRegistry(), ["--npm", "keyed", ...ME]);
-    expect([codesOf(findings), exitCode]).toEqual([["PACKAGE_LOOKUP_UNAVAILABLE"], 1]);
+    expect([codesOf(findings), exitCode]).toEqual([["INSTALL_UNAVAILABLE"], 1]);
   });
 });
 

@@ -32,6 +32,12 @@ describe("init --server-url", () => {
     expect(contract.tools).toMatchObject([{ name: "echo" }]);
   });
 
+  it("finds out the transport when the address does not tell it", async () => {
+    const url = `${await running({}, "sse")}#stream`;
+    const { manifest } = await init(tempRegistry(), ["--server-url", url, ...DETAILS]);
+    expect(manifest).toMatchObject({ transport: { supported: ["sse"] }, tools: [{ name: "echo" }] });
+  });
+
   it("signs in with a real value, and keeps only its placeholder", async () => {
     const url = await running({ token: "hunter2222" });
     const header = ["--header", "Authorization: Bearer {TICKETS_TOKEN}", "--env", "TICKETS_TOKEN=hunter2222"];

@@ -37,6 +37,8 @@ export async function describeDraft(draft: Draft, privateHosts: readonly string[
   const installed = { ...draft, install: { [spec.ecosystem]: formatPackageSpec(spec) } };
   const lookup = await lookUpPackage(spec, { privateHosts });
   if (lookup.status === "missing") throw new FindingError(lookupFailure(spec, lookup));
-  if (lookup.status === "unavailable") throw new FindingError({ ...lookupFailure(spec, lookup), severity: "error" });
+  // npm, uv or Docker may still get it, through a proxy or a sign-in that only they know.
+  if (lookup.status === "unavailable")
+    return described({ ...installed, findings: [...draft.findings, lookupFailure(spec, lookup)] }, { name: spec.name });
   return described({ ...installed, deprecated: Boolean(lookup.package.deprecated) }, lookup.package);
 }

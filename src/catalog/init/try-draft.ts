@@ -50,7 +50,8 @@ export async function tryDraft(written: Draft, options: ProbeOptions): Promise<{
     probed = await probe(draft);
   }
 
-  const { state } = probed.health;
+  const { state, code } = probed.health;
+  if (code === "INSTALL_UNAVAILABLE") throw new FindingError(probed.findings);
   if (state === "auth_required" && !draft.block.command && draft.credentials.length === 0)
     draft = { ...draft, auth: "oauth" };
   if (state === "auth_required" || state === "unchecked")
