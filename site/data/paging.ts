@@ -10,13 +10,13 @@ export interface ListPage<T> {
 }
 
 /** The routes of a paged list at `path`, for a page whose last parameter is `[...page]`. */
-export function pagesOf<T>(items: T[], path: string, params: Record<string, string> = {}, size = PAGE_SIZE) {
+export function pagesOf<T, Params extends object>(items: T[], path: string, params?: Params, size = PAGE_SIZE) {
   const last = Math.max(1, Math.ceil(items.length / size));
   return Array.from({ length: last }, (_, index) => {
     const number = index + 1;
     const links = String(pager(number, last, (page) => href(page > 1 ? `${path}${page}/` : path)));
     const page: ListPage<T> = { items: items.slice(index * size, number * size), total: items.length, number, links };
-    return { params: { ...params, page: index > 0 ? String(number) : undefined }, props: { page } };
+    return { params: { ...(params as Params), page: index > 0 ? String(number) : undefined }, props: { page } };
   });
 }
 

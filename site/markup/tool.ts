@@ -17,10 +17,10 @@ function parameterRow({ name, type, required, default: preset, values, descripti
 ${preset !== undefined && html`<small>Default ${printable(truncate(preset, 300))}</small>`}</td></tr>`;
 }
 
-function parameterTable(tool: Shown): Markup {
-  const rows = toolParameters(tool).map(parameterRow);
+export function parameterTable(parameters: Parameter[]): Markup {
+  const rows = parameters.map(parameterRow);
   if (rows.length === 0) return html`<p class="muted">It names no parameters.</p>`;
-  return html`<div class="scroll" tabindex="0"><table><thead><tr><th>Parameter</th><th>Type</th><th>Description</th></tr></thead><tbody>${rows}</tbody></table></div>`;
+  return html`<div class="scroll parameters" tabindex="0"><table><thead><tr><th>Name</th><th>Type</th><th>Description</th></tr></thead><tbody>${rows}</tbody></table></div>`;
 }
 
 /** Only what the server says outright. The protocol ignores `destructiveHint` on a read-only tool. */
@@ -35,6 +35,6 @@ export function toolRow(tool: Shown, tokens: number | undefined): Markup {
   return html`<details class="tool" id="${id}"><summary><code>${printable(name)}</code>${hintOf(tool)}\
 ${tokens !== undefined && html`<span class="count">${withCommas(tokens)} tokens</span>`}\
 <span class="gist">${printable(truncate(firstSentence(description.slice(0, 400)), 140))}</span></summary>\
-<div>${description && html`<p class="told">${printable(description.trim())}</p>`}${tool.inputSchema && parameterTable(tool)}\
+<div>${description && html`<p class="told">${printable(description.trim())}</p>`}${tool.inputSchema && parameterTable(toolParameters(tool))}\
 <p class="footnote"><a href="#${id}">Link to this tool</a></p></div></details>`;
 }

@@ -33,9 +33,15 @@ export const RUNTIME_LABELS: Record<Runtime, string> = {
 export const TRANSPORT_LABELS = { stdio: "stdio", http: "Streamable HTTP", sse: "SSE", unix: "Unix socket" };
 
 export const TIERS = {
-  official: { label: "Official", meaning: "Built or adopted by the registry's own team." },
-  verified: { label: "Verified", meaning: "Reviewed by a registry maintainer." },
-  community: { label: "Community", meaning: "Contributed, and held to the automatic checks." },
+  official: { label: "Official", meaning: "The registry's own maintainers look after the server." },
+  verified: {
+    label: "Verified",
+    meaning: "A maintainer has confirmed who publishes it, and that it has stayed healthy.",
+  },
+  community: {
+    label: "Community",
+    meaning: "The entry passed the registry's checks. Nobody has reviewed the server's code.",
+  },
 };
 
 /** Two letters that stand for an entry in its cell. */

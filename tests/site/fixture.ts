@@ -192,6 +192,17 @@ for (let number = 10; number < 48; number++) {
   });
 }
 
+files["registry/skills/word-count/SKILL.md"] = `---
+name: word-count
+description: ${JSON.stringify(`Count the syllables of a poem. ${HOSTILE}`)}
+execution: { type: node-script, entrypoint: "scripts/main.mjs:run" }
+inputs: [{ name: poem, type: string, required: true, description: ${JSON.stringify(HOSTILE)} }]
+---
+
+Pass the **whole** poem. ${HOSTILE}
+`;
+files["registry/skills/word-count/scripts/main.mjs"] = "export const run = ({ poem }) => ({ count: poem.length });\n";
+
 export const REGISTRY_FILES = {
   ...files,
   "registry/taxonomy.json": { ...TAXONOMY, categories: { ...TAXONOMY.categories, databases: HOSTILE } },

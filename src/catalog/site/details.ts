@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readTextFile } from "../../formats/files.node.ts";
-import type { Contract, History, IndexEntry } from "../../formats/types.ts";
+import type { Contract, History, IndexEntry, SkillDefinition } from "../../formats/types.ts";
+import { readFrontMatter } from "../../skills/front-matter.ts";
+import { SKILL_FILE } from "../../skills/skill.ts";
 import type { CatalogEntry } from "../load.ts";
 
 /** All that is published about one server. */
@@ -29,4 +31,17 @@ function withoutRepeatedTools(history: History, { tools_digest }: IndexEntry): H
     release.tools_digest === tools_digest ? { ...release, tools: undefined, instructions: undefined } : release,
   );
   return { ...history, releases };
+}
+
+/** What a skill's page shows beyond the index. */
+export interface SkillDetails extends Pick<SkillDefinition, "inputs" | "outputs"> {
+  /** Markdown. */
+  instructions: string;
+}
+
+export function skillDetails(folder: string): SkillDetails {
+  const path = join(folder, SKILL_FILE);
+  const { data, body } = readFrontMatter(readTextFile(path), path);
+  const { inputs, outputs } = data as SkillDefinition;
+  return { inputs, outputs, instructions: body };
 }

@@ -7,7 +7,7 @@ import { searchDocuments } from "../../search/documents.ts";
 import { indexText } from "../index.ts";
 import type { Catalog } from "../load.ts";
 import { healthBadge } from "./badge.ts";
-import { serverDetails } from "./details.ts";
+import { serverDetails, skillDetails } from "./details.ts";
 import { atomFeed } from "./feed.ts";
 import { llmsText } from "./llms.ts";
 import type { NewsItem } from "./news.ts";
@@ -26,6 +26,7 @@ export function* dataFiles(catalog: Catalog, index: RegistryIndex, news: NewsIte
     yield [layout.serverDetails(name), JSON.stringify(serverDetails(entry, index.servers[name] as IndexEntry))];
   }
   for (const { name, files } of skills) {
+    yield [sitePaths.skillDetails(name), JSON.stringify(skillDetails(join(root, layout.skills, name)))];
     for (const file of files) yield copyOf(root, `${layout.skills}/${name}/${file}`);
   }
 }

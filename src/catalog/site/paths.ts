@@ -20,6 +20,7 @@ export const sitePaths = {
   names: "api/names.json",
   outline: "api/outline.json",
   officialList: "v0.1/servers/",
+  skillDetails: (name: string) => `api/skills/${name}.json`,
   badge: (name: string) => `badges/${name}.svg`,
   serverJson: (officialName: string) => `v0.1/servers/${officialName}/server.json`,
 };

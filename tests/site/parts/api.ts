@@ -1,11 +1,11 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { sitemapFiles } from "../../../src/catalog/site/sitemap.ts";
 import { validate as validateContract } from "../../../src/formats/generated/contract.ts";
 import { validate as validateHistory } from "../../../src/formats/generated/history.ts";
 import { hiveMcp } from "../../support/cli.ts";
-import { readJson } from "../../support/folders.ts";
+import { readJson, tempFolder } from "../../support/folders.ts";
 import { BASE, built, builtPages, open, root, SITE_URL, url } from "../built.ts";
 import { HOSTILE, LAST_RUN } from "../fixture.ts";
 
@@ -37,6 +37,16 @@ describe("the files for programs", () => {
     expect(history.releases.map(({ version }) => version)).toEqual(["0.9.0", "1.0.0"]);
     expect([validateContract(contract), validateHistory(history)]).toEqual([true, true]);
     expect(Object.keys(JSON.parse(built("api/servers/weather.json")))).toEqual(["entry"]);
+  });
+
+  it("serves as the index of the command, which installs a skill from it", async () => {
+    const env = { HIVE_HOME: tempFolder() };
+    const { exitCode, stderr } = await hiveMcp(
+      ["skill", "install", "word-count", "--index", url("registry_index.json")],
+      { env },
+    );
+    expect(exitCode, stderr).toBe(0);
+    expect(readdirSync(env.HIVE_HOME, { recursive: true }).join()).toContain("word-count/scripts/main.mjs");
   });
 
   it("has the schemas", () => {

@@ -16,7 +16,7 @@ const PAGES = [
   ["submit/", ".verdict"],
   ["status/", ".rates"],
   ["categories/", ".topics"],
-  ["skills/", "h1"],
+  ["skills/word-count/", ".parameters"],
   ["docs/api/", ".prose"],
   ["no/such/xqzvw/", ".nothing"],
 ];

@@ -34,6 +34,17 @@ describe("the other pages", () => {
     expect(await rates("weather").allTextContents()).toEqual(["–", "–", "–"]);
   });
 
+  it("lists a skill, finds it, and shows its instructions and inputs", async () => {
+    const page = await open("skills/");
+    expect(await texts(page, ".card h3")).toEqual(["word-count"]);
+    await page.goto(url("?q=syllables"));
+    await page.locator(".results").getByRole("link", { name: "word-count" }).click();
+    await page.waitForURL(url("skills/word-count/"));
+    expect(await shownText(page, ".sections")).toMatch(
+      /hive-mcp skill install word-count.*Pass the whole poem.*Inputs.*poem\s+required/s,
+    );
+  });
+
   it("renders every page of the docs, and the guide for contributors", async () => {
     const names = readdirSync("docs").filter((file) => file.endsWith(".md"));
     const wanted = [...names, "contributing.md"].map((file) => `docs/${file.replace(".md", "")}/index.html`);
