@@ -4,10 +4,11 @@ import type { HttpOptions } from "./http/server.ts";
 import { type Audience, Hub } from "./hub.ts";
 import { logToStderr as log, logFailure } from "./log.ts";
 import { hubPaths } from "./paths.ts";
+import { type SkillsOptions, serveSkills } from "./skills/serve.ts";
 import { serveStdio } from "./stdio.ts";
 import type { View } from "./view.ts";
 
-export interface ServeOptions {
+export interface ServeOptions extends SkillsOptions {
   agent?: string;
   http?: number;
   compact?: boolean;
@@ -66,6 +67,8 @@ export async function runHub(options: ServeOptions): Promise<void> {
   try {
     if (options.catalog) hub.add((await import("./catalog.ts")).catalogSource(options.index));
     if (options.discover) hub.add((await import("./instances/discover.ts")).discoverSource(hub, timing));
+    const { source: skills, routes } = await serveSkills(hub, options);
+    hub.add(skills);
     const view = await hub.viewFor(audience);
     // What one server's strange message sets off must not end every agent's work.
     process.on("uncaughtException", (cause) => logFailure(log, "fault", cause));
@@ -73,7 +76,7 @@ export async function runHub(options: ServeOptions): Promise<void> {
     const { http: port, maxSessions, json } = options;
     const folder = typeof audience === "string" ? audience : process.cwd();
     if (port === undefined) await Promise.race([serveStdio(view), untilSignalled()]);
-    else await listen(hub, view, { port, maxSessions, folder, json });
+    else await listen(hub, view, { port, maxSessions, routes, folder, json });
   } finally {
     await hub.close();
   }

@@ -91,18 +91,23 @@ async function fetchIndex(address: string, stored: StoredIndex | undefined): Pro
   return { ...openIndexFile(copy, folder, parsed), address, location: address, lastFetch };
 }
 
-/** The text file at a path of `layout`, beside the index. Undefined when there is none; throws if it cannot tell. */
-export async function textBesideIndex({ address, location }: StoredIndex, path: string): Promise<string | undefined> {
+/** The file at a path of `layout`, beside the index. Undefined when there is none; throws if it cannot tell. */
+export async function bytesBesideIndex({ address, location }: StoredIndex, path: string): Promise<Buffer | undefined> {
   if (path.split(/[/\\]/).includes("..")) return undefined;
   if (!isUrl(location)) {
     const file = join(dirname(location), path);
-    return existsSync(file) ? readFileSync(file, "utf8") : undefined;
+    return existsSync(file) ? readFileSync(file) : undefined;
   }
   const url = new URL(path.split("/").map(encodeURIComponent).join("/"), location).href;
-  const { status, text } = await download(url, { index: address, maxBytes: LIMITS.toolFileBytes });
-  if (status === 200) return text;
+  const { status, bytes } = await download(url, { index: address, maxBytes: LIMITS.toolFileBytes });
+  if (status === 200) return bytes;
   if (status === 404) return undefined;
   throw new Error(`it answered ${status}`);
+}
+
+export async function textBesideIndex(index: StoredIndex, path: string): Promise<string | undefined> {
+  const bytes = await bytesBesideIndex(index, path);
+  return bytes && new TextDecoder().decode(bytes);
 }
 
 export const jsonBesideIndex = async (index: StoredIndex, path: string): Promise<unknown> =>

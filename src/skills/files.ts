@@ -5,13 +5,10 @@ import { error, type Finding } from "../findings/finding.ts";
 import { byCodeUnit, quoted, withCommas } from "../findings/text.ts";
 import { shownPath } from "../formats/files.node.ts";
 import { tooLarge } from "../formats/limits.ts";
-import { SKILL_LIMITS } from "./skill.ts";
+import { isLitter, SKILL_LIMITS } from "./skill.ts";
 
 /** A skill's files by their paths, which have forward slashes. */
 export type SkillFiles = Map<string, Uint8Array>;
-
-/** What git, Python, Finder and Explorer leave in a folder is no part of a skill. */
-export const isLitter = (name: string): boolean => /^(\.|(__pycache__|__MACOSX|Thumbs\.db|desktop\.ini)$)/.test(name);
 
 const REFUSED_NAME = /^$|[\p{Cc}\\:*?"<>|]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/iu;
 
@@ -33,11 +30,13 @@ export const tooManyFiles = (): Finding =>
   });
 
 /** The plain files under a folder, sorted, and whatever is wrong with the rest. It follows no link. */
-export function listFiles(folder: string): { files: string[]; findings: Finding[] } {
+export function listFiles(folder: string): { files: string[]; folders: string[]; findings: Finding[] } {
   const files: string[] = [];
+  const folders: string[] = [];
   const faults: Finding[] = [];
   let bytes = 0;
   function visit(prefix: string): void {
+    folders.push(join(folder, prefix));
     for (const item of readdirSync(join(folder, prefix), { withFileTypes: true })) {
       const path = prefix + item.name;
       if (files.length > SKILL_LIMITS.files) return;
@@ -54,7 +53,11 @@ export function listFiles(folder: string): { files: string[]; findings: Finding[
   visit("");
   if (files.length > SKILL_LIMITS.files) faults.push(tooManyFiles());
   if (bytes > SKILL_LIMITS.bytes) faults.push(tooLarge("The skill", bytes, SKILL_LIMITS.bytes));
-  return { files: files.sort(byCodeUnit), findings: faults.map((fault) => ({ ...fault, file: shownPath(folder) })) };
+  return {
+    files: files.sort(byCodeUnit),
+    folders,
+    findings: faults.map((fault) => ({ ...fault, file: shownPath(folder) })),
+  };
 }
 
 export const readFiles = (folder: string, paths: string[]): SkillFiles =>

@@ -19,7 +19,8 @@ export interface SkillCheck {
 /** Further rules, for a definition that fits the schema. */
 export type SkillRule = (definition: SkillDefinition, folder: string) => Finding[];
 
-function isFileInside(folder: string, file: string): boolean {
+/** `folder` is a real path. */
+export function isFileInside(folder: string, file: string): boolean {
   try {
     const path = realpathSync.native(join(folder, file));
     return path.startsWith(folder + sep) && statSync(path).isFile();

@@ -21,7 +21,10 @@ export interface Skill {
   instructions: string;
 }
 
-export const kindOf = ({ execution }: SkillDefinition): "tool" | "prompt" => (execution ? "tool" : "prompt");
+/** What git, Python, Finder and Explorer leave in a folder is no part of a skill. */
+export const isLitter = (name: string): boolean => /^(\.|(__pycache__|__MACOSX|Thumbs\.db|desktop\.ini)$)/.test(name);
+
+const kindOf = ({ execution }: SkillDefinition): "tool" | "prompt" => (execution ? "tool" : "prompt");
 
 export function entryPointOf({ entrypoint }: SkillExecution): { file: string; name: string } {
   const [file = "", name = "run"] = entrypoint.replace(/^\.\//, "").split(":");

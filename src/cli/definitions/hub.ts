@@ -7,7 +7,12 @@ export function defineHubCommands(program: Command): void {
   defineCommand(program, {
     usage: "serve",
     summary: "be one MCP server in front of the installed ones",
-    examples: ["serve --agent ./my-agent", "serve --http 4800 --compact", "serve --discover"],
+    examples: [
+      "serve --agent ./my-agent",
+      "serve --http 4800 --compact",
+      "serve --skills ./skills",
+      "serve --discover",
+    ],
     load: () => import("../commands/serve.ts"),
   })
     .option("--agent <dir>", "serve the selection in this folder's mcp_registry.json (default: every enabled server)")
@@ -16,6 +21,8 @@ export function defineHubCommands(program: Command): void {
       "serve Streamable HTTP on this loopback port in place of stdio; 0 picks one",
       wholeNumber(0, 65_535),
     )
+    .option("--skills <dir>", "serve the skills in this folder (default: the installed ones)")
+    .option("--allow-upload", "with --http, let the owner's token upload skills, which is to run new code")
     .option("--compact", "show three tools that find, describe and call the others")
     .option("--catalog", "add tools that search the registry and describe an entry")
     .addOption(indexOption())

@@ -1,0 +1,96 @@
+import { type Context, Hono, type MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { error, FindingError } from "../../findings/finding.ts";
+import { quoted, withCommas } from "../../findings/text.ts";
+import { parseOrUndefined } from "../../formats/json-document.ts";
+import { isObject } from "../../formats/json-value.ts";
+import { noSuchSkill } from "../../skills/collection.ts";
+import { inputSchemaOf, outputSchemaOf } from "../../skills/fields.ts";
+import { SKILL_LIMITS, type Skill, summaryOf } from "../../skills/skill.ts";
+import { findingsIn } from "../log.ts";
+import { MAX_REQUEST_BYTES } from "../protocol/messages.ts";
+import type { Calls } from "./calls.ts";
+import { DOCS_POLICY, docsPage } from "./docs-page.ts";
+import { OPENAPI_DOCUMENT } from "./openapi.ts";
+import { badRequest, refuse, statusOf } from "./rest-errors.ts";
+import { listSkills } from "./rest-list.ts";
+import { upload, uploadIsOff } from "./rest-upload.ts";
+import type { Shelf } from "./shelf.ts";
+
+const atMost = (maxSize: number): MiddlewareHandler =>
+  bodyLimit({
+    maxSize,
+    onError() {
+      const what = `The request is larger than ${withCommas(maxSize)} bytes, which is the limit`;
+      throw new FindingError(error("LIMIT_EXCEEDED", { what, why: "It is refused unread.", fix: "Send less." }));
+    },
+  });
+
+async function inputsIn({ req }: Context): Promise<unknown> {
+  const body = parseOrUndefined((await req.text()) || "{}");
+  const fix = 'Send {"inputs": {…}}.';
+  if (!isObject(body)) throw badRequest("The body is not a JSON object", fix);
+  // Inputs that were sent bare would otherwise run the skill on its defaults.
+  const [stray] = "inputs" in body ? [] : Object.keys(body);
+  if (stray !== undefined) throw badRequest(`The body has ${quoted(stray)}, and no "inputs"`, fix);
+  return body.inputs ?? {};
+}
+
+/** The hub has checked the token before a request gets here. */
+export function restApi(shelf: Shelf, calls: Calls, allowUpload = false): Hono {
+  function skillNamed(name: string): Skill {
+    const { skills } = shelf.now;
+    const skill = skills.get(name);
+    if (skill) return skill;
+    throw new FindingError(noSuchSkill(name, skills.keys(), "This hub does not serve it.", "GET /api/v1/skills"));
+  }
+
+  const guardUpload: MiddlewareHandler = async (context, next) => {
+    try {
+      if (!allowUpload) throw uploadIsOff();
+      await atMost(SKILL_LIMITS.bytes)(context, next);
+      if (context.error) throw context.error;
+    } catch (cause) {
+      calls.record({ event: "upload", via: "rest", status: "error", code: findingsIn(cause)[0]?.code });
+      throw cause;
+    }
+  };
+
+  return new Hono({ strict: false })
+    .get("/api/v1/skills", (context) => context.json(listSkills(shelf.now, context.req.query())))
+    .get("/api/v1/skills/:name", (context) => {
+      const { definition, instructions } = skillNamed(context.req.param("name"));
+      const schemas = definition.execution && {
+        input_schema: inputSchemaOf(definition),
+        output_schema: outputSchemaOf(definition),
+      };
+      const references = shelf.now.references.get(definition.name);
+      return context.json({ ...definition, ...summaryOf(definition), ...schemas, instructions, references });
+    })
+    .post("/api/v1/skills/:name/execute", atMost(MAX_REQUEST_BYTES), async (context) => {
+      const skill = skillNamed(context.req.param("name"));
+      const result = await calls.run("rest", skill, await inputsIn(context), context.req.raw.signal);
+      return context.json(result, result.status === "success" ? 200 : statusOf(result.findings));
+    })
+    .post("/api/v1/skills/upload", guardUpload, async (context) => {
+      const uploaded = await upload(context, shelf);
+      const { name: skill, version, digest } = uploaded;
+      calls.record({ event: "upload", via: "rest", status: "success", skill, version, digest });
+      return context.json(uploaded, uploaded.replaced ? 200 : 201);
+    })
+    .post("/api/v1/admin/reload", async (context) => {
+      const { skills, failed } = await shelf.reload({ afresh: true });
+      return context.json({ loaded: skills.size, failed });
+    })
+    .get("/openapi.json", (context) => context.json(OPENAPI_DOCUMENT))
+    .get("/docs", (context) => context.html(docsPage(shelf.now), 200, { "content-security-policy": DOCS_POLICY }))
+    .notFound((context) => {
+      const { method, path } = context.req;
+      return refuse(
+        context,
+        badRequest(`There is no ${method} ${quoted(path)}`, "See /docs. MCP is served at /mcp.").findings,
+        404,
+      );
+    })
+    .onError((cause, context) => refuse(context, findingsIn(cause))) as Hono;
+}

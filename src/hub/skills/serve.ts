@@ -1,0 +1,61 @@
+import { statSync } from "node:fs";
+import type { Hono } from "hono";
+import { usageError } from "../../findings/finding.ts";
+import { absolutePath } from "../../local/home.ts";
+import { installedSkillsFolder } from "../../local/skills-home.ts";
+import { isSkillFolder } from "../../skills/folder.ts";
+import type { Source, SourceContext } from "../source.ts";
+import type { Calls } from "./calls.ts";
+import { Shelf } from "./shelf.ts";
+
+export interface SkillsOptions {
+  /** A folder of skills, or one skill's. Left out, the installed ones are served. */
+  skills?: string;
+  allowUpload?: boolean;
+  http?: number;
+}
+
+function folderOf({ skills, allowUpload, http }: SkillsOptions): string {
+  if (allowUpload && http === undefined) throw usageError("Uploads come over HTTP", "Add --http PORT.");
+  if (skills === undefined) return installedSkillsFolder();
+  const folder = absolutePath(skills);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw usageError(`${folder} is not a folder`, "Give --skills the folder that holds your skills.");
+  if (allowUpload && isSkillFolder(folder))
+    throw usageError(`${folder} is one skill, so an upload has no place`, "Give --skills the folder above it.");
+  return folder;
+}
+
+/** The skills as a source for the hub, and as its REST routes. */
+export async function serveSkills(
+  context: SourceContext,
+  options: SkillsOptions,
+): Promise<{ source: Source; routes: Pick<Hono, "fetch"> }> {
+  const shelf = new Shelf(folderOf(options), context);
+  await shelf.open();
+
+  let made: Promise<Calls> | undefined;
+  const calls = () => {
+    made ??= import("./calls.ts").then(({ createCalls }) => createCalls(context.log));
+    return made;
+  };
+  const source: Source = {
+    name: "skills",
+    offer: () => shelf.now.offer,
+    async request(method, params, call) {
+      const [{ answer }, ready] = await Promise.all([import("./requests.ts"), calls()]);
+      return answer(shelf.now, ready, method, params, call);
+    },
+    async close() {
+      shelf.close();
+      (await made)?.close();
+    },
+  };
+
+  let app: Promise<Hono> | undefined;
+  const fetch = async (request: Request) => {
+    app ??= import("./rest.ts").then(async ({ restApi }) => restApi(shelf, await calls(), options.allowUpload));
+    return (await app).fetch(request);
+  };
+  return { source, routes: { fetch } };
+}

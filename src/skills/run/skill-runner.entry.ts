@@ -1,0 +1,33 @@
+// Reads one call from stdin, and answers on descriptor 4, so that the script may print what it likes.
+import { readFileSync, writeFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+
+type Exports = Record<string, unknown> & { default?: Record<string, unknown> };
+
+async function load(file: string): Promise<Exports> {
+  try {
+    // This takes an ES module too, without the time that starting the ES loader takes.
+    return require(file);
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException)?.code !== "ERR_REQUIRE_ASYNC_MODULE") throw cause;
+    // The bundler would turn a plain `import()` into `require`.
+    return new Function("url", "return import(url)")(pathToFileURL(file).href);
+  }
+}
+
+async function answer(): Promise<string> {
+  const { file, name, inputs } = JSON.parse(readFileSync(0, "utf8"));
+  try {
+    const exported = await load(file);
+    const run = exported[name] ?? exported.default?.[name] ?? exported.default ?? exported;
+    if (typeof run !== "function") return JSON.stringify({ error: `The script exports no function "${name}"` });
+    return JSON.stringify({ output: (await run(inputs)) ?? null });
+  } catch (cause) {
+    return JSON.stringify({ error: String(cause), trace: (cause as Error | undefined)?.stack });
+  }
+}
+
+void answer().then((text) => {
+  writeFileSync(4, `${text}\n`);
+  process.exit(0);
+});
