@@ -1,0 +1,26 @@
+import { describe, expect, it } from "vitest";
+import { buildIndex } from "../../src/catalog/index.ts";
+import { loadCatalog } from "../../src/catalog/load.ts";
+import { isError } from "../../src/findings/finding.ts";
+import { validateEntries } from "../../src/manifest/validate.node.ts";
+
+const now = new Date();
+
+describe("the committed registry", () => {
+  it("validates, packs included", () => {
+    expect(validateEntries({ root: ".", now }).findings.filter(isError)).toEqual([]);
+  });
+
+  it("has at least 40 entries that passed with the launch that is published", () => {
+    const { servers } = buildIndex(loadCatalog(".", now));
+    expect(Object.values(servers).filter(({ health }) => health.state === "passing").length).toBeGreaterThanOrEqual(40);
+  });
+
+  it("has no retired server in a pack", () => {
+    const { entries, packs } = validateEntries({ root: ".", now });
+    const retired = entries
+      .filter(({ manifest }) => manifest.deprecated || manifest.withdrawn)
+      .map(({ manifest }) => manifest.name);
+    expect(packs.flatMap(({ servers }) => servers).filter((name) => retired.includes(name))).toEqual([]);
+  });
+});
