@@ -12,6 +12,11 @@ const SERVERS = 20;
 const IN_FLIGHT = 16;
 const TOKEN = "a-token-for-the-benchmark-alone-0123456789";
 
+/** The least that any Node process between a client and a server can cost. */
+const BARE_PIPE = `const server = require("child_process").spawn(process.argv[1], process.argv.slice(2));
+process.stdin.pipe(server.stdin);
+server.stdout.pipe(process.stdout);`;
+
 const [scratch = ""] = process.argv.slice(2);
 const report = (row: Row) => console.log(JSON.stringify(row));
 const node = (program: string, ...args: string[]): Run => ({ argv: [process.execPath, realProgram(program), ...args] });
@@ -32,9 +37,16 @@ async function held(runs: Run[]): Promise<Placed[]> {
   const { listings } = await listFrom(runs);
   return runs.map(({ argv: [command, ...args] }, position) => {
     const name = `server-${position}`;
-    const hive = { tool_namespace: position === 0 ? undefined : name };
-    const manifest = { name, transport: { supported: ["stdio"], default: "stdio" }, stdio: { command, args }, hive };
     const known = listings[position];
+    const hive = { tool_namespace: position === 0 ? undefined : name };
+    const manifest = {
+      name,
+      transport: { supported: ["stdio"], default: "stdio" },
+      stdio: { command, args },
+      hive,
+      version: "1.0.0",
+      tools: known?.tools,
+    };
     return { manifest, known, contract: { ...known, tokens: { total: 0, tools: {} } } as Contract } as Placed;
   });
 }
@@ -81,17 +93,21 @@ async function echo(peer: Peer): Promise<void> {
 }
 
 async function latency(servers: Placed[]): Promise<void> {
-  const started = [hubOf("latency", servers), EVERYTHING].map(start);
+  const started = [
+    hubOf("latency", servers),
+    EVERYTHING,
+    { argv: [process.execPath, "-e", BARE_PIPE, ...EVERYTHING.argv] },
+  ].map(start);
   const peers = started.map(overStdio);
   await Promise.all(peers.map(greet));
   const times = peers.map((): number[] => []);
-  for (let round = 0; round < 20; round++) {
+  for (let round = 0; round < 60; round++) {
     for (const [position, peer] of peers.entries()) {
       for (let call = 0; call < 300; call++) times[position]?.push(await timed(() => echo(peer)));
     }
   }
   await Promise.all(started.map(({ stop }) => stop()));
-  const [ours = 0, value = 0] = times.map(median);
+  const [ours = 0, value = 0, piped = 0] = times.map(median);
   report({
     name: "One call over stdio",
     ours,
@@ -99,6 +115,7 @@ async function latency(servers: Placed[]): Promise<void> {
     baseline: { name: "a direct call", value },
     goal: { atMost: 2.5 },
   });
+  report({ name: "The same", ours, unit: "ms", baseline: { name: "a process that only copies bytes", value: piped } });
 }
 
 async function callsPerSecond(peer: Peer, milliseconds: number): Promise<number> {

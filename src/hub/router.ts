@@ -69,7 +69,9 @@ async function locate(view: View, method: SourceMethod, params: Params): Promise
 
 /** Takes a request to the source that offers what it names. */
 export async function route(view: View, method: SourceMethod, params: Params, call: Call): Promise<Result> {
-  const [source, renamed] = await locate(view, method, params);
+  const tool = method === "tools/call" ? view.table.tools.get(params.name as string) : undefined;
+  // Nearly every request is a call to a known tool, which need not wait a turn.
+  const [source, renamed] = tool ? [tool.source, { ...params, name: tool.name }] : await locate(view, method, params);
   call.onRouted?.(source);
   const result = await source.request(method, renamed, call);
   rememberLinks(view, source, result);

@@ -25,6 +25,7 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
   let current: Transport | undefined;
   let unfinished: Buffer[] = [];
   let unfinishedBytes = 0;
+  let hasSpokenLast = true;
 
   function take(line: string): void {
     const text = line.trim();
@@ -41,6 +42,7 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
       stdout.pause();
       setImmediate(() => stdout.resume());
     }
+    hasSpokenLast = true;
     const firstEnd = chunk.indexOf(NEWLINE);
     unfinishedBytes += firstEnd < 0 ? chunk.length : firstEnd;
     if (unfinishedBytes > maxMessageBytes) {
@@ -50,9 +52,12 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
     } else if (firstEnd < 0) unfinished.push(chunk);
     else {
       const end = chunk.lastIndexOf(NEWLINE);
-      const lines = Buffer.concat([...unfinished, chunk.subarray(0, end)]).toString();
-      unfinished = [chunk.subarray(end + 1)];
+      const lines =
+        unfinished.length > 0
+          ? Buffer.concat([...unfinished, chunk.subarray(0, end)]).toString()
+          : chunk.toString("utf8", 0, end);
       unfinishedBytes = chunk.length - end - 1;
+      unfinished = unfinishedBytes > 0 ? [chunk.subarray(end + 1)] : [];
       for (const line of lines.split("\n")) take(line);
     }
   });
@@ -68,15 +73,17 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
   function open(): Transport {
     const transport: Transport = {
       async start() {},
-      async send(message) {
-        if (hasExited || current !== transport) throw new Error("The connection to the server is closed");
-        // Messages that are sent in one turn of the event loop share one system call.
-        if (!stdin.writableCorked) {
+      send(message) {
+        if (hasExited || current !== transport)
+          return Promise.reject(new Error("The connection to the server is closed"));
+        // The first message of a burst goes at once, and the rest of that turn's share one system call.
+        if (!hasSpokenLast && !stdin.writableCorked) {
           stdin.cork();
           setImmediate(uncork);
         }
+        hasSpokenLast = false;
         // A failed write proves that the message never arrived.
-        await new Promise<void>((resolve, reject) =>
+        return new Promise<void>((resolve, reject) =>
           stdin.write(`${stringifyExactly(message)}\n`, (failure) => (failure ? reject(failure) : resolve())),
         );
       },

@@ -109,6 +109,11 @@ test("a server that hangs delays no other, and is replaced", async () => {
   await eventually(() => expect(isRunning(pid)).toBe(false));
 });
 
+test("progress keeps a call alive past the time limit", async () => {
+  const hub = await stdioHub(homeWith([fixture("a", ["progress"])]), ["--call-timeout", "2"]);
+  expect(await hub.text("progress", { steps: 280 }, { onprogress() {} })).toBe("done");
+});
+
 test("a server that floods is stopped at the limit, and no other notices", async () => {
   const hub = await stdioHub(
     homeWith([fixture("loud", ["flood"], { config: { stderrBytes: 5_000_000 } }), fixture("fine")]),

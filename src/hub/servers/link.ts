@@ -14,11 +14,15 @@ import { Unanswered } from "./unanswered.ts";
 const FIRST_ID = 1_000_000_000;
 
 const LISTEN_TIMEOUT_MS = 2000;
-const MAX_SERVER_REQUESTS_A_SECOND = 50;
+/** One clock serves all of a link's requests, which is quicker than a timer for each. */
+const TICK_MS = 500;
+const MAX_SERVER_REQUESTS_A_TICK = 25;
 
 interface Pending {
   call: Call;
-  timer: NodeJS.Timeout;
+  /** A modern HTTP request is cancelled by closing its stream. */
+  stream?: AbortController;
+  silentMs: number;
   resolve(result: Result): void;
   reject(cause: unknown): void;
 }
@@ -51,7 +55,7 @@ export class Link {
   readonly #pending = new Map<unknown, Pending>();
   #nextId = FIRST_ID;
   #isRetired = false;
-  #asked = { second: 0, count: 0 };
+  #asked = 0;
   #end = (): void => {};
 
   constructor(connection: Connection, events: LinkEvents, timeoutMs: number) {
@@ -65,6 +69,9 @@ export class Link {
     })
       .then(() => connection.close())
       .catch(() => {});
+
+    const clock = setInterval(() => this.#tick(), TICK_MS).unref();
+    void this.ended.then(() => clearInterval(clock));
 
     const { transport } = connection;
     const { onmessage, onclose } = transport;
@@ -106,20 +113,8 @@ export class Link {
       const id = this.#nextId++;
       const { transport } = this.connection;
       const stream = this.#isModern && transport.hasPerRequestStream ? new AbortController() : undefined;
-      const abandon = (outcome: "cancelled" | "timeout", reason?: unknown) => {
-        if (!this.#pending.has(id)) return;
-        if (stream) stream.abort();
-        else
-          this.#notify("notifications/cancelled", {
-            requestId: id,
-            reason: typeof reason === "string" ? reason : outcome,
-          });
-        // A server that hangs is replaced when it fails to list its tools.
-        if (outcome === "timeout") this.doubts++;
-        this.#settle(id)?.reject(new Unanswered(outcome));
-      };
-      call.onCancel = (reason) => abandon("cancelled", reason);
-      this.#pending.set(id, { call, resolve, reject, timer: setTimeout(() => abandon("timeout"), this.#timeoutMs) });
+      call.onCancel = (reason) => this.#abandon(id, "cancelled", reason);
+      this.#pending.set(id, { call, resolve, reject, stream, silentMs: 0 });
 
       const envelope = this.#isModern ? modernEnvelope(call.capabilities ?? {}) : undefined;
       const added = call.progress ? { ...envelope, progressToken: id } : envelope;
@@ -145,6 +140,25 @@ export class Link {
     for (const id of this.#pending.keys()) this.#settle(id)?.reject(new Unanswered("lost", cause));
   }
 
+  #abandon(id: unknown, outcome: "cancelled" | "timeout", reason?: unknown): void {
+    const pending = this.#pending.get(id);
+    if (!pending) return;
+    if (pending.stream) pending.stream.abort();
+    else
+      this.#notify("notifications/cancelled", { requestId: id, reason: typeof reason === "string" ? reason : outcome });
+    // A server that hangs is replaced when it fails to list its tools.
+    if (outcome === "timeout") this.doubts++;
+    this.#settle(id)?.reject(new Unanswered(outcome));
+  }
+
+  #tick(): void {
+    this.#asked = 0;
+    for (const [id, pending] of this.#pending) {
+      pending.silentMs += TICK_MS;
+      if (pending.silentMs > this.#timeoutMs) this.#abandon(id, "timeout");
+    }
+  }
+
   #sendFailed(id: number, cause: unknown): void {
     const pending = this.#settle(id);
     const isUnsent = this.connection.server.launch.transport === "stdio" || neverArrived(cause);
@@ -159,7 +173,7 @@ export class Link {
 
   #settle(id: unknown): Pending | undefined {
     const pending = this.#pending.get(id);
-    clearTimeout(pending?.timer);
+
     this.#pending.delete(id);
     if (this.#isRetired && !this.isBusy) this.#end();
     return pending;
@@ -180,7 +194,7 @@ export class Link {
     switch (method) {
       case "notifications/progress": {
         const pending = this.#pending.get(params?.progressToken);
-        pending?.timer.refresh();
+        if (pending) pending.silentMs = 0;
         pending?.call.progress?.(params as Params);
         break;
       }
@@ -198,13 +212,7 @@ export class Link {
       case "notifications/subscriptions/acknowledged":
         return false;
     }
-    return id === undefined || this.#isAskingTooOften();
-  }
-
-  /** The answers to a flood of requests would pile up in the hub. */
-  #isAskingTooOften(): boolean {
-    const second = Math.floor(Date.now() / 1000);
-    this.#asked = { second, count: this.#asked.second === second ? this.#asked.count + 1 : 1 };
-    return this.#asked.count > MAX_SERVER_REQUESTS_A_SECOND;
+    // The answers to a flood of requests would pile up in the hub.
+    return id === undefined || ++this.#asked > MAX_SERVER_REQUESTS_A_TICK;
   }
 }
