@@ -29,12 +29,21 @@ function hintOf({ annotations }: Shown): Markup | false {
   return annotations?.destructiveHint === true && html`<span class="chip bad">Destructive</span>`;
 }
 
-export function toolRow(tool: Shown, tokens: number | undefined): Markup {
+/** A longer list would take a page's first view past 100 KB, so its descriptions and parameters get a page of their own. */
+export const hasToolsPage = ({ token_cost = 0 }: { token_cost?: number }): boolean => token_cost > 50_000;
+
+function toolBody(tool: Shown, id: string): Markup {
+  const { description } = tool;
+  return html`<div>${description && html`<p class="told">${printable(description.trim())}</p>`}\
+${tool.inputSchema && parameterTable(toolParameters(tool))}<p class="footnote"><a href="#${id}">Link to this tool</a></p></div>`;
+}
+
+/** With `elsewhere`, the row links to that page for all but its summary. */
+export function toolRow(tool: Shown, tokens: number | undefined, elsewhere?: string): Markup {
   const { name, description = "" } = tool;
   const id = toolAnchor(name);
   return html`<details class="tool" id="${id}"><summary><code>${printable(name)}</code>${hintOf(tool)}\
 ${tokens !== undefined && html`<span class="count">${withCommas(tokens)} tokens</span>`}\
 <span class="gist">${printable(truncate(firstSentence(description.slice(0, 400)), 140))}</span></summary>\
-<div>${description && html`<p class="told">${printable(description.trim())}</p>`}${tool.inputSchema && parameterTable(toolParameters(tool))}\
-<p class="footnote"><a href="#${id}">Link to this tool</a></p></div></details>`;
+${elsewhere ? html`<div><a href="${elsewhere}#${id}" data-body>Its description and parameters</a></div>` : toolBody(tool, id)}</details>`;
 }

@@ -12,10 +12,12 @@ interface Row {
 class ToolList extends HTMLElement {
   #rows?: Row[];
   #names?: Fuse<Row>;
+  #toolsPage?: Promise<Document>;
 
   connectedCallback(): void {
     const field = this.querySelector("input");
     field?.addEventListener("input", () => this.#filter(field));
+    this.addEventListener("toggle", ({ target }) => this.#fill(target as HTMLElement), { capture: true });
     addEventListener("hashchange", () => this.#openLinked());
     this.#openLinked();
   }
@@ -26,6 +28,17 @@ class ToolList extends HTMLElement {
     tool.hidden = false;
     tool.toggleAttribute("open", true);
     tool.scrollIntoView();
+  }
+
+  /** Brings in the part of a tool that is on the tools page. If that cannot be fetched, the link to it stays. */
+  async #fill(tool: HTMLElement): Promise<void> {
+    const link = tool.querySelector<HTMLAnchorElement>("[data-body]");
+    if (!link) return;
+    this.#toolsPage ??= fetch(link.href)
+      .then((response) => response.text(), String)
+      .then((text) => new DOMParser().parseFromString(text, "text/html"));
+    const body = (await this.#toolsPage).getElementById(tool.id)?.lastElementChild;
+    if (body) link.parentElement?.replaceWith(body.cloneNode(true));
   }
 
   async #filter(field: HTMLInputElement): Promise<void> {

@@ -132,7 +132,9 @@ record(
   "clusters",
   { display_name: "Clusters", description: "Manage Kubernetes workloads", tags: ["kubernetes"] },
   {
-    tools: Array.from({ length: 198 }, (_, index) => tool(`pods_${index}`, `Work with pod ${index}.`, title)),
+    tools: Array.from({ length: 198 }, (_, index) =>
+      tool(`pods_${index}`, `Work with pod ${index}. ${"And so on. ".repeat(70)}`, title),
+    ),
     states: ["passing", "failing"],
     health: {
       code: "PROBE_EXITED",

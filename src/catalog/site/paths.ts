@@ -8,6 +8,7 @@ export const sitePaths = {
   docs: "docs/",
   categories: "categories/",
   server: (name: string) => `servers/${name}/`,
+  tools: (name: string) => `servers/${name}/tools/`,
   skill: (name: string) => `skills/${name}/`,
   category: (name: string) => `categories/${name}/`,
   tag: (name: string) => `tags/${name}/`,

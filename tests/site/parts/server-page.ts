@@ -103,6 +103,16 @@ describe("a server's page", () => {
     expect(await texts(page, ".tool .chip")).toEqual(["Destructive", "Read-only"]);
   });
 
+  it("keeps a very long list's parameters off its first view, and brings them in with or without scripts", async () => {
+    expect(built("servers/clusters/index.html")).not.toContain("<table>");
+    const page = await open("servers/clusters/#tool-pods_7");
+    expect(await shownText(page, "#tool-pods_7 table")).toContain("The issue's title");
+
+    const plain = await open("servers/clusters/#tool-pods_7", { javaScriptEnabled: false });
+    await plain.locator("#tool-pods_7 a").click();
+    expect(await shownText(plain, "#tool-pods_7 table")).toContain("The issue's title");
+  });
+
   it("filters 198 tools, by their words or a slip", async () => {
     const page = await open("servers/clusters/");
     const names = () => texts(page, ".tool:not([hidden]) summary code");
