@@ -1,4 +1,5 @@
 import type { Transport } from "../formats/types.ts";
+import { CLIENT_REFERENCE } from "../launch/placeholders.ts";
 
 /** Where a user-level file is: under the home, the system's folder for application data, or `~/.config`. */
 export interface UserFile {
@@ -83,7 +84,7 @@ const configClients = {
     projectFile: ".gemini/settings.json",
     speaks: ["http", "sse"],
     typed: "remote",
-    variables: braced("", /\$[\w{]/),
+    variables: braced("", CLIENT_REFERENCE),
   },
   windsurf: {
     label: "Windsurf",

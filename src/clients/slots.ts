@@ -14,5 +14,4 @@ export const fillSlots = (text: string, write: (variable: string) => string): st
 /** The variable, when the text is its slot and nothing else. */
 export const soleSlot = (text: string): string | undefined => slotsIn(text).find((name) => slot(name) === text);
 
-/** What the user replaces by hand, where a client has no reference to a variable. */
-export const blank = (variable: string): string => `<${variable}>`;
+export { blank } from "../launch/placeholders.ts";

@@ -2,6 +2,7 @@ import type { Manifest, PinnedPackage } from "../formats/types.ts";
 import { blocksOf } from "./blocks.ts";
 import { containerVariables, type PackageCommand, packageCommandOf, type RunnerFlag } from "./package-command.ts";
 import { formatPackageSpec, packageIdentity } from "./package-spec.ts";
+import { placeholdersIn } from "./placeholders.ts";
 
 /**
  * npx keys its cache on the package spec alone, and ignores `--before` once it has the package.
@@ -20,8 +21,12 @@ export function pinnedNpxArgs(
   ];
 }
 
+/** A long flag stays one argument with its placeholder, so that both are left out when there is no value. */
 const flagArgs = (flags: RunnerFlag[]): string[] =>
-  flags.flatMap(({ name, value }) => (value === undefined ? [name] : [name, value]));
+  flags.flatMap(({ name, value }) => {
+    if (value === undefined) return [name];
+    return name.startsWith("--") && placeholdersIn(value).length > 0 ? [`${name}=${value}`] : [name, value];
+  });
 
 function pinnedUvxArgs({ spec, flags, executable }: PackageCommand, pin: PinnedPackage): string[] {
   const kept = flagArgs(flags.filter(({ name }) => name !== "--exclude-newer"));

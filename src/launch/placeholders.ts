@@ -1,6 +1,12 @@
 /** A name in braces. Braces around anything else, as in a JSON value, are text. */
 const PLACEHOLDER = /\{([A-Za-z_][\w.-]*)\}/g;
 
+/** The widest form that any client takes for a reference to one of the user's variables: `${…}` or `$name`. */
+export const CLIENT_REFERENCE = /\$(?:\{[^}]*\}?|\w+)/;
+
+/** What stands for a value that the user has yet to give, where nothing can refer to it. */
+export const blank = (variable: string): string => `<${variable}>`;
+
 /** Text and placeholder names in turn: `--port={port}` is `["--port=", "port", ""]`. */
 export const splitTemplate = (template: string): string[] => template.split(PLACEHOLDER);
 

@@ -4,8 +4,8 @@ import type { Credential, IndexEntry, Manifest, Transport } from "../formats/typ
 import { type Block, blocksOf, TRANSPORTS } from "./blocks.ts";
 import { bridgeCommand } from "./bridge.ts";
 import { declaredValues, isRequired } from "./credentials.ts";
-import { joinTemplate, placeholdersIn, splitTemplate } from "./placeholders.ts";
-import { type Launch, resolveLaunch } from "./resolve.ts";
+import { blank, joinTemplate, placeholdersIn, splitTemplate } from "./placeholders.ts";
+import { encodeForUrl, resolveLaunch } from "./resolve.ts";
 
 /** An entry's launch as the index has it: literal, and with a default that Hive's client can run. */
 export type PublishedLaunch = Pick<IndexEntry, "transport" | Transport | "native" | "hive_limitation">;
@@ -61,16 +61,27 @@ const encodeBlock = (block: Block) =>
 const decodeBlock = (block: object) =>
   mapFields(block, (value) => (Array.isArray(value) ? joinTemplate(value) : value));
 
-/** Hive expands nothing, so whatever needs a value from the user is left out, and defaults are filled in. */
+/**
+ * The launch with a blank for each required value. Leaving such an argument out would hand its flag the next one,
+ * or start the server without the folder or the project that was to confine it.
+ */
+function withBlanks(manifest: Manifest, transport: Transport) {
+  const blanks = (manifest.credentials ?? []).filter(isRequired).map(({ env_var }) => [env_var, blank(env_var)]);
+  const inUrl = (value: string) => (blanks.some(([, text]) => text === value) ? value : encodeForUrl(value));
+  return resolveLaunch(manifest, { transport, values: Object.fromEntries(blanks), inUrl });
+}
+
+/** Hive expands nothing, so defaults are filled in. A variable or a header that needs the user's value is left out. */
 function literalBlock(manifest: Manifest, transport: Transport, block: Block): Block {
-  const launch: Launch = resolveLaunch(manifest, { transport });
+  const launch = resolveLaunch(manifest, { transport });
+  const blanked = withBlanks(manifest, transport);
   const { env: _env, headers: _headers, socket_template: _template, ...kept } = block;
   const { process } = launch;
-  const literal: Block = { ...kept, ...(block.args && { args: process?.args }) };
+  const literal: Block = { ...kept, ...(block.args && { args: blanked.process?.args }) };
   if (process && Object.keys(process.env).length > 0) literal.env = process.env;
   if (launch.transport === "unix") literal.socket_path = launch.socketPath;
-  else if (launch.transport !== "stdio") {
-    literal.url = launch.url;
+  else if (launch.transport !== "stdio" && blanked.transport !== "stdio") {
+    literal.url = blanked.url;
     if (Object.keys(launch.headers).length > 0) literal.headers = launch.headers;
   }
   return literal;
@@ -80,7 +91,7 @@ function literalBlock(manifest: Manifest, transport: Transport, block: Block): B
 function hiveTransport(manifest: Manifest): Transport {
   const cost = (transport: Transport) =>
     (hiveLimitation(manifest, transport) ? 2 : 0) + (needsBridge(manifest, transport) || transport === "unix" ? 1 : 0);
-  const offered = blocksOf(manifest).map(([transport]) => transport);
+  const offered = manifest.transport.supported.filter((transport) => manifest[transport]);
   return [manifest.transport.default, ...offered].reduce((best, next) => (cost(next) < cost(best) ? next : best));
 }
 
@@ -101,7 +112,7 @@ function bridgeBlock(manifest: Manifest, transport: Transport): IndexEntry["stdi
     (credential) => isRequired(credential) || credential.default !== undefined,
   );
   const references = Object.fromEntries(inHeaders.map(({ env_var }) => [env_var, `\${${env_var}}`]));
-  const withDefaults = resolveLaunch(manifest, { transport });
+  const withDefaults = withBlanks(manifest, transport);
   const withReferences = resolveLaunch(manifest, { transport, values: references });
   if (withDefaults.transport === "stdio" || withReferences.transport === "stdio") return undefined;
   const env = declaredValues({ credentials: inHeaders }, {});

@@ -47,7 +47,8 @@ export interface LaunchChoices {
 const FALLBACK_PORT = 8000;
 
 /** Keeps what a host name or a path needs, and encodes what would end the part that the value stands in. */
-const encodeForUrl = (value: string): string => encodeURIComponent(value).replace(/%2F|%3A/g, decodeURIComponent);
+export const encodeForUrl = (value: string): string =>
+  encodeURIComponent(value).replace(/%2F|%3A/g, decodeURIComponent);
 
 /** An argument, variable or header whose credential has no value is left out. Check `missingCredentials` first. */
 export function resolveLaunch(manifest: Launchable, choices: LaunchChoices = {}): Launch {

@@ -62,7 +62,7 @@ export function confinedRunArgs(
       "1024",
     ],
     [...folders].flatMap((folder) => ["--tmpfs", `${folder}:size=256m`]),
-    containerVariables(command).flatMap(({ value = "" }) => (value.includes("=") ? ["--env", value] : [])),
+    containerVariables(command).flatMap(({ value = "" }) => (value.includes("=") ? `--env=${value}` : [])),
     [`${pin.name}@${pin.digest}`, ...command.serverArgs],
   ].flat();
 }

@@ -118,6 +118,33 @@ describe("for Hive's client", () => {
     );
   });
 
+  test("a required value leaves a blank, so that no flag takes the next argument and no limit is dropped", () => {
+    const fields = { stdio: npx("--project", "{TOKEN}", "--only={TOKEN}"), credentials: [TOKEN] };
+    expect(publish(fields).stdio).toEqual(npx("--project", "<TOKEN>", "--only=<TOKEN>"));
+    const remote = publish(
+      over("http", { url: "https://{REGION}.example.com/{TOKEN}" }, { credentials: [TOKEN, REGION] }),
+    );
+    expect(remote.http.url).toBe("https://eu.example.com/<TOKEN>");
+    expect(remote.stdio.args).toContain(remote.http.url);
+  });
+
+  test("an image stays the image when a value of its flags is absent", () => {
+    const args = ["run", "-i", "-e", "A={TOKEN}", "--env=B={MODE}", "example/notes", "other/image"];
+    const credentials = [TOKEN, { id: "mode", env_var: "MODE", description: "A mode", required: false }];
+    const contract = contractOf("notes", { ecosystem: "docker", name: "example/notes", digest: "sha256:1" });
+    expect(publish({ stdio: { command: "docker", args }, credentials }, contract).stdio.args.join(" ")).toBe(
+      "run -i -e A=<TOKEN> -e TOKEN -e MODE example/notes@sha256:1 other/image",
+    );
+  });
+
+  test("a block that is not among the supported transports is never the default", () => {
+    const entry = publish({
+      transport: { supported: ["http"], default: "http" },
+      http: { url: "https://example.com/mcp" },
+    });
+    expect(entry.stdio.args).toContain("https://example.com/mcp");
+  });
+
   test("a withdrawn entry's launch explains and exits", async () => {
     const { stdio } = publish({ withdrawn: "It stole tokens; `$(id)`" }, contractOf("notes"));
     expect(await execa(stdio.command, stdio.args, { reject: false })).toMatchObject({

@@ -102,6 +102,7 @@ describe("names and schemas", () => {
       'OpenAI and Anthropic will refuse "t": its input schema has anyOf at its root',
     ],
     [{ inputSchema: object({ a: { type: "array" } }) }, "an array with no items"],
+    [{ inputSchema: object({ a: { type: "array", prefixItems: [{}] } }) }, "an array with no items"],
     [{ inputSchema: object({ "a[]": {} }) }, 'a parameter named "a[]"'],
     [{ inputSchema: object({ a: { $ref: "#/$defs/a" } }) }, "which it does not hold"],
   ])("%j is a warning", (fields, what) => {

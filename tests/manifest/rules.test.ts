@@ -50,6 +50,8 @@ describe("a launch in a known form is accepted", () => {
       },
     ],
     ["braces in a JSON value", withEnv({ HEADERS: '{"Accept": "text/plain"}', EMPTY: "{}" })],
+    ["a dollar sign that no client expands", npx(PACKAGE, "--match=\\.md$")],
+    ["everyday names for a setting", { ...withEnv({ ENV: "production" }), credentials: [credential("PREFIX")] }],
     ["a proxy that the user may set", { credentials: [credential("HTTPS_PROXY", { required: false })] }],
     [
       "a token's form with the word fake in it",
@@ -87,9 +89,16 @@ describe("what is not the checked package is refused", () => {
     [docker("run", IMAGE), "LAUNCH_CLOSED_STDIN"],
     [docker("run", "-i", "-e", "AWS_SECRET_ACCESS_KEY", IMAGE), "LAUNCH_UNSAFE_VARIABLE"],
     [docker("run", "-i", "-e", "LD_PRELOAD=/x.so", IMAGE), "LAUNCH_UNSAFE_VARIABLE"],
-    ...["NODE_OPTIONS", "PATH", "Path", "LD_PRELOAD", "npm_config_registry", "UV_INDEX_URL", "HTTPS_PROXY"].map(
-      (name) => [withEnv({ [name]: "x" }), "LAUNCH_UNSAFE_VARIABLE"],
-    ),
+    ...[
+      "NODE_OPTIONS",
+      "PATH",
+      "Path",
+      "LD_PRELOAD",
+      "npm_config_registry",
+      "UV_INDEX_URL",
+      "HTTPS_PROXY",
+      "PREFIX",
+    ].map((name) => [withEnv({ [name]: "x" }), "LAUNCH_UNSAFE_VARIABLE"]),
     [{ credentials: [credential("NODE_OPTIONS")] }, "LAUNCH_UNSAFE_VARIABLE"],
     [{ install: { npm: "git+https://example.com/notes" } }, "MANIFEST_INSTALL_INVALID"],
     [{ stdio: { command: "bash", args: ["-c", "id"] } }, "LAUNCH_NEEDS_PREREQUISITES"],
@@ -129,7 +138,6 @@ describe("each other rule", () => {
     [{ credentials: [credential("KEY", { default: "x" })] }, "MANIFEST_SECRET_DEFAULT"],
     [{ hive: { min_version: "0.10.0", max_version: "0.9.0" } }, "MANIFEST_EMPTY_RANGE"],
     [{ transport: { supported: ["stdio"], default: "http" } }, "LAUNCH_TRANSPORT_UNLISTED"],
-    [{ http: { url: "https://example.com/mcp" } }, "LAUNCH_TRANSPORT_UNLISTED"],
     [{ stdio: undefined }, "LAUNCH_MISSING"],
     [over("http", { url: "http://example.com/mcp" }), "LAUNCH_URL"],
     [over("http", { url: "https://example.com/mcp", command: "npx", args: [PACKAGE, "{port}"] }), "LAUNCH_URL"],
@@ -137,7 +145,11 @@ describe("each other rule", () => {
     [npx(PACKAGE, "{port}"), "LAUNCH_UNKNOWN_PLACEHOLDER"],
     [npx(PACKAGE, "--key={KEY}"), "LAUNCH_UNKNOWN_PLACEHOLDER"],
     [npx(PACKAGE, "${env:AWS_SECRET_ACCESS_KEY}"), "LAUNCH_UNKNOWN_PLACEHOLDER"],
-    [npx(PACKAGE, "$AWS_SECRET_ACCESS_KEY"), "LAUNCH_UNKNOWN_PLACEHOLDER"],
+    ...["$AWS_SECRET_ACCESS_KEY", "$npm_token", "$PW", "${1}"].map((arg) => [
+      npx(PACKAGE, arg),
+      "LAUNCH_UNKNOWN_PLACEHOLDER",
+    ]),
+    [{ credentials: [credential("A", { secret: false, default: "${GITHUB_TOKEN}" })] }, "LAUNCH_UNKNOWN_PLACEHOLDER"],
     [
       { ...npx(PACKAGE, "--out", "{DIR}"), credentials: [credential("DIR", { required: false })] },
       "LAUNCH_OPTIONAL_VALUE",
@@ -150,6 +162,10 @@ describe("each other rule", () => {
     [{ license: "NOASSERTION" }, "MANIFEST_LICENSE_UNKNOWN"],
     [{ probe: { network: true } }, "MANIFEST_PROBE_PERMISSION"],
     [{ auth: "oauth" }, "MANIFEST_UNUSED_AUTH"],
+    [
+      { unix: { socket_template: "/tmp/n.sock", command: "npx", args: [PACKAGE, "{socket_path}"] } },
+      "LAUNCH_TRANSPORT_UNLISTED",
+    ],
     [{ stdio: { command: "bd", args: ["mcp"] }, prerequisites: ["Install bd."] }, "LAUNCH_OTHER_COMMAND"],
     [over("http", { url: "http://127.0.0.1:4000/mcp" }), "LAUNCH_URL"],
   ])("warns of %j", (fields, code) => expect(check(fields)).toMatchObject([{ code, severity: "warning" }]));

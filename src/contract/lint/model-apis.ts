@@ -75,7 +75,7 @@ function nestedFaults(root: unknown): Fault[] {
   }
   function visit(schema: unknown): void {
     if (!isObject(schema)) return;
-    if (schema.type === "array" && schema.items === undefined && schema.prefixItems === undefined)
+    if (schema.type === "array" && schema.items === undefined)
       faults.push({
         at: [...at],
         who: "OpenAI and Gemini",

@@ -5,7 +5,7 @@ import { eachString } from "../../formats/json-value.ts";
 import type { Manifest, Transport } from "../../formats/types.ts";
 import { type Block, blocksOf } from "../../launch/blocks.ts";
 import { isRequired } from "../../launch/credentials.ts";
-import { placeholdersIn } from "../../launch/placeholders.ts";
+import { CLIENT_REFERENCE, fillTemplate, placeholdersIn } from "../../launch/placeholders.ts";
 import type { Rule } from "./rule.ts";
 
 /** The placeholders that are filled in one field of a block. */
@@ -54,7 +54,7 @@ export const placeholdersAreKnown: Rule = (manifest) => {
 export const noClientReferences: Rule = (manifest) => {
   const findings: Finding[] = [];
   const inspect = (text: string, at: JsonPath) => {
-    const reference = /\$\{(?![\w.-]+\})[^}]*\}?|\$[A-Z_][A-Z0-9_]{2,}/.exec(text)?.[0];
+    const reference = CLIENT_REFERENCE.exec(text)?.[0];
     if (!reference) return;
     findings.push(
       error("LAUNCH_UNKNOWN_PLACEHOLDER", {
@@ -65,7 +65,10 @@ export const noClientReferences: Rule = (manifest) => {
       }),
     );
   };
-  for (const [transport, block] of blocksOf(manifest)) eachString(block, inspect, [transport]);
+  // `${NAME}` is a placeholder in the wrong form, which has a finding and a mend of its own.
+  const inspectTemplate = (text: string, at: JsonPath) =>
+    text.includes("$") && inspect(fillTemplate(text, () => "…") ?? "", at);
+  for (const [transport, block] of blocksOf(manifest)) eachString(block, inspectTemplate, [transport]);
   for (const [index, { default: preset }] of (manifest.credentials ?? []).entries()) {
     if (preset) inspect(preset, ["credentials", index, "default"]);
   }

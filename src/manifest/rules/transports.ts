@@ -32,10 +32,10 @@ export const transportsHaveBlocks: Rule = (manifest) =>
 export const blocksAreSupported: Rule = (manifest) =>
   blocksOf(manifest).flatMap(([transport]) => {
     if (manifest.transport.supported.includes(transport)) return [];
-    return error("LAUNCH_TRANSPORT_UNLISTED", {
+    return warning("LAUNCH_TRANSPORT_UNLISTED", {
       at: [transport],
       what: `There is a "${transport}" block, but that transport is not among the supported ones`,
-      why: "No client would use it.",
+      why: "The catalog offers only the supported ones.",
       fix: `Add "${transport}" to "transport.supported", or remove the block.`,
     });
   });
