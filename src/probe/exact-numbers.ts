@@ -5,7 +5,8 @@ const QUOTE_ESCAPE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 const MARK = `exact${Math.random().toString(36).slice(2)}:`;
 const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, "g");
 
-let isWritingExactly = false;
+/** Set while `stringifyExactly` runs. */
+let writing: { hasMarks: boolean } | undefined;
 
 class LongInteger {
   readonly #digits: string;
@@ -15,7 +16,9 @@ class LongInteger {
   }
 
   toJSON(): string | number {
-    return isWritingExactly ? MARK + this.#digits : Number(this.#digits);
+    if (!writing) return Number(this.#digits);
+    writing.hasMarks = true;
+    return MARK + this.#digits;
   }
 
   toString(): string {
@@ -38,11 +41,11 @@ export function reparseExactly<T>(text: string): T | undefined {
 }
 
 export function stringifyExactly(value: unknown): string {
-  isWritingExactly = true;
+  writing = { hasMarks: false };
   try {
     const text = JSON.stringify(value);
-    return text.includes(MARK) ? text.replace(MARKED, "$1") : text;
+    return writing.hasMarks ? text.replace(MARKED, "$1") : text;
   } finally {
-    isWritingExactly = false;
+    writing = undefined;
   }
 }
