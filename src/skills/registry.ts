@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { error, type Finding } from "../findings/finding.ts";
 import { byCodeUnit, quoted } from "../findings/text.ts";
+import { shownPath } from "../formats/files.node.ts";
 import { layout } from "../formats/layout.ts";
 import type { SkillEntry, Taxonomy } from "../formats/types.ts";
 import { symbolicLink } from "../manifest/check-entry.node.ts";
@@ -34,6 +35,20 @@ const wordsAreKnown =
     })),
   ];
 
+const PAGE_ENDING = /\.(s?html?|xht(ml)?|svgz?|xml|xslt?)$/i;
+
+const pageFindings = (folder: string, files: string[]): Finding[] =>
+  files
+    .filter((file) => PAGE_ENDING.test(file))
+    .map((file) =>
+      error("SKILL_UNSAFE_FILE", {
+        file: shownPath(join(folder, file)),
+        what: "A browser would show this file as a page",
+        why: "The registry's site serves a skill's files, so a script in one would run as the site.",
+        fix: "Add .txt to its name.",
+      }),
+    );
+
 function skillNames(root: string): string[] {
   const folder = join(root, layout.skills);
   const items = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
@@ -52,7 +67,7 @@ export function validateRegistrySkills(
     if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()) return symbolicLink(folder);
     const { skill, files, findings } = validateSkill(folder, rules);
     if (skill) skills.push({ ...summaryOf(skill.definition), files, digest: digestOf(readFiles(folder, files)) });
-    return findings;
+    return [...findings, ...pageFindings(folder, files)];
   });
   return { skills, findings, count: names.length };
 }

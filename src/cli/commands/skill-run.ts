@@ -1,10 +1,10 @@
-import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { text } from "node:stream/consumers";
 import { isError, messageOf, usageError } from "../../findings/finding.ts";
 import { formatFindings } from "../../findings/print.ts";
 import { installedSkillFolder } from "../../local/skills.ts";
 import { runEvent } from "../../local/skills-log.ts";
+import { isSkillFolder } from "../../skills/folder.ts";
 import { loadSkill } from "../../skills/load.ts";
 import { createRunner, failedResult, type SkillResult } from "../../skills/run/runner.ts";
 import { sandboxWarning } from "../../skills/run/start.ts";
@@ -23,7 +23,7 @@ function parseInputs(json: string): unknown {
 
 function folderOf(target: string): string {
   if (basename(target) === SKILL_FILE) return dirname(target);
-  return existsSync(target) || /[./\\]/.test(target) ? target : installedSkillFolder(target);
+  return isSkillFolder(target) || /[./\\]/.test(target) ? target : installedSkillFolder(target);
 }
 
 async function resultOf(folder: string, inputs: unknown): Promise<SkillResult> {

@@ -53,9 +53,10 @@ export async function serveSkills(
   };
 
   let app: Promise<Hono> | undefined;
-  const fetch = async (request: Request) => {
+  const fetch = async ({ url, method, headers, body, signal }: Request) => {
     app ??= import("./rest.ts").then(async ({ restApi }) => restApi(shelf, await calls(), options.allowUpload));
-    return (await app).fetch(request);
+    // The server's own stand-in for a request cannot be copied, which limiting a streamed body does.
+    return (await app).fetch(new Request(url, { method, headers, body, signal, duplex: "half" } as RequestInit));
   };
   return { source, routes: { fetch } };
 }

@@ -48,7 +48,11 @@ try:
 except BaseException as cause:
     del sys.path[:len(call["folders"])]
     import traceback
-    text = encode({"error": "%s: %s" % (type(cause).__name__, cause), "trace": traceback.format_exc()})
+    frames = cause.__traceback__
+    while frames and frames.tb_frame.f_globals is globals():
+        frames = frames.tb_next
+    trace = "".join(traceback.format_exception(type(cause), cause, frames))
+    text = encode({"error": "%s: %s" % (type(cause).__name__, cause), "trace": trace})
 with open(4, "w") as result:
     result.write(text + "\\n")
 system._exit(0)

@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { error, type Finding, FindingError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
+import { sandboxProblem } from "../../probe/sandbox.ts";
 import type { Skill } from "../skill.ts";
 import { callScript, cancelled, type ScriptCall } from "./call.ts";
 import { Spares } from "./spares.ts";
@@ -53,12 +54,14 @@ export function createRunner(options: RunnerOptions = {}) {
   async function runScript(call: ScriptCall): Promise<unknown> {
     const { folder, execution, signal } = call;
     const start = await starterFor(folder, execution);
+    // With no sandbox there is little to gain, and on Windows a waiting process would lock its folder.
+    const startsAhead = options.startsAhead && !(await sandboxProblem());
     if (signal?.aborted) throw cancelled();
     // A process keeps the folder that it started in, even after another has taken that path.
     const key = [folder, statSync(folder, { throwIfNoEntry: false })?.ino, execution.type, execution.network].join();
     const started = spares.take(key) ?? start();
     const output = callScript(started, call);
-    if (options.startsAhead) setImmediate(() => spares.prepare(key, start));
+    if (startsAhead) setImmediate(() => spares.prepare(key, start));
     return output.finally(() => options.onPrinted?.(started.printed()));
   }
 
