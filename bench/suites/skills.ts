@@ -64,7 +64,13 @@ async function* calls(scratch: string, language: Language): AsyncIterable<Row> {
     for (const [when, action, pauseMs] of cases) {
       const [ours = 0, value = 0] = await inBlocks([action, bare], pauseMs);
       const baseline = { name: [language, ...args].join(" "), value };
-      yield { name: `A ${language} skill over MCP, ${isolation}, ${when}`, ours, unit: "ms", baseline, goal: { atMost: 1.5 } };
+      yield {
+        name: `A ${language} skill over MCP, ${isolation}, ${when}`,
+        ours,
+        unit: "ms",
+        baseline,
+        goal: { atMost: 1.5 },
+      };
     }
   } finally {
     await hub.stop();
@@ -82,7 +88,12 @@ async function listing(scratch: string): Promise<Row> {
     await hub.stop();
     if (tools.length !== SKILLS) throw new Error(`${tools.length} skills were listed`);
   }
-  return { name: "1,000 skills, from starting the hub to its tool list", ours: median(times), unit: "ms", goal: { atMost: 1000 } };
+  return {
+    name: "1,000 skills, from starting the hub to its tool list",
+    ours: median(times),
+    unit: "ms",
+    goal: { atMost: 1000 },
+  };
 }
 
 export const run: Suite = async function* (scratch) {
