@@ -15,6 +15,7 @@ const address = new URL(
  * @returns {import("astro").AstroIntegration}
  */
 function inStepWithBuild() {
+  if (!process.connected) process.exit(1);
   const dataIsWritten = once(process, "message");
   process.once("disconnect", () => process.exit(1));
   /** @type {import("vite").Plugin} The client bundle is the last step before rendering. */
