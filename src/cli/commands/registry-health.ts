@@ -1,15 +1,12 @@
-import { join } from "node:path";
+import { chosenNames, readEntries } from "../../catalog/chosen-entries.ts";
 import { type HealthResult, probeEntries, shardOf } from "../../catalog/health.ts";
 import { outageIn, writeResults } from "../../catalog/health-record.ts";
-import { didYouMean } from "../../findings/did-you-mean.ts";
-import { type Finding, FindingError, hasErrors, isError, usageError } from "../../findings/finding.ts";
+import { hasErrors, isError } from "../../findings/finding.ts";
 import { formatFindings } from "../../findings/print.ts";
-import { counted, oneLine, quoted, truncate, withCommas } from "../../findings/text.ts";
+import { counted, oneLine, truncate, withCommas } from "../../findings/text.ts";
 import { layout } from "../../formats/layout.ts";
-import { entryNames, readSettings, requireRegistryRoot } from "../../formats/registry-folder.node.ts";
+import { readSettings, requireRegistryRoot } from "../../formats/registry-folder.node.ts";
 import type { HealthState } from "../../formats/types.ts";
-import { type Entry, readEntry } from "../../manifest/entry.node.ts";
-import { validateEntries } from "../../manifest/validate.node.ts";
 import { type Outcome, progress } from "../outcome.ts";
 
 interface Options {
@@ -49,34 +46,6 @@ export async function run(asked: string[], options: Options): Promise<Outcome> {
     },
     failed: unwell.length > 0 || hasErrors(findings),
   };
-}
-
-function chosenNames(root: string, asked: string[]): string[] {
-  const names = entryNames(root);
-  const unknown = asked.find((name) => !names.includes(name));
-  if (unknown === undefined) return asked.length ? names.filter((name) => asked.includes(name)) : names;
-  throw usageError(
-    `${quoted(unknown)} is not in the registry`,
-    didYouMean(unknown, names) ?? `Name a folder of ${layout.servers}.`,
-  );
-}
-
-/** An entry that cannot be read is reported, and the others are still probed. */
-function readEntries(root: string, names: string[]): { entries: Entry[]; findings: Finding[] } {
-  const entries: Entry[] = [];
-  const findings: Finding[] = [];
-  for (const name of names) {
-    try {
-      const entry = readEntry(join(root, layout.manifest(name)));
-      // A result is recorded under the manifest's name, which must not be another entry's.
-      if (entry.manifest.name === name) entries.push(entry);
-      else findings.push(...validateEntries({ root, names: [name], now: new Date() }).findings.filter(isError));
-    } catch (cause) {
-      if (!(cause instanceof FindingError)) throw cause;
-      findings.push(...cause.findings);
-    }
-  }
-  return { entries, findings };
 }
 
 function resultLine({ name, state, reason, start_ms = 0 }: HealthResult): string {

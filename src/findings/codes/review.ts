@@ -1,1 +1,23 @@
-export const reviewCodes = {};
+export const reviewCodes = {
+  REVIEW_VERSION_NOT_RAISED: "An entry changed and its version did not rise.",
+  REVIEW_VERSION_TOO_LOW: "The version rose by less than the change demands.",
+  REVIEW_CONTRACT_UNTRUE: "The contract is not what the server lists, or not the package that is published.",
+  REVIEW_MALWARE: "OSV reports the package, or one of its dependencies, as malware.",
+  REVIEW_CHECK_FAILED: "The pull request's own check failed, in a run whose results cannot be trusted in detail.",
+  REVIEW_NEW_ENTRY: "The entry is new. A maintainer must look.",
+  REVIEW_REMOVAL: "An entry is removed or renamed. A maintainer must look.",
+  REVIEW_NOT_THE_MAINTAINER: "The author is not the entry's maintainer on the base branch. A maintainer must look.",
+  REVIEW_GUARDED_FIELD:
+    "The maintainer, package, repository, URL, status or a safety mark changed. A maintainer must look.",
+  REVIEW_PIN_LOOSENED: "The contract is deleted, or its pin goes back in time. A maintainer must look.",
+  REVIEW_NEW_TAG: "An entry uses a tag or a category that the change itself adds. A maintainer must look.",
+  REVIEW_NOT_PROBED: "The server's tools could not be seen. A maintainer must look.",
+  REVIEW_SKILL: "A skill changed. A maintainer must look.",
+  REVIEW_OTHER_FILE: "A file outside the entries changed. A maintainer must look.",
+  REVIEW_TOO_LARGE: "The change is too large to be read in full. A maintainer must look.",
+  REVIEW_VULNERABLE: "The package or one of its dependencies has a known vulnerability.",
+  REVIEW_UNCOMMITTED: "Uncommitted changes were left out of the check.",
+  REVIEW_GIT: "A git command failed.",
+  REVIEW_GITHUB: "GitHub refused a request, or could not be reached.",
+  REVIEW_ARTIFACT: "A job's results were refused.",
+};

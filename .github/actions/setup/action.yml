@@ -1,0 +1,35 @@
+name: Set up
+description: Installs Node and the project, with no cache, so that no job can leave anything for another.
+
+inputs:
+  sandbox:
+    description: Whether the job starts servers, and so needs bubblewrap and uv.
+    default: "false"
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-node@949feb2413d6458794dcd2491c4babbbce0c15c1 # v7.1.0
+      with:
+        node-version: 24
+        package-manager-cache: false
+    - if: inputs.sandbox == 'true'
+      uses: astral-sh/setup-uv@68559e99cc807c1eb7e9238fd43a15bba460eec2 # v10.3.3
+      with:
+        enable-cache: false
+    - name: Install the project and the sandbox, side by side
+      shell: bash
+      env:
+        SANDBOX: ${{ inputs.sandbox }}
+      run: |
+        install_sandbox() {
+          [ "$SANDBOX" = true ] || return 0
+          # The image's package lists are seldom too old, and refreshing them is slow.
+          sudo apt-get install -yqq bubblewrap || { sudo apt-get update -qq && sudo apt-get install -yqq bubblewrap; }
+          # Ubuntu 24.04 restricts the user namespaces that bubblewrap needs.
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+        }
+        install_sandbox &
+        npm ci --ignore-scripts --no-audit --no-fund
+        npm run --silent setup
+        wait $!

@@ -1,0 +1,45 @@
+import { join } from "node:path";
+import { chosenNames, readEntries } from "../../catalog/chosen-entries.ts";
+import { readHistory } from "../../catalog/load.ts";
+import { formatDiff } from "../../contract/diff-text.ts";
+import { oneLine } from "../../findings/text.ts";
+import { writeTextFile } from "../../formats/files.node.ts";
+import { readSettings, requireRegistryRoot } from "../../formats/registry-folder.node.ts";
+import { bumpedEntry } from "../../review/bump/edit.ts";
+import { findBumps } from "../../review/bump/find.ts";
+import { type Outcome, progress, withFindings } from "../outcome.ts";
+
+export async function run(
+  asked: string[],
+  options: { root?: string; write?: boolean; allowNetwork?: boolean },
+): Promise<Outcome> {
+  const root = requireRegistryRoot(options.root);
+  const { entries, findings } = readEntries(root, chosenNames(root, asked));
+  const found = await findBumps(
+    entries.map((entry) => ({ ...entry, history: readHistory(root, entry.manifest.name) })),
+    {
+      now: new Date(),
+      allowNetwork: options.allowNetwork,
+      privateHosts: readSettings(root).private_hosts,
+      onProgress: progress,
+    },
+  );
+
+  const results = found.map(({ contract, ...result }, place) => {
+    const entry = entries[place];
+    if (!contract || !entry) return result;
+    const { files, ...bumped } = bumpedEntry(entry, contract);
+    if (options.write) for (const [path, text] of Object.entries(files)) writeTextFile(join(root, path), text);
+    return { ...result, package: contract.package, ...bumped };
+  });
+  return withFindings(findings, { results }, () => {
+    const lines = results.map((result) => {
+      const line = `${result.name}: ${result.state}. ${oneLine(result.reason)}`;
+      return "version" in result
+        ? `${line} Its version becomes ${result.version}.\n${formatDiff(result).replace(/^/gm, "  ")}`
+        : line;
+    });
+    const hasUnwritten = !options.write && results.some(({ state }) => state === "bumped");
+    return [...lines, ...(hasUnwritten ? ["Nothing was written: add --write."] : [])].join("\n");
+  });
+}

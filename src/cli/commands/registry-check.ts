@@ -1,0 +1,19 @@
+import { requireRegistryRoot } from "../../formats/registry-folder.node.ts";
+import { gatherFromGit } from "../../review/gate.ts";
+import { reviewOf } from "../../review/report/review.ts";
+import { reviewText } from "../../review/report/terminal.ts";
+import { type Outcome, progress } from "../outcome.ts";
+
+export async function run(options: {
+  base: string;
+  author?: string;
+  root?: string;
+  allowNetwork?: boolean;
+}): Promise<Outcome> {
+  const { base, author, allowNetwork } = options;
+  const root = requireRegistryRoot(options.root);
+  const review = reviewOf(
+    await gatherFromGit(root, { base, author, allowNetwork, now: new Date(), onProgress: progress }),
+  );
+  return { json: review, text: () => reviewText(review), failed: review.verdict === "fail" };
+}

@@ -1,0 +1,53 @@
+import { failedDays } from "../catalog/history.ts";
+import { layout } from "../formats/layout.ts";
+import type { Advisory, History, Manifest, ToolChange } from "../formats/types.ts";
+import { isMalware } from "../packages/osv.ts";
+import { changesText } from "./report/comment.ts";
+import { code, codeBlock, paragraphs, prose } from "./report/markdown.ts";
+
+const FAILED_DAYS = 3;
+
+/** What an entry's issue should be. `watch` leaves it as it is, open or not. */
+export type Alert =
+  | { want: "open"; title: string; body: string /** Tells one spell of trouble from the next. */; spell: string }
+  | { want: "closed"; reason: string }
+  | { want: "watch" };
+
+const isWell = ({ state }: { state: string }): boolean => state === "passing" || state === "auth_required";
+
+const malwareAlert = ({ name }: Manifest, { id, package: affected, version }: Advisory): Alert => ({
+  want: "open",
+  spell: id,
+  title: `${name} runs reported malware`,
+  body: `OSV reports ${code(`${affected} ${version}`)} as malware (${code(id)}), and ${code(name)} installs it. Withdraw the entry as SECURITY.md says.`,
+});
+
+export function alertFor(manifest: Manifest, history: History | undefined, drift: ToolChange[] = []): Alert {
+  if (manifest.withdrawn) return { want: "closed", reason: "The entry has been withdrawn." };
+  if (!history) return { want: "watch" };
+  const { health, runs, last_validated_at } = history;
+  const malware = history.advisories?.find(isMalware);
+  if (malware) return malwareAlert(manifest, malware);
+  if (isWell(health)) return { want: "closed", reason: "The server has recovered." };
+
+  const hasDrifted = health.state === "drifted";
+  if (!hasDrifted && !(health.state === "failing" && failedDays(history) >= FAILED_DAYS)) return { want: "watch" };
+
+  // The schema keeps a name and a login to letters, digits and dashes, so both are safe as they are.
+  const { name, maintainer } = manifest;
+  const trouble = hasDrifted ? "lists other tools than its record" : "does not start";
+  const command = `hive-mcp test ${layout.entry(name)}`;
+  return {
+    want: "open",
+    spell: last_validated_at ?? runs.findLast(isWell)?.at ?? "never",
+    title: `${name} ${trouble}`,
+    body: paragraphs([
+      `${maintainer.github ? `@${maintainer.github}: ` : ""}${code(name)} ${trouble}. It ${last_validated_at ? `last passed on ${last_validated_at.slice(0, 10)}` : "has never passed"}.`,
+      health.reason && `**Why:** ${prose(health.reason)}`,
+      health.stderr && codeBlock(health.stderr),
+      changesText(drift, 10),
+      `**Fix:** see it for yourself with ${code(command)}. Once it is right, record it with ${code(`${command} --write`)}, raise the entry's version, and open a pull request.`,
+      "This issue closes by itself when the daily check passes again.",
+    ]),
+  };
+}

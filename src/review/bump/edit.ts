@@ -1,0 +1,69 @@
+import { applyEdits, modify } from "jsonc-parser";
+import { diffTools, type ToolDiff } from "../../contract/diff.ts";
+import type { JsonPath } from "../../findings/finding.ts";
+import { toJsonText } from "../../formats/json-value.ts";
+import { layout } from "../../formats/layout.ts";
+import type { Contract, Manifest, PinnedPackage } from "../../formats/types.ts";
+import { blocksOf } from "../../launch/blocks.ts";
+import { dateFlagOf, packageCommandOf } from "../../launch/package-command.ts";
+import { formatPackageSpec, type PackageSpec, parsePackageSpec } from "../../launch/package-spec.ts";
+import type { Entry } from "../../manifest/entry.node.ts";
+import { toolSummaries, withToolSummaries } from "../../probe/record.ts";
+import { nextVersion } from "../rules/versions.ts";
+
+type Pin = Pick<PinnedPackage, "ecosystem" | "version" | "resolved_at"> & { digest?: string };
+
+/** A tag stays a tag. */
+function movedSpec(spec: PackageSpec, { version, digest }: Pin): string | undefined {
+  if (spec.ecosystem === "docker") return spec.digest && formatPackageSpec({ ...spec, digest });
+  return /^\d/.test(spec.version ?? "") ? formatPackageSpec({ ...spec, version }) : undefined;
+}
+
+/** Each place where the manifest itself names a version or a date, with its new value. */
+function pinEdits(manifest: Manifest, pin: Pin): [JsonPath, string | undefined][] {
+  const installed = parsePackageSpec(pin.ecosystem, manifest.install?.[pin.ecosystem] ?? "");
+  const inArguments = blocksOf(manifest).flatMap(([transport, block]) => {
+    const command = packageCommandOf(block);
+    if (!command) return [];
+    const edit = (index: number, value: string | undefined): [JsonPath, string | undefined] => [
+      [transport, "args", index],
+      value && (/^--[\w-]+=/.exec(block.args?.[index] ?? "")?.[0] ?? "") + value,
+    ];
+    const date = dateFlagOf(command);
+    return [
+      edit(command.specIndex, movedSpec(command.spec, pin)),
+      ...(date ? [edit(date.index, pin.resolved_at)] : []),
+    ];
+  });
+  return [[["install", pin.ecosystem], installed && movedSpec(installed, pin)], ...inArguments];
+}
+
+const edited = (text: string, edits: [JsonPath, string | undefined][]): string =>
+  edits.reduce((result, [at, value]) => (value ? applyEdits(result, modify(result, at, value, {})) : result), text);
+
+/** The manifest's text with the release and the date moved, and its layout kept. */
+export const withPin = ({ manifest, document }: Entry, pin: Pin): string =>
+  edited(document.text, pinEdits(manifest, pin));
+
+export interface BumpedEntry extends ToolDiff {
+  version: string;
+  /** The two files' new texts, by their paths from the registry's root. */
+  files: Record<string, string>;
+}
+
+/** An entry with a new contract, and the version that the difference demands. */
+export function bumpedEntry(entry: Entry, contract: Contract): BumpedEntry {
+  const { manifest, contract: recorded = contract } = entry;
+  const diff = diffTools(recorded, contract);
+  const version = nextVersion(manifest.version, diff.bump);
+  const pinned = contract.package ? withPin(entry, contract.package) : entry.document.text;
+  const tools = toolSummaries(manifest.tools, contract.tools, recorded.tools);
+  return {
+    ...diff,
+    version,
+    files: {
+      [layout.manifest(manifest.name)]: withToolSummaries(edited(pinned, [[["version"], version]]), tools),
+      [layout.contract(manifest.name)]: toJsonText(contract),
+    },
+  };
+}

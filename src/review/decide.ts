@@ -1,0 +1,97 @@
+import type { Code } from "../findings/codes.ts";
+import { type Finding, hasErrors, isError } from "../findings/finding.ts";
+import { layout } from "../formats/layout.ts";
+import { placeInManifest } from "../manifest/check.ts";
+import { differ, launchOf, ungrantedPermissions } from "./comparison.ts";
+import { type EntryFacts, type EntryRule, type Facts, isReadable, type ReadableEntry } from "./facts.ts";
+import { contractIsWhatWasSeen, noMalware, toolsWereSeen, vulnerabilitiesAreShown } from "./rules/evidence.ts";
+import { changeWasReadInFull, nothingIsRemoved, onlyEntriesChange, skillsAreRead } from "./rules/scope.ts";
+import {
+  authorIsMaintainer,
+  entryIsKnown,
+  guardedFieldsStay,
+  newEntryIsNotWithdrawn,
+  pinOnlyAdvances,
+  safetyMarksStay,
+  wordsAreEstablished,
+} from "./rules/trust.ts";
+import { versionIsComparable, versionRisesEnough } from "./rules/versions.ts";
+
+export const VERDICTS = ["pass", "needs_maintainer", "fail"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export interface Decision {
+  verdict: Verdict;
+  /** Errors, then what a maintainer must look at, then the other warnings. */
+  findings: Finding[];
+}
+
+const ENTRY_RULES: EntryRule[] = [
+  versionIsComparable,
+  versionRisesEnough,
+  contractIsWhatWasSeen,
+  noMalware,
+  entryIsKnown,
+  authorIsMaintainer,
+  guardedFieldsStay,
+  safetyMarksStay,
+  newEntryIsNotWithdrawn,
+  pinOnlyAdvances,
+  wordsAreEstablished,
+  toolsWereSeen,
+  vulnerabilitiesAreShown,
+];
+
+const CHANGE_RULES = [nothingIsRemoved, skillsAreRead, onlyEntriesChange, changeWasReadInFull];
+
+const FOR_A_MAINTAINER: ReadonlySet<Code> = new Set<Code>([
+  "MANIFEST_LOOKALIKE_NAME",
+  "MANIFEST_PROBE_PERMISSION",
+  "LAUNCH_OTHER_COMMAND",
+  "REVIEW_NEW_ENTRY",
+  "REVIEW_REMOVAL",
+  "REVIEW_NOT_THE_MAINTAINER",
+  "REVIEW_GUARDED_FIELD",
+  "REVIEW_PIN_LOOSENED",
+  "REVIEW_NEW_TAG",
+  "REVIEW_NOT_PROBED",
+  "REVIEW_SKILL",
+  "REVIEW_OTHER_FILE",
+  "REVIEW_TOO_LARGE",
+]);
+
+export const needsMaintainer = ({ code }: Finding): boolean => FOR_A_MAINTAINER.has(code);
+
+/** Validation sees no history, so it asks again for what a maintainer has already approved. */
+function isApproved({ code }: Finding, entry: ReadableEntry): boolean {
+  const { wasListed, before, after } = entry;
+  if (code === "MANIFEST_LOOKALIKE_NAME") return wasListed;
+  if (code === "MANIFEST_PROBE_PERMISSION") return ungrantedPermissions(entry).length === 0;
+  return code === "LAUNCH_OTHER_COMMAND" && !!before && !differ(launchOf(before.manifest), launchOf(after.manifest));
+}
+
+function judgeEntry(entry: EntryFacts, facts: Facts): Finding[] {
+  if (!isReadable(entry)) return entry.findings;
+  const found = [
+    ...(entry.package?.findings ?? []),
+    ...(entry.observation?.findings ?? []),
+    ...ENTRY_RULES.flatMap((rule) => rule(entry, facts)),
+  ];
+  const unplaced = found.filter(({ file }) => !file);
+  return [
+    ...entry.findings.filter((finding) => !isApproved(finding, entry)),
+    ...placeInManifest(unplaced, { ...entry.after.document, file: layout.manifest(entry.name) }),
+    ...found.filter(({ file }) => file),
+  ];
+}
+
+export function decide(facts: Facts): Decision {
+  const rank = (finding: Finding) => (isError(finding) ? 0 : needsMaintainer(finding) ? 1 : 2);
+  const findings = [
+    ...facts.entries.flatMap((entry) => judgeEntry(entry, facts)),
+    ...CHANGE_RULES.flatMap((rule) => rule(facts)),
+    ...facts.findings,
+  ].sort((a, b) => rank(a) - rank(b));
+  const verdict = hasErrors(findings) ? "fail" : findings.some(needsMaintainer) ? "needs_maintainer" : "pass";
+  return { verdict, findings };
+}

@@ -1,0 +1,62 @@
+import type { Finding } from "../findings/finding.ts";
+import type { JsonDocument } from "../formats/json-document.ts";
+import type { RegistrySettings } from "../formats/settings.ts";
+import type { Advisory, Contract, Health, Manifest, Ownership, Taxonomy } from "../formats/types.ts";
+import type { Change } from "./change.ts";
+
+/** An entry on one side of a change. */
+export interface EntryState {
+  manifest: Manifest;
+  contract?: Contract;
+}
+
+/** What the package's registry and OSV say. No code of the entry runs for it. */
+export interface PackageFacts {
+  findings: Finding[];
+  ownership?: Ownership;
+  /** Absent when OSV could not be asked. */
+  advisories?: Advisory[];
+}
+
+/** What came of starting the server. */
+export interface Observation {
+  health: Health;
+  /** What it listed. */
+  seen?: Contract;
+  findings: Finding[];
+  /** Those of the installed tree. Absent when OSV could not be asked. */
+  advisories?: Advisory[];
+}
+
+export interface EntryFacts {
+  name: string;
+  wasListed: boolean;
+  isListed: boolean;
+  /** On the base branch. Absent for a new entry, or one that did not fit the schema. */
+  before?: EntryState;
+  /** Absent for a removed entry, or one that does not fit the schema. */
+  after?: EntryState & { document: JsonDocument };
+  /** What validation found in its folder. */
+  findings: Finding[];
+  package?: PackageFacts;
+  observation?: Observation;
+}
+
+/** An entry that can be judged by its content. */
+export type ReadableEntry = EntryFacts & Required<Pick<EntryFacts, "after">>;
+
+export const isReadable = (entry: EntryFacts): entry is ReadableEntry => entry.after !== undefined;
+
+/** All that a verdict depends on. */
+export interface Facts {
+  change: Change;
+  /** The base branch's, since a change must not grant itself anything. */
+  settings: RegistrySettings;
+  taxonomy?: Taxonomy;
+  entries: EntryFacts[];
+  /** Those that belong to no changed entry. */
+  findings: Finding[];
+}
+
+/** A rule's findings are placed in the entry's manifest, unless they name a file. */
+export type EntryRule = (entry: ReadableEntry, facts: Facts) => Finding[];

@@ -1,0 +1,114 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { type Code, codesByArea } from "../../findings/codes.ts";
+import { type Finding, warning } from "../../findings/finding.ts";
+import { readJsonDocument, writeTextFile } from "../../formats/files.node.ts";
+import { validate as validateContract } from "../../formats/generated/contract.ts";
+import { LIMITS } from "../../formats/limits.ts";
+import type { Contract } from "../../formats/types.ts";
+import { VERDICTS } from "../decide.ts";
+
+// An artifact comes from a job that ran a stranger's code. Only the fields below are kept, each in its own form.
+
+const FILE = "results.json";
+const CODES = Object.values(codesByArea).flatMap(Object.keys) as Code[];
+
+const text = (length: number) => z.string().check(z.maxLength(length));
+const clipped = (length: number) =>
+  z.pipe(
+    z.string(),
+    z.transform((value) => value.slice(0, length)),
+  );
+const recorded = z.optional(z.custom<Contract>((value) => validateContract(value)));
+
+const health = {
+  state: z.enum(["passing", "drifted", "auth_required", "failing", "unchecked"]),
+  code: z.optional(z.enum(CODES)),
+  reason: z.optional(clipped(4000)),
+  stderr: z.optional(clipped(8000)),
+  start_ms: z.optional(z.int().check(z.nonnegative())),
+};
+
+const advisories = z.optional(
+  z.array(
+    z.object({
+      id: z.string().check(z.regex(/^[\w.:-]{1,100}$/)),
+      package: text(400),
+      version: text(400),
+      summary: z.optional(clipped(300)),
+    }),
+  ),
+);
+
+const finding = z.object({
+  code: z.enum(CODES),
+  severity: z.enum(["error", "warning"]),
+  what: z.string(),
+  why: z.string(),
+  fix: z.string(),
+  detail: z.optional(z.string()),
+  at: z.optional(z.array(z.string())),
+});
+
+export const CheckArtifact = z.object({
+  verdict: z.enum(VERDICTS),
+  entries: z.array(
+    z.object({
+      name: z.string(),
+      subject: z.string(),
+      observation: z.object({ health: z.object(health), seen: recorded, findings: z.array(finding), advisories }),
+    }),
+  ),
+});
+
+export const HealthArtifact = z.array(
+  z.object({
+    name: z.string(),
+    ...health,
+    checked_at: z.iso.datetime(),
+    launch_digest: z.string(),
+    contract: recorded,
+    changes: z.array(
+      z.object({
+        tool: z.string(),
+        kind: z.enum(["added", "removed", "changed"]),
+        bump: z.enum(["none", "patch", "minor", "major"]),
+        text: z.string(),
+        before: z.optional(z.string()),
+        after: z.optional(z.string()),
+      }),
+    ),
+    dependencies: z.array(
+      z.object({ ecosystem: z.enum(["npm", "pip", "docker"]), name: text(400), version: text(400) }),
+    ),
+  }),
+);
+
+export const BumpArtifact = z.array(
+  z.object({
+    name: z.string(),
+    state: z.enum(["current", "bumped", "refused", "unchecked"]),
+    reason: z.string(),
+    contract: recorded,
+    health: z.optional(z.object(health)),
+    advisories,
+  }),
+);
+
+export const writeArtifact = (folder: string, value: unknown): void =>
+  writeTextFile(join(folder, FILE), JSON.stringify(value));
+
+/** Undefined when the file is missing, or is not of this form. */
+export function readArtifact<T>(folder: string, form: z.ZodMiniType<T>): T | undefined {
+  const path = join(folder, FILE);
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+  return form.safeParse(readJsonDocument(path, LIMITS.indexBytes).value).data;
+}
+
+export const refusedArtifact = (what: string): Finding =>
+  warning("REVIEW_ARTIFACT", {
+    what,
+    why: "Only well-formed results for a job's own entries are used.",
+    fix: "Read that job's log, then run it again.",
+  });

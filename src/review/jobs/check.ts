@@ -1,0 +1,20 @@
+import type { Finding } from "../../findings/finding.ts";
+import { probeSubject } from "../comparison.ts";
+import { gatherFromGit } from "../gate.ts";
+import { reviewOf } from "../report/review.ts";
+import { writeArtifact } from "./artifacts.ts";
+import { type Job, readEvent, writeSummary } from "./job.ts";
+
+/** `registry check` on a pull request's merge commit, which also keeps what the probes saw for the Report job. */
+export async function checkPullRequest({ root, now, results, log }: Job): Promise<Finding[]> {
+  const author = readEvent<{ pull_request: { user: { login: string } } }>().pull_request.user.login;
+  const facts = await gatherFromGit(root, { base: "HEAD^1", author, allowNetwork: true, now, onProgress: log });
+  const review = reviewOf(facts);
+  const entries = facts.entries.flatMap(({ name, after, observation }) =>
+    after && observation ? { name, subject: probeSubject(after), observation } : [],
+  );
+  writeArtifact(results(), { verdict: review.verdict, entries });
+  writeSummary(review);
+  log(`Verdict: ${review.verdict}`);
+  return review.findings;
+}

@@ -1,0 +1,51 @@
+import { randomUUID } from "node:crypto";
+import { appendFileSync } from "node:fs";
+import { type Finding, FindingError, hasErrors, usageError } from "../../findings/finding.ts";
+import { formatFindings } from "../../findings/print.ts";
+import { printable } from "../../findings/text.ts";
+import { readJsonFile } from "../../formats/files.node.ts";
+import { LIMITS } from "../../formats/limits.ts";
+import { requireRegistryRoot } from "../../formats/registry-folder.node.ts";
+import { annotations } from "../report/annotations.ts";
+import { renderReport, SIZE_LIMITS } from "../report/comment.ts";
+import type { Review } from "../report/review.ts";
+
+export interface Job {
+  root: string;
+  now: Date;
+  /** The folder that is uploaded, or was downloaded. */
+  results: () => string;
+  log: (line: string) => void;
+}
+
+export function variable(name: string): string {
+  const value = process.env[name];
+  if (value) return value;
+  throw usageError(`${name} is not set`, "Run this script from its workflow.");
+}
+
+export const readEvent = <Event>(): Event =>
+  readJsonFile(variable("GITHUB_EVENT_PATH"), () => true, LIMITS.toolFileBytes);
+
+export const setOutput = (name: string, value: unknown): void =>
+  appendFileSync(variable("GITHUB_OUTPUT"), `${name}=${JSON.stringify(value)}\n`);
+
+export const writeSummary = (review: Review): void =>
+  appendFileSync(variable("GITHUB_STEP_SUMMARY"), `${renderReport(review, SIZE_LIMITS.summary)}\n`);
+
+/** Runs a job and annotates its findings. The runner obeys no command meanwhile, since the log holds strangers' text. */
+export async function runJob(work: (job: Job) => Promise<Finding[]> | Finding[]): Promise<void> {
+  const resume = randomUUID();
+  const log = (line: string) => console.log(printable(line));
+  console.log(`::stop-commands::${resume}`);
+  let findings: Finding[];
+  try {
+    findings = await work({ root: requireRegistryRoot(), now: new Date(), results: () => variable("RESULTS"), log });
+  } catch (cause) {
+    if (!(cause instanceof FindingError)) throw cause;
+    findings = cause.findings;
+  }
+  log(formatFindings(findings));
+  console.log([`::${resume}::`, ...annotations(findings)].join("\n"));
+  if (hasErrors(findings)) process.exitCode = 1;
+}

@@ -1,0 +1,69 @@
+import pLimit from "p-limit";
+import { timestamp } from "../../formats/json-value.ts";
+import type { Advisory, History, Manifest, Ownership, PinnedPackage } from "../../formats/types.ts";
+import { lookUpDownloads } from "../../packages/downloads.ts";
+import { lookUpPackage } from "../../packages/lookup.ts";
+import { type ExactPackage, lookUpAdvisories } from "../../packages/osv.ts";
+import { ownershipOf } from "../../packages/ownership.ts";
+
+const KEPT_COUNTS = 90;
+/** After this many unanswered look-ups the service is down, and the rest are not tried. */
+const PATIENCE = 20;
+
+export interface Probed {
+  manifest: Manifest;
+  pin?: PinnedPackage;
+  dependencies: ExactPackage[];
+  needsOwnership: boolean;
+}
+
+/** What is absent could not be found out, and the history keeps what it has. */
+export interface PackageNews {
+  advisories?: Advisory[];
+  weekly?: number;
+  ownership?: Ownership;
+}
+
+/** By entry name. */
+export async function lookUpNews(entries: Probed[], privateHosts: string[]): Promise<Map<string, PackageNews>> {
+  // A package that no longer installs may have been taken down as malware, so it is still asked about.
+  const treeOf = ({ pin, dependencies }: Probed) => (dependencies.length > 0 ? dependencies : pin ? [pin] : []);
+  const everything = entries.flatMap(treeOf);
+  const ask = (ecosystem: string) => lookUpAdvisories(everything.filter((one) => one.ecosystem === ecosystem));
+  const osv = { npm: await ask("npm"), pip: await ask("pip"), docker: undefined };
+
+  let unanswered = 0;
+  const news = await pLimit(4).map(entries, async (entry): Promise<[string, PackageNews]> => {
+    const { manifest, pin, dependencies, needsOwnership } = entry;
+    if (!pin) return [manifest.name, {}];
+    const tree = new Set(treeOf(entry).map(({ name, version }) => `${name} ${version}`));
+    const answer = osv[pin.ecosystem];
+    const found =
+      answer?.status === "found"
+        ? answer.advisories.filter((one) => tree.has(`${one.package} ${one.version}`))
+        : undefined;
+    const downloads = unanswered < PATIENCE ? await lookUpDownloads(pin) : undefined;
+    const lookup = unanswered < PATIENCE && needsOwnership ? await lookUpPackage(pin, { privateHosts }) : undefined;
+    if (downloads?.status === "unavailable" || lookup?.status === "unavailable") unanswered++;
+    return [
+      manifest.name,
+      {
+        advisories: dependencies.length > 0 || found?.length ? found : undefined,
+        weekly: downloads?.status === "found" ? downloads.weekly : undefined,
+        ownership: lookup?.status === "found" ? ownershipOf(manifest, lookup.package) : undefined,
+      },
+    ];
+  });
+  return new Map(news);
+}
+
+export function withNews(history: History, { advisories, weekly, ownership }: PackageNews, now: Date): History {
+  const date = timestamp(now).slice(0, 10);
+  const earlier = (history.downloads ?? []).filter((count) => count.date < date);
+  return {
+    ...history,
+    ...(advisories && { advisories }),
+    ...(weekly !== undefined && { downloads: [...earlier, { date, weekly }].slice(-KEPT_COUNTS) }),
+    ...(ownership && { ownership }),
+  };
+}

@@ -1,0 +1,102 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { type Finding, isError } from "../../findings/finding.ts";
+import { counted } from "../../findings/text.ts";
+import { writeTextFile } from "../../formats/files.node.ts";
+import { bumpedEntry } from "../bump/edit.ts";
+import type { ChangedFile } from "../change.ts";
+import { decide } from "../decide.ts";
+import type { Facts } from "../facts.ts";
+import { withEvidence } from "../gate.ts";
+import { git } from "../git.ts";
+import { BOT } from "../github/client.ts";
+import { type Proposal, propose } from "../github/proposals.ts";
+import { withMergedTree } from "../merged-tree.ts";
+import { readFacts } from "../read-facts.ts";
+import { renderReport, SIZE_LIMITS } from "../report/comment.ts";
+import { reviewOf } from "../report/review.ts";
+import { BumpArtifact } from "./artifacts.ts";
+import { jobGitHub } from "./github.ts";
+import type { Job } from "./job.ts";
+import { commitOn } from "./push.ts";
+import { collectShards } from "./shards.ts";
+
+/** As many as the Report job can read, and as many as GitHub lets one job open. The rest follow on later days. */
+const MOST_ROLLING = 100;
+const MOST_OPENED = 30;
+
+/** No entry's name has an underscore. */
+const ROLLING_BRANCH = "bump/_same-tools";
+
+/** The facts as they would be had the change held these entries alone. */
+function only(facts: Facts, names: string[]): Facts {
+  const files = facts.change.files.filter(({ path }) => names.includes(path.split("/")[2] ?? ""));
+  const entries = facts.entries.filter(({ name }) => names.includes(name));
+  return { ...facts, change: { ...facts.change, files }, entries, findings: [] };
+}
+
+function proposalOf(root: string, facts: Facts, branch: string, title: string): Proposal {
+  // The date moves every day, and is left out so that a pull request under review stays as it is.
+  const releases = facts.entries.map(({ name, before, after }) => [
+    name,
+    before?.manifest,
+    after?.contract?.package?.digest,
+  ]);
+  const write = (tree: string) => {
+    for (const { path, content = "" } of facts.change.files) writeTextFile(join(tree, path), content.toString());
+  };
+  return {
+    branch,
+    title,
+    key: createHash("sha256").update(JSON.stringify(releases)).digest("hex"),
+    body: renderReport(reviewOf(facts), SIZE_LIMITS.comment),
+    push: () => {
+      const commit = commitOn(root, facts.change.base, title, write);
+      if (commit) git(root, ["push", "--quiet", "--force", "origin", `${commit}:refs/heads/${branch}`]);
+    },
+  };
+}
+
+/** Takes only the contract from a shard, writes the manifest itself, and puts both through the gate. */
+export async function proposeBumps(job: Job): Promise<Finding[]> {
+  const { root, now, log } = job;
+  const { accepted, findings } = collectShards(job, "bump", BumpArtifact);
+  const bumps = accepted.flatMap(({ entry, result: { name, state, contract, health, advisories } }) =>
+    state === "bumped" && contract && health
+      ? { name, ...bumpedEntry(entry, contract), observation: { health, seen: contract, findings: [], advisories } }
+      : [],
+  );
+  const files = bumps
+    .flatMap(({ files }) => Object.entries(files))
+    .map(([path, text]): ChangedFile => ({ path, kind: "file", content: Buffer.from(text) }));
+  const change = { base: git(root, ["rev-parse", "HEAD"]), files, isComplete: true, author: BOT.login };
+  const offline = withMergedTree(root, change, (tree) => readFacts(root, change, tree, now));
+  const facts = await withEvidence(offline, (entry) => bumps.find(({ name }) => name === entry.name)?.observation);
+
+  const sound = bumps.filter(({ name }) => {
+    const errors = decide(only(facts, [name])).findings.filter(isError);
+    findings.push(...errors.map((finding) => ({ ...finding, severity: "warning" as const })));
+    return errors.length === 0;
+  });
+  const same = sound
+    .filter(({ bump }) => bump === "none")
+    .map(({ name }) => name)
+    .slice(0, MOST_ROLLING);
+  const rollingTitle = `Bump ${counted(same.length, "entry", "entries")} with no change to any tool`;
+  const proposals = [
+    ...(same.length > 0 ? [proposalOf(root, only(facts, same), ROLLING_BRANCH, rollingTitle)] : []),
+    ...sound
+      .filter(({ bump }) => bump !== "none")
+      .map(({ name, version, bump }) =>
+        proposalOf(root, only(facts, [name]), `bump/${name}`, `Bump ${name} to ${version} (${bump})`),
+      ),
+  ];
+
+  let opened = 0;
+  for (const proposal of proposals) {
+    if (opened === MOST_OPENED || !(await propose(jobGitHub(), facts.settings.branch, proposal))) continue;
+    opened++;
+    log(proposal.title);
+  }
+  return findings;
+}

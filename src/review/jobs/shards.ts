@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import type * as z from "zod/mini";
+import { probeEntries, shardOf } from "../../catalog/health.ts";
+import { launchDigest } from "../../catalog/launch-digest.ts";
+import { readHistory } from "../../catalog/load.ts";
+import { type Finding, isError, usageError } from "../../findings/finding.ts";
+import { own } from "../../formats/json-value.ts";
+import { layout } from "../../formats/layout.ts";
+import { readSettings } from "../../formats/registry-folder.node.ts";
+import type { History } from "../../formats/types.ts";
+import type { Entry } from "../../manifest/entry.node.ts";
+import { validateEntries } from "../../manifest/validate.node.ts";
+import { canBump, findBumps } from "../bump/find.ts";
+import { readArtifact, refusedArtifact, writeArtifact } from "./artifacts.ts";
+import { type Job, setOutput, variable } from "./job.ts";
+
+const ENTRIES_PER_SHARD = 50;
+/** GitHub's limit on a matrix. */
+const MOST_SHARDS = 256;
+
+export type Listed = Entry & { history?: History };
+
+/** By what the history lacks, not by what one push changed, so that a skipped run loses nothing. */
+function isUnrecorded({ manifest, contract, history }: Listed): boolean {
+  if (history?.launch_digest !== launchDigest(manifest, contract)) return true;
+  return !!contract && !history.releases.some(({ version }) => version === manifest.version);
+}
+
+const TASKS: Record<string, (entry: Listed) => boolean> = { publish: isUnrecorded, health: () => true, bump: canBump };
+
+/** Every job of a run has the same commit, so each works out the same shards for itself. */
+function planShards({ root, now }: Job, task: string): Listed[][] {
+  const concerns = own(TASKS, task);
+  if (!concerns) throw usageError(`There is no task "${task}"`, `Name one of ${Object.keys(TASKS).join(", ")}.`);
+  const { entries, findings } = validateEntries({ root, now });
+  const refused = findings.filter(isError).map(({ file = "" }) => join(root, file));
+  const chosen = entries
+    .filter(({ manifest }) => !manifest.withdrawn)
+    .filter(({ manifest: { name }, folder }) => folder === join(root, layout.entry(name)))
+    .filter(({ folder }) => !refused.some((file) => file.startsWith(`${folder}/`)))
+    .map((entry) => ({ ...entry, history: readHistory(root, entry.manifest.name) }))
+    .filter(concerns);
+  const count = Math.min(MOST_SHARDS, Math.ceil(chosen.length / ENTRIES_PER_SHARD));
+  return Array.from({ length: count }, (_, place) => shardOf(chosen, { index: place + 1, count }));
+}
+
+export function planMatrix(job: Job, task: string): Finding[] {
+  setOutput(
+    "shards",
+    planShards(job, task).map((_, place) => place + 1),
+  );
+  return [];
+}
+
+export async function probeShard(job: Job, task: string): Promise<Finding[]> {
+  const shard = Number(variable("SHARD"));
+  const entries = planShards(job, task)[shard - 1] ?? [];
+  const options = { now: job.now, allowNetwork: true, privateHosts: readSettings(job.root).private_hosts };
+  const results = task === "bump" ? await findBumps(entries, options) : await probeEntries(entries, options);
+  for (const { name, state, reason = "" } of results) job.log(`${name}: ${state} ${reason}`);
+  writeArtifact(join(job.results(), `shard-${shard}`), results);
+  return [];
+}
+
+/** Each result with the entry that it is about. A shard that speaks of another's entry is not believed at all. */
+export function collectShards<Result extends { name: string }>(job: Job, task: string, form: z.ZodMiniType<Result[]>) {
+  const shards = planShards(job, task);
+  const findings: Finding[] = [];
+  const accepted = shards.flatMap((entries, place) => {
+    // A download of one artifact gets no folder of its own.
+    const folder = shards.length === 1 ? job.results() : join(job.results(), `shard-${place + 1}`);
+    const results = readArtifact(folder, form);
+    const pairs = entries.flatMap((entry) => {
+      const result = results?.find(({ name }) => name === entry.manifest.name);
+      return result ? { entry, result } : [];
+    });
+    if (pairs.length === results?.length) return pairs;
+    findings.push(
+      refusedArtifact(`Shard ${place + 1} left ${results ? "results that are not its own" : "no well-formed results"}`),
+    );
+    return [];
+  });
+  return { accepted, findings };
+}

@@ -1,0 +1,30 @@
+import { launchedPackage } from "../launch/blocks.ts";
+import { lookUpPackage } from "../packages/lookup.ts";
+import { onlineFindings } from "../packages/online.ts";
+import { lookUpAdvisories } from "../packages/osv.ts";
+import { ownershipOf } from "../packages/ownership.ts";
+import type { EntryState, PackageFacts } from "./facts.ts";
+
+/** Asks about the release that users would get. Undefined for an entry that runs no package. */
+export async function lookUpEntry(
+  { manifest, contract }: EntryState,
+  privateHosts: string[],
+): Promise<PackageFacts | undefined> {
+  const pin = contract?.package;
+  const spec = launchedPackage(manifest);
+  const options = { privateHosts };
+  const [findings, lookup] = await Promise.all([
+    onlineFindings(manifest, { ...options, pin }),
+    spec && lookUpPackage({ ...spec, ...(pin && { version: pin.version }) }, options),
+  ]);
+  if (!spec) return findings.length > 0 ? { findings } : undefined;
+  const published = lookup?.status === "found" ? lookup.package : undefined;
+  // Malware is soon unpublished, so OSV is asked about a pin that no longer exists too.
+  const release = published ?? pin;
+  const osv = release && spec.ecosystem !== "docker" ? await lookUpAdvisories([release], options) : undefined;
+  return {
+    findings,
+    ownership: published && ownershipOf(manifest, published),
+    advisories: osv?.status === "found" ? osv.advisories : undefined,
+  };
+}

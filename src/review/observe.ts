@@ -1,0 +1,49 @@
+import { type Finding, FindingError, isError } from "../findings/finding.ts";
+import type { Advisory, Health } from "../formats/types.ts";
+import { type ExactPackage, lookUpAdvisories } from "../packages/osv.ts";
+import { type ProbeResult, probeEntry } from "../probe/probe.ts";
+import type { ProbeOptions } from "../probe/probe-options.ts";
+import { grantedPermissions, ungrantedPermissions } from "./comparison.ts";
+import type { Observation, ReadableEntry } from "./facts.ts";
+
+/** Undefined when there is no tree to ask about, or no answer. */
+export async function advisoriesIn(tree: ExactPackage[]): Promise<Advisory[] | undefined> {
+  const osv = tree.some(({ ecosystem }) => ecosystem !== "docker") ? await lookUpAdvisories(tree) : undefined;
+  return osv?.status === "found" ? osv.advisories : undefined;
+}
+
+/** Starts a changed entry in the sandbox, with the permissions that it has on the base branch and no others. */
+export async function observeEntry(entry: ReadableEntry, options: ProbeOptions): Promise<Observation> {
+  const { manifest, contract } = entry.after;
+  const probed = await probeEntry(
+    { manifest: { ...manifest, probe: grantedPermissions(entry) }, contract },
+    options,
+  ).catch((cause) => {
+    if (cause instanceof FindingError) return cause;
+    throw cause;
+  });
+  // A machine with no sandbox starts nothing, which is not the entry's fault.
+  if (probed instanceof FindingError) return unchecked(probed.message);
+
+  const { health } = probed;
+  const advisories = await advisoriesIn(probed.dependencies);
+  const withheld = ungrantedPermissions(entry);
+  if (health.state === "failing" && withheld.length > 0) {
+    const reason = `It was tried without ${withheld.join(", ")}, which a maintainer has yet to approve: ${health.reason}`;
+    return { ...unchecked(reason, health.stderr), advisories };
+  }
+  return { health, seen: probed.contract, findings: findingsAgainst(probed, !!contract), advisories };
+}
+
+function unchecked(reason: string, stderr?: Health["stderr"]): Observation {
+  return { health: { state: "unchecked", reason, stderr }, findings: [] };
+}
+
+/** With a contract, validation has linted it and a rule compares it, so the probe does not say either again. */
+function findingsAgainst({ health, findings, contract }: ProbeResult, hasContract: boolean): Finding[] {
+  const isSaidElsewhere = ({ code }: Finding) => code === "PROBE_DRIFT" || code.startsWith("CONTRACT_");
+  return findings
+    .filter((finding) => health.state !== "unchecked" || !isError(finding))
+    .filter((finding) => !(hasContract && contract && isSaidElsewhere(finding)))
+    .map(({ at: _at, mend: _mend, ...finding }) => ({ ...finding, at: [contract ? "tools" : "transport"] }));
+}

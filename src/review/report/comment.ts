@@ -1,0 +1,91 @@
+import { type Finding, isError } from "../../findings/finding.ts";
+import { explanationOf, placeOf } from "../../findings/print.ts";
+import type { Advisory, Credential, ToolChange } from "../../formats/types.ts";
+import { isRequired, isSecret } from "../../launch/credentials.ts";
+import { needsMaintainer } from "../decide.ts";
+import { factLines, HEADLINES, versionText } from "./lines.ts";
+import { code, codeBlock, firstOf, paragraphs, prose } from "./markdown.ts";
+import type { Review } from "./review.ts";
+import type { EntrySummary } from "./summary.ts";
+import { wordingDiff } from "./wording-diff.ts";
+
+/** In bytes, with room under GitHub's 65,536 characters and 1 MiB for what is put around the report. */
+export const SIZE_LIMITS = { comment: 60_000, summary: 1_000_000 };
+
+/** How many items each list shows, tried in turn until the report fits. */
+const LIST_LENGTHS = [2000, 300, 100, 50, 20, 10, 5, 2, 1];
+
+const ICONS = { pass: "✅", needs_maintainer: "👀", fail: "❌" };
+
+function findingText(finding: Finding): string {
+  const { file, fix, detail } = finding;
+  return paragraphs([
+    `${code(finding.code)}${file ? ` at ${code(placeOf(finding))}` : ""}: ${prose(explanationOf(finding))}\n**Fix:** ${fix.startsWith("hive-mcp ") ? code(fix) : prose(fix)}`,
+    detail && codeBlock(detail),
+  ]);
+}
+
+function findingSections(findings: Finding[], most: number): string[] {
+  const warnings = findings.filter((finding) => !isError(finding));
+  const groups: [string, Finding[]][] = [
+    ["Errors", findings.filter(isError)],
+    ["For a maintainer", warnings.filter(needsMaintainer)],
+    ["Warnings", warnings.filter((finding) => !needsMaintainer(finding))],
+  ];
+  return groups.flatMap(([title, group]) =>
+    group.length ? [`### ${title}`, ...firstOf(group, most, findingText)] : [],
+  );
+}
+
+const changeText = ({ tool, bump, text, before, after }: ToolChange): string =>
+  paragraphs([
+    `**${bump}** ${tool ? code(tool) : "The server"}: ${prose(text)}`,
+    (before ?? after) !== undefined && codeBlock(wordingDiff(before ?? "", after ?? ""), "diff"),
+  ]);
+
+export function changesText(changes: ToolChange[], most: number): string {
+  const added = changes.filter(({ kind, tool }) => kind === "added" && tool);
+  // Changed wording comes first: it is how a tool is poisoned, and must not be the part that is cut.
+  const others = changes
+    .filter((change) => !added.includes(change))
+    .sort((a, b) => Number(b.after !== undefined) - Number(a.after !== undefined));
+  return paragraphs([
+    added.length > 0 && `**Added tools:** ${firstOf(added, most, ({ tool }) => code(tool)).join(", ")}`,
+    ...firstOf(others, most, changeText),
+  ]);
+}
+
+const credentialText = (credential: Credential): string =>
+  `${code(credential.env_var)} (${isRequired(credential) ? "required" : "optional"}${isSecret(credential) ? ", secret" : ""}): ${code(credential.description)}`;
+
+const advisoryText = ({ id, package: name, version, summary }: Advisory): string =>
+  `${code(id)} in ${code(`${name} ${version}`)}${summary ? `: ${code(summary)}` : ""}`;
+
+function entrySection(summary: EntrySummary, most: number): string {
+  const { name, version, launches, changes, new_credentials, advisories, ownership } = summary;
+  const list = <T>(title: string, items: T[], render: (item: T) => string) =>
+    items.length > 0 && `**${title}**\n${firstOf(items, most, render, "- ").join("\n")}`;
+  return paragraphs([
+    `### ${code(name)} ${code(versionText(version))}`,
+    launches.length > 0 && codeBlock(launches.join("\n"), "sh"),
+    [
+      ...factLines(summary).map(([label, text]) => `- **${label}:** ${text}`),
+      ...(ownership ? [`- **Repository:** ${code(ownership.repository)}`] : []),
+    ].join("\n"),
+    list("New credentials", new_credentials, credentialText),
+    list("Advisories", advisories ?? [], advisoryText),
+    changesText(changes, most),
+  ]);
+}
+
+/** The report in Markdown. Lists are shortened until it fits, so it is never cut inside a code block. */
+export function renderReport({ verdict, findings, entries }: Review, maxBytes: number): string {
+  const { title, turn } = HEADLINES[verdict];
+  const heading = `## ${ICONS[verdict]} ${title}\n\n${turn}`;
+  for (const most of LIST_LENGTHS) {
+    const sections = firstOf(entries, most, (entry) => entrySection(entry, most));
+    const report = paragraphs([heading, ...findingSections(findings, most), ...sections]);
+    if (Buffer.byteLength(report) <= maxBytes) return report;
+  }
+  return `${heading}\n\nThe report is too large to show. Run ${code("hive-mcp registry check")} on this branch.`;
+}

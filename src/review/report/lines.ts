@@ -1,0 +1,60 @@
+import { counted, withCommas } from "../../findings/text.ts";
+import type { Health } from "../../formats/types.ts";
+import type { Verdict } from "../decide.ts";
+import type { EntrySummary } from "./summary.ts";
+
+// The report's own sentences, which the terminal and the comment share. They hold no text of a stranger's.
+
+export const HEADLINES: Record<Verdict, { title: string; turn: string }> = {
+  pass: { title: "Passed", turn: "A code owner's turn: nothing here needs more than the approval." },
+  needs_maintainer: {
+    title: "Needs a maintainer",
+    turn: "A maintainer's turn: nothing is wrong that a check can see.",
+  },
+  fail: { title: "Failed", turn: "The author's turn: fix each error, and push again." },
+};
+
+const healthText = ({ state, start_ms }: Health): string =>
+  state.replace("_", " ") + (start_ms === undefined ? "" : `, started in ${withCommas(start_ms)} ms`);
+
+function toolsText({ changes }: EntrySummary): string {
+  const tools = (kind: string) =>
+    new Set(changes.filter((change) => change.kind === kind).map(({ tool }) => tool)).size;
+  const counts = ["added", "removed", "changed"].filter(tools).map((kind) => `${withCommas(tools(kind))} ${kind}`);
+  return counts.join(", ") || "no change";
+}
+
+function tokensText({ before, after }: EntrySummary["tokens"]): string {
+  const cost = after === undefined ? "not known" : withCommas(after);
+  return before === undefined || before === after ? cost : `${withCommas(before)} → ${cost}`;
+}
+
+function advisoriesText(advisories: EntrySummary["advisories"]): string {
+  if (!advisories) return "not known, since OSV could not be asked";
+  return advisories.length === 0 ? "none" : counted(advisories.length, "advisory", "advisories");
+}
+
+function ownershipText(ownership: NonNullable<EntrySummary["ownership"]>): string {
+  const { repository_matches: matches, provenance, author_owns_repository: owns } = ownership;
+  const named = matches === null ? "no repository" : matches ? "this repository" : "ANOTHER repository";
+  return [
+    matches === undefined ? "no package metadata was read" : `the package names ${named}`,
+    ...(provenance === undefined ? [] : [`it has ${provenance ? "" : "no "}provenance`]),
+    owns === undefined ? "the author is not known" : `the author ${owns ? "owns" : "does not own"} the repository`,
+  ].join("; ");
+}
+
+export function factLines(summary: EntrySummary): [label: string, text: string][] {
+  const { health, tokens, advisories, ownership } = summary;
+  const lines: [string, string | false | undefined][] = [
+    ["Health", health ? healthText(health) : "not started for this change"],
+    ["Tools", toolsText(summary)],
+    ["Token cost", tokensText(tokens)],
+    ["Known vulnerabilities", advisories !== undefined && advisoriesText(advisories)],
+    ["Ownership", ownership && ownershipText(ownership)],
+  ];
+  return lines.filter((line): line is [string, string] => !!line[1]);
+}
+
+export const versionText = ({ before, after }: EntrySummary["version"]): string =>
+  before === undefined ? `${after} (new)` : before === after ? after : `${before} → ${after}`;

@@ -1,0 +1,13 @@
+import { type Decision, decide } from "../decide.ts";
+import { type Facts, isReadable } from "../facts.ts";
+import { type EntrySummary, summarize } from "./summary.ts";
+
+/** A decision with its evidence: what `registry check --json` prints, and what every report is written from. */
+export interface Review extends Decision {
+  entries: EntrySummary[];
+}
+
+export const reviewOf = (facts: Facts): Review => ({
+  ...decide(facts),
+  entries: facts.entries.filter(isReadable).map((entry) => summarize(entry, facts.change.author)),
+});

@@ -1,0 +1,72 @@
+import type { Advisory, Credential, Health, Ownership, ToolChange } from "../../formats/types.ts";
+import { blocksOf } from "../../launch/blocks.ts";
+import { pinManifest } from "../../launch/pin.ts";
+import { resolveLaunch } from "../../launch/resolve.ts";
+import { describeLaunch, shellLine } from "../../launch/shell.ts";
+import { ownsRepository } from "../../packages/ownership.ts";
+import { listingAfter, newCredentials, toolChanges } from "../comparison.ts";
+import type { ReadableEntry } from "../facts.ts";
+import { advisoriesOf } from "../rules/evidence.ts";
+
+/** What a maintainer is shown of one entry. An absent field is something that was not found out. */
+export interface EntrySummary {
+  name: string;
+  version: { before?: string; after: string };
+  /** One line for each transport, the default first. */
+  launches: string[];
+  health?: Health;
+  changes: ToolChange[];
+  tokens: { before?: number; after?: number };
+  new_credentials: Credential[];
+  /** Null when OSV did not answer. */
+  advisories?: Advisory[] | null;
+  ownership?: Partial<Ownership> & { repository: string; author_owns_repository?: boolean };
+}
+
+/** As it is published, with each of the user's values as its placeholder. */
+function launchesOf(entry: ReadableEntry): string[] {
+  if (entry.after.manifest.withdrawn) return [];
+  const manifest = pinManifest(entry.after.manifest, listingAfter(entry)?.package);
+  const credentials = manifest.credentials ?? [];
+  const values = Object.fromEntries(
+    credentials.map(({ env_var, default: preset }) => [env_var, preset ?? `{${env_var}}`]),
+  );
+  const isDefault = (transport: string) => Number(transport === manifest.transport.default);
+  return blocksOf(manifest)
+    .filter(([transport, { command, url }]) => command || (url && transport !== "stdio"))
+    .sort(([a], [b]) => isDefault(b) - isDefault(a))
+    .map(([transport]) => {
+      const launch = resolveLaunch(manifest, { transport, values, inUrl: (value) => value });
+      const variables = Object.entries(launch.process?.env ?? {}).filter(([name, value]) => value !== `{${name}}`);
+      const headers = Object.entries("headers" in launch ? launch.headers : {});
+      return [
+        ...variables.map(([name, value]) => `${name}=${shellLine([value])}`),
+        describeLaunch(launch),
+        ...headers.map(([name, value]) => `[${name}: ${value}]`),
+      ].join(" ");
+    });
+}
+
+export function summarize(entry: ReadableEntry, author: string | undefined): EntrySummary {
+  const { name, before, after, observation, package: published } = entry;
+  const { repository, version } = after.manifest;
+  // A refused manifest may hold a secret in any of its values.
+  const hasSecret = entry.findings.some(({ code }) => code.startsWith("MANIFEST_SECRET"));
+  return {
+    name,
+    version: { before: before?.manifest.version, after: version },
+    launches: hasSecret ? [] : launchesOf(entry),
+    health: observation?.health,
+    changes: hasSecret ? [] : toolChanges(entry),
+    tokens: { before: before?.contract?.tokens.total, after: listingAfter(entry)?.tokens.total },
+    new_credentials: hasSecret ? [] : newCredentials(entry),
+    ...(published && { advisories: advisoriesOf(entry) ?? null }),
+    ...((published || observation) && {
+      ownership: {
+        ...published?.ownership,
+        repository,
+        ...(author && { author_owns_repository: ownsRepository(author, repository) }),
+      },
+    }),
+  };
+}

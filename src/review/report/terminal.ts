@@ -1,0 +1,27 @@
+import { formatFindings, tallyFindings } from "../../findings/print.ts";
+import { oneLine, truncate } from "../../findings/text.ts";
+import { factLines, HEADLINES, versionText } from "./lines.ts";
+import type { Review } from "./review.ts";
+import type { EntrySummary } from "./summary.ts";
+import { wordingDiff } from "./wording-diff.ts";
+
+export function summaryText(summary: EntrySummary): string {
+  const { name, version, launches, changes, new_credentials, advisories } = summary;
+  const lines = [
+    ...launches.map((launch) => `Runs: ${oneLine(launch)}`),
+    ...factLines(summary).map(([label, text]) => `${label}: ${text}`),
+    ...new_credentials.map(({ env_var }) => `New credential: ${env_var}`),
+    ...(advisories ?? []).map((advisory) => `${advisory.id} in ${advisory.package} ${advisory.version}`),
+    ...(version.before === undefined ? [] : changes).flatMap(({ tool, bump, text, before = "", after = "" }) => [
+      oneLine(`${bump}  ${tool || "The server"}: ${text}`),
+      ...(before || after ? [truncate(wordingDiff(before, after), 2000).replace(/^/gm, "  ")] : []),
+    ]),
+  ];
+  return `${name} ${versionText(version)}\n${lines.join("\n").replace(/^/gm, "  ")}`;
+}
+
+export function reviewText({ verdict, findings, entries }: Review): string {
+  const { title, turn } = HEADLINES[verdict];
+  const closing = `${title} (${tallyFindings(findings)}). ${turn}`;
+  return [...entries.map(summaryText), formatFindings(findings), closing].filter(Boolean).join("\n\n");
+}

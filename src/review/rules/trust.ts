@@ -1,0 +1,129 @@
+import { type Finding, type JsonPath, warning } from "../../findings/finding.ts";
+import { listed, quoted } from "../../findings/text.ts";
+import { own } from "../../formats/json-value.ts";
+import { layout } from "../../formats/layout.ts";
+import type { Manifest } from "../../formats/types.ts";
+import { blocksOf } from "../../launch/blocks.ts";
+import { packageCommandOf } from "../../launch/package-command.ts";
+import { resolveLaunch } from "../../launch/resolve.ts";
+import { differ, packageOf } from "../comparison.ts";
+import type { EntryRule } from "../facts.ts";
+
+export const WAIT = "Say in the pull request why, and wait for a maintainer.";
+
+/** GitHub's logins ignore case. */
+const isSameLogin = (a: string | undefined, b: string | undefined): boolean =>
+  !!a && a.toLowerCase() === b?.toLowerCase();
+
+export const entryIsKnown: EntryRule = ({ name, wasListed, after }) => {
+  if (wasListed) return [];
+  const { status } = after.manifest;
+  return [
+    warning("REVIEW_NEW_ENTRY", {
+      at: ["name"],
+      what: `${quoted(name)} is a new entry${status === "community" ? "" : `, and claims the status "${status}"`}`,
+      why: "A maintainer looks at every server before it is listed.",
+      fix:
+        status === "community"
+          ? "Nothing: wait for a maintainer."
+          : 'Write "status": "community", and ask for promotion later.',
+    }),
+  ];
+};
+
+export const authorIsMaintainer: EntryRule = ({ name, wasListed, before }, { change: { author } }) => {
+  const maintainer = before?.manifest.maintainer.github;
+  if (!wasListed || isSameLogin(author, maintainer)) return [];
+  const owner = maintainer ? `is maintained by ${quoted(maintainer)}` : "has no maintainer with a GitHub login";
+  return [
+    warning("REVIEW_NOT_THE_MAINTAINER", {
+      at: ["maintainer"],
+      what: `${quoted(name)} ${owner}, and the author ${author ? `is ${quoted(author)}` : "is not known"}`,
+      why: "Only its maintainer on the base branch may change an entry unaided.",
+      fix: author ? WAIT : "Add --author with your GitHub login.",
+    }),
+  ];
+};
+
+const distinct = (texts: string[]): string[] | undefined => (texts.length > 0 ? [...new Set(texts)].sort() : undefined);
+
+/** With the defaults filled in, since a default can choose the host. */
+const urlsOf = (manifest: Manifest) =>
+  distinct(
+    blocksOf(manifest).flatMap(([transport, { url }]) => {
+      const launch = url ? resolveLaunch(manifest, { transport }) : undefined;
+      return url && launch && "url" in launch ? [url, launch.url] : [];
+    }),
+  );
+
+/** `uvx --from` can run another program of the package, and its extras bring other packages. */
+const programsOf = (manifest: Manifest) =>
+  distinct(
+    blocksOf(manifest).flatMap(([, block]) => {
+      const { spec, executable } = packageCommandOf(block) ?? {};
+      return [spec?.extras ?? [], executable ?? []].flat();
+    }),
+  );
+
+/** The fields on which users' trust rests, each as it is compared. */
+const GUARDED: [noun: string, at: JsonPath, read: (manifest: Manifest) => unknown][] = [
+  ["maintainer", ["maintainer"], ({ maintainer }) => ({ ...maintainer, github: maintainer.github?.toLowerCase() })],
+  ["package", ["install"], packageOf],
+  ["package's program or extras", ["install"], programsOf],
+  ["repository", ["repository"], ({ repository }) => repository],
+  ["URL", ["transport"], urlsOf],
+  ["status", ["status"], ({ status }) => status],
+  ["withdrawal", ["withdrawn"], ({ withdrawn }) => withdrawn],
+  ["replacement", ["deprecated_by"], ({ deprecated_by }) => deprecated_by ?? undefined],
+];
+
+const guardedField = (at: JsonPath, what: string): Finding =>
+  warning("REVIEW_GUARDED_FIELD", { at, what, why: "Users' trust in the entry rests on it.", fix: WAIT });
+
+export const guardedFieldsStay: EntryRule = ({ before, after }) =>
+  GUARDED.flatMap(([noun, at, read]) => {
+    const [old, current] = [before && read(before.manifest), read(after.manifest)];
+    if (!before || !differ(old, current)) return [];
+    return guardedField(at, `The ${noun} changes from ${quoted(old)} to ${quoted(current)}`);
+  });
+
+export const safetyMarksStay: EntryRule = ({ before, after }) =>
+  (["security_sensitive", "untrusted_output"] as const)
+    .filter((mark) => before?.manifest[mark] && !after.manifest[mark])
+    .map((mark) => guardedField([mark], `The entry is no longer marked "${mark}"`));
+
+export const newEntryIsNotWithdrawn: EntryRule = ({ wasListed, after }) =>
+  !wasListed && after.manifest.withdrawn
+    ? [guardedField(["withdrawn"], "The new entry is withdrawn, so it was neither looked up nor started")]
+    : [];
+
+/** An older date brings back dependencies whose faults have since been fixed. */
+export const pinOnlyAdvances: EntryRule = ({ name, before, after }) => {
+  const [old, current] = [before?.contract?.package?.resolved_at, after.contract?.package?.resolved_at];
+  const loosened = (what: string, why: string) => [
+    warning("REVIEW_PIN_LOOSENED", { file: layout.contract(name), what, why, fix: WAIT }),
+  ];
+  if (before?.contract && !after.contract)
+    return loosened("The contract is deleted", "Whatever is newest after the merge would be recorded in its place.");
+  if (!old || !current || current >= old) return [];
+  return loosened(
+    `The dependencies go back from ${old} to ${current}`,
+    "Fixes that were published since would be lost.",
+  );
+};
+
+/** Validation refuses a word that the change does not add to the taxonomy either. */
+export const wordsAreEstablished: EntryRule = ({ after: { manifest }, findings }, { taxonomy }) =>
+  (["tags", "categories"] as const).flatMap((field) => {
+    const isRefused = (index: number) => findings.some(({ at }) => !differ(at, [field, index]));
+    const words = (manifest[field] ?? []).filter(
+      (word, index) => own(taxonomy?.[field], word) === undefined && !isRefused(index),
+    );
+    if (words.length === 0) return [];
+    return warning("REVIEW_NEW_TAG", {
+      at: [field],
+      what: `The ${field} on the base branch do not include ${listed(words.map(quoted), "or")}`,
+      why: "One word for one thing keeps filters and selections complete.",
+      fix: WAIT,
+    });
+  });

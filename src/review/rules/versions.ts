@@ -1,0 +1,76 @@
+import SemVer from "semver/classes/semver.js";
+import parse from "semver/functions/parse.js";
+import { groupChanges } from "../../contract/diff-text.ts";
+import { error } from "../../findings/finding.ts";
+import { truncate } from "../../findings/text.ts";
+import type { Bump } from "../../formats/types.ts";
+import { isRequired } from "../../launch/credentials.ts";
+import { differ, newCredentials, toolChanges } from "../comparison.ts";
+import type { EntryRule, ReadableEntry } from "../facts.ts";
+
+const LARGEST_FIRST = ["major", "minor", "patch"] as const;
+
+/** The lowest version that may follow `version` after a change of this size. */
+export const nextVersion = (version: string, bump: Bump): string =>
+  new SemVer(version).inc(bump === "none" ? "patch" : bump).version;
+
+/** The largest thing that a change does to those who use the entry. */
+function demandOf(entry: ReadableEntry): { bump: Bump; text: string } | undefined {
+  const { supported } = entry.after.manifest.transport;
+  const breaks = [
+    ...newCredentials(entry)
+      .filter(isRequired)
+      .map(({ env_var }) => `\`${env_var}\` is a new required credential`),
+    ...(entry.before?.manifest.transport.supported ?? [])
+      .filter((transport) => !supported.includes(transport))
+      .map((transport) => `the ${transport} transport is dropped`),
+  ];
+  const inTools = groupChanges(toolChanges(entry)).map(({ bump, sentence }) => ({ bump, text: sentence }));
+  const demands = [...inTools, ...breaks.map((text) => ({ bump: "major" as const, text }))];
+  return LARGEST_FIRST.map((size) => demands.find(({ bump }) => bump === size)).find(Boolean);
+}
+
+/** Notes, layout and a first contract make no new release. */
+function isNewRelease({ before, after }: ReadableEntry): boolean {
+  const content = (value: object | undefined) => value && { ...value, $schema: undefined };
+  const contractChanged = !!before?.contract && differ(content(before.contract), content(after.contract));
+  return contractChanged || differ(content(before?.manifest), content(after.manifest));
+}
+
+export const versionIsComparable: EntryRule = ({ after: { manifest } }) => {
+  if (parse(manifest.version)) return [];
+  return [
+    error("REVIEW_VERSION_NOT_RAISED", {
+      at: ["version"],
+      what: `${manifest.version} has no place in semver order`,
+      why: "Each version is compared with the one before.",
+      fix: "Write three numbers of ordinary size, and no leading zero in a pre-release.",
+    }),
+  ];
+};
+
+export const versionRisesEnough: EntryRule = (entry) => {
+  const [old, current] = [entry.before, entry.after].map((state) => parse(state?.manifest.version));
+  if (!old || !current) return [];
+  const demand = demandOf(entry);
+  if (!demand && !isNewRelease(entry)) return [];
+  const lowest = nextVersion(old.version, demand?.bump ?? "patch");
+  const place = { at: ["version"], fix: `Write "version": "${lowest}".` };
+  if (current.compare(old) <= 0) {
+    const what =
+      current.compare(old) === 0
+        ? `The entry changed, and its version is still ${old.version}`
+        : `The version falls from ${old.version} to ${current.version}`;
+    const why = "Versions only rise, in semver order: that is how clients learn of a change.";
+    return [error("REVIEW_VERSION_NOT_RAISED", { ...place, what, why })];
+  }
+  // A pre-release of the demanded version is enough.
+  if (!demand || current.compareMain(lowest) >= 0) return [];
+  return [
+    error("REVIEW_VERSION_TOO_LOW", {
+      ...place,
+      what: `${old.version} to ${current.version} is less than the ${demand.bump} change that this is (${truncate(demand.text, 300)})`,
+      why: "Users decide by the version whether an update is safe.",
+    }),
+  ];
+};
