@@ -1,3 +1,4 @@
+import type { Schema } from "js-yaml";
 import { error, type Finding, FindingError, messageOf } from "../findings/finding.ts";
 import { placesIn } from "../findings/place.ts";
 import { quoted, withCommas } from "../findings/text.ts";
@@ -16,6 +17,9 @@ export interface FrontMatter {
   /** Places a finding at a part of the body. */
   inBody(finding: Finding, offset: number): Finding;
 }
+
+/** YAML 1.2, in which a date or `no` is text, with `<<` to merge. */
+let schema: Schema | undefined;
 
 function staysSmall(root: unknown): boolean {
   let size = 0;
@@ -54,7 +58,8 @@ export function readFrontMatter(saved: string, file: string): FrontMatter {
 
   function parse(source: string): object {
     try {
-      return yaml.load(source, { schema: yaml.CORE_SCHEMA.withTags(yaml.mergeTag) }) as object;
+      schema ??= yaml.CORE_SCHEMA.withTags(yaml.mergeTag);
+      return yaml.load(source, { schema }) as object;
     } catch (cause) {
       const { reason = messageOf(cause), mark } = cause as InstanceType<typeof yaml.YAMLException>;
       const fix = 'Indent with spaces, write each key once, and put quotes around a text that holds ": ".';

@@ -18,7 +18,7 @@ export interface Placed {
   findings: Finding[];
 }
 
-export interface Placing {
+interface Placing {
   overwrite?: boolean;
   /** How the caller asks for `overwrite`. */
   overwriteHint: string;

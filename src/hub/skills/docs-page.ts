@@ -79,5 +79,5 @@ export function docsPage({ skills }: Scan) {
 <body><main><h1>Skills API</h1>
 <p>Every request needs <code>Authorization: Bearer TOKEN</code>, with the token that <code>hive-mcp token</code> prints.
 The OpenAPI document is <a href="/openapi.json">/openapi.json</a>.</p>
-${tools.length > 0 && trial(tools)}${operations}</main></body></html>`;
+${tools.length > 0 ? trial(tools) : ""}${operations}</main></body></html>`;
 }

@@ -15,7 +15,7 @@ export type SkillResult = { duration_ms: number } & (
   | { status: "error" | "timeout"; error: string; findings: Finding[] }
 );
 
-export interface RunnerOptions {
+interface RunnerOptions {
   /** Keeps a process ready for the next call of a skill. Call `close` at the end. */
   startsAhead?: boolean;
   callsAtOnce?: number;
