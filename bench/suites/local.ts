@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { buildIndex, indexText } from "../../src/catalog/index.ts";
+import { indexEntry, indexText } from "../../src/catalog/index.ts";
 import { writeTextFile } from "../../src/formats/files.node.ts";
 import { layout } from "../../src/formats/layout.ts";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
@@ -27,7 +27,8 @@ async function* commandRows(home: string): AsyncIterable<Row> {
   });
   const state = join(home, "mcp_registry");
   const index = join(state, "index", layout.index);
-  writeTextFile(index, indexText(buildIndex({ entries, skills: [], packs: [], taxonomy: { categories: {} } })));
+  const servers = Object.fromEntries(entries.map(({ manifest }) => [manifest.name, indexEntry({ manifest })]));
+  writeTextFile(index, indexText({ format_version: 1, servers }));
   const installed = entries.filter(({ tools }) => tools.length >= 10).slice(0, 20);
   placeServers(
     state,

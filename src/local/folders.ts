@@ -54,11 +54,11 @@ export async function inNewFolder<T>(name: string, fill: (installed_at: string) 
       return { installed_at, abandoned: abandonedFolders(entries) };
     });
     abandoned.forEach(removeFolder);
-    const result = await fill(installed_at);
-    rmSync(join(installationFolder(name, { installed_at }), PENDING), { force: true });
-    return result;
+    return await fill(installed_at);
   } catch (cause) {
     if (folder) removeFolder(folder);
     throw cause;
+  } finally {
+    if (folder) rmSync(join(folder, PENDING), { force: true });
   }
 }

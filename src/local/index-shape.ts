@@ -7,6 +7,15 @@ const textOr = (value: unknown, fallback: string): string => (typeof value === "
 const withText = (list: unknown, key: string) =>
   itemsOf(list).filter((item): item is Record<string, unknown> => isObject(item) && typeof item[key] === "string");
 
+const TEXT_LISTS = ["tags", "categories", "prerequisites", "supported_os", "suggested_for", "triggers"];
+
+function withTextLists(record: Record<string, unknown>, keys: string[]): Record<string, unknown> {
+  const isTextList = (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === "string");
+  const odd = keys.filter((key) => key in record && !isTextList(record[key]));
+  const mended = odd.map((key) => [key, [record[key]].flat().filter((item) => typeof item === "string")]);
+  return odd.length > 0 ? { ...record, ...Object.fromEntries(mended) } : record;
+}
+
 /** Fills in what every reader relies on. An index that was written for Hive alone has only a few of our fields. */
 export function usableEntry(name: string, stored: object): IndexEntry {
   // A null crashes Hive where an absent field does not.
@@ -17,7 +26,7 @@ export function usableEntry(name: string, stored: object): IndexEntry {
   return {
     last_checked_at: null,
     last_validated_at: null,
-    ...entry,
+    ...withTextLists(entry, TEXT_LISTS),
     name,
     display_name: textOr(entry.display_name, name),
     version: textOr(entry.version, "0.0.0"),
@@ -27,7 +36,8 @@ export function usableEntry(name: string, stored: object): IndexEntry {
     tools: withText(entry.tools, "name").map((tool) => ({ ...tool, description: textOr(tool.description, "") })),
     health: isObject(entry.health) && typeof entry.health.state === "string" ? entry.health : { state: "unchecked" },
     ...("credentials" in entry && { credentials: withText(entry.credentials, "env_var") }),
-    ...("tags" in entry && { tags: itemsOf(entry.tags).filter((tag) => typeof tag === "string") }),
+    ...("advisories" in entry && { advisories: withText(entry.advisories, "id") }),
+    ...("hive" in entry && { hive: isObject(entry.hive) ? withTextLists(entry.hive, ["profiles"]) : {} }),
   } as IndexEntry;
 }
 

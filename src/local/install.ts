@@ -28,7 +28,7 @@ import { withPackage } from "./package.ts";
 import { healthFields } from "./record.ts";
 import { contractOf } from "./release.ts";
 import { describeServer, type InstalledServer, launchOf, toServer } from "./servers.ts";
-import { missingCredential, setCommand, withSettings } from "./settings.ts";
+import { absentFolders, missingCredential, setCommand, withSettings } from "./settings.ts";
 import { grantFile } from "./sign-in.ts";
 import { advisoryFindings, systemFindings } from "./standing.ts";
 import { changeInstalled, type InstalledEntry, newEntry, type Overrides } from "./state.ts";
@@ -182,7 +182,7 @@ export async function installRelease(asked: InstallJob, consent: Consent, dialog
   });
   appendLog({ event: retry[0] === "update" ? "update" : "install", server: name, version, pinned: job.pinned });
   if (replaced) removeFolder(replaced);
-  return { server, listing, findings };
+  return { server, listing, findings: [...findings, ...absentFolders(server)] };
 }
 
 const removedMeanwhile = (name: string): FindingError =>

@@ -19,8 +19,10 @@ export async function recheckTools(
 
   const seen = await visit(server);
   if ("signIn" in seen) return [];
-  await recordHealth(server, "failure" in seen ? seen.failure.what : undefined);
-  if ("failure" in seen) return [asWarning(seen.failure)];
+  if ("failure" in seen) {
+    await recordHealth(server, seen.failure.what);
+    return [asWarning(seen.failure)];
+  }
 
   const accepted = knownListing(server);
   const live = seen.listing;
@@ -33,5 +35,7 @@ export async function recheckTools(
       return [toolsChanged(name, diff)];
   }
   await recordListing(server, live);
+  // Last, since a running hub reads the accepted tools again when `installed.json` changes.
+  await recordHealth(server);
   return [];
 }

@@ -1,10 +1,10 @@
+import { indexEntry } from "../catalog/index.ts";
 import { toolsDigest } from "../contract/digest.node.ts";
 import { error, FindingError } from "../findings/finding.ts";
 import { listed, quoted } from "../findings/text.ts";
 import { isObject } from "../formats/json-value.ts";
 import { layout } from "../formats/layout.ts";
 import type { IndexEntry, Release } from "../formats/types.ts";
-import { indexEntry } from "../catalog/index.ts";
 import { commandLine, indexFlag } from "./command-line.ts";
 import type { StoredIndex } from "./index-cache.ts";
 import { usableEntry } from "./index-shape.ts";
@@ -38,11 +38,12 @@ export async function contractOf(index: StoredIndex, entry: IndexEntry): Promise
 function entryOf({ manifest, package: pinned, tools_digest, tool_digests = {} }: Release, current: IndexEntry) {
   const summaries = new Map(current.tools.map(({ name, description }) => [name, description]));
   return usableEntry(current.name, {
-    ...indexEntry({ folder: "", manifest }),
+    ...indexEntry({ manifest }),
     tools: Object.keys(tool_digests).map((name) => ({ name, description: summaries.get(name) })),
     package: pinned,
     tools_digest,
     // What has been learnt about the entry since holds for its old releases too.
+    advisories: pinned?.version === current.package?.version ? current.advisories : undefined,
     status: current.status,
     deprecated: current.deprecated,
     deprecated_by: current.deprecated_by,

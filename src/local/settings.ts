@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs";
 import { nearest } from "../findings/did-you-mean.ts";
 import { error, type Finding, warning } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
-import { mapValues } from "../formats/json-value.ts";
+import { mapValues, own } from "../formats/json-value.ts";
 import type { Credential } from "../formats/types.ts";
 import { missingCredentials } from "../launch/credentials.ts";
 import { commandLine } from "./command-line.ts";
@@ -56,6 +57,19 @@ export const unsetCredentials = (
   severity: Finding["severity"] = "warning",
 ): Finding[] =>
   missingCredentials(manifest, values).map((one) => ({ ...missingCredential(name, one, ["config", name]), severity }));
+
+/** Many a server starts without its folder, and fails only at its first call. */
+export function absentFolders({ name, manifest, values }: InstalledServer): Finding[] {
+  return (manifest.credentials ?? []).flatMap(({ kind, env_var }) => {
+    const path = own(values, env_var);
+    if (kind !== "path" || !path || existsSync(path)) return [];
+    return warning("SERVER_RUNTIME_MISSING", {
+      what: `${env_var} names a folder that does not exist`,
+      why: `${quoted(name)} works in it.`,
+      fix: `Make the folder, or name another: ${setCommand(["config", name], [env_var])}`,
+    });
+  });
+}
 
 /** Removes each variable or header, and warns of one that was not there. */
 export function unset(name: string, { env, headers }: Overrides, keys: string[]): Finding[] {

@@ -135,7 +135,15 @@ test("a past release is found in a site's layout", async () => {
 test("a newer registry's index works, and so does one with odd entries", async () => {
   const shelf = tempShelf().put("notes");
   const { notes } = readJson(shelf.index).servers;
-  const future = { ...notes, status: "platinum", health: { state: "glowing" }, quic: {}, tags: null };
+  const future = {
+    ...notes,
+    status: "platinum",
+    health: { state: "glowing" },
+    quic: {},
+    tags: null,
+    prerequisites: "One thing",
+    hive: { profiles: null },
+  };
   const index = {
     format_version: 7,
     extra: [],

@@ -129,7 +129,10 @@ describe("tools that depend on the user's values", () => {
       credentials: [credential("DIR", { kind: "path", secret: false })],
     });
     const user = shelf.user();
-    expect((await user.run(["install", "files", "--set", "DIR=./docs"])).exitCode).toBe(0);
+    expect(await user.json(["install", "files", "--set", "DIR=./docs"])).toMatchObject({
+      exitCode: 0,
+      findings: [{ what: "DIR names a folder that does not exist" }],
+    });
     expect(user.installed().files.overrides.env.DIR).toBe(join(user.home, "docs"));
   });
 

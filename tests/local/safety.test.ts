@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, statSync, utimesSync, watch } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
@@ -46,22 +46,30 @@ test("24 commands at once lose nothing, though they all find a dead command's lo
   expect(logOf(user).filter(({ event }) => event === "add")).toHaveLength(11);
 });
 
+/** Dies just before its KILL_AT-th lasting change, not counting what it clears up for earlier commands. */
+const KILLS_ITSELF = `
+  const fs = require("node:fs");
+  let changes = 0;
+  for (const name of ["renameSync", "appendFileSync", "rmSync"]) {
+    const real = fs[name];
+    fs[name] = (...args) => {
+      const counts = name !== "rmSync" || changes > 1;
+      if (counts && ++changes === Number(process.env.KILL_AT)) process.kill(process.pid, "SIGKILL");
+      return real(...args);
+    };
+  }`;
+
 describe("a kill", () => {
-  test("at one write after another of an update leaves one whole release, with the user's settings", async () => {
+  test("at each write of an update leaves one whole release, with the user's settings", async () => {
     const shelf = tempShelf().put("notes", { tools: [tool("v0")] });
     const user = shelf.user();
     await user.run(["install", "notes", "--set", "KEY=kept"]);
+    const dying = join(tempFolder({ "dying.cjs": KILLS_ITSELF }), "dying.cjs");
     let kills = 0;
-    for (let round = 1; ; round += 2) {
+    for (let round = 1; ; round++) {
       shelf.put("notes", { version: `1.${round}.0`, tools: [tool(`v${round}`)] });
-      const child = start(user, ["update", "--allow-breaking"]);
-      let changes = 0;
-      const watcher = watch(
-        user.state,
-        (_, file) => file?.startsWith("installed.json") && ++changes >= round && child.kill("SIGKILL"),
-      );
-      const [, signal] = await once(child, "exit");
-      watcher.close();
+      const env = { NODE_OPTIONS: `--require ${dying}`, KILL_AT: String(round) };
+      const { signal } = await user.run(["update", "--allow-breaking"], { env });
       ageLocks(user);
       const { version, tools } = await user.json(["info", "notes"]);
       expect(tools).toMatchObject([{ name: `v${version.split(".")[1]}` }]);
@@ -69,7 +77,7 @@ describe("a kill", () => {
       if (!signal) break;
       kills++;
     }
-    expect(kills).toBeGreaterThan(1);
+    expect(kills).toBeGreaterThan(5);
     expect(await user.json(["health"])).toMatchObject({ exitCode: 0 });
     expect(installationsOf(user)).toHaveLength(1);
   });

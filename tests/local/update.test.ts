@@ -171,3 +171,13 @@ test("changed tools fail the health check until `accept`", async () => {
   expect(user.installed().notes.last_health_status).toBe("healthy");
   expect((await user.run(["health"])).exitCode).toBe(0);
 });
+
+test("malware is refused by install and by update", async () => {
+  const { shelf, user } = await installed();
+  const index = readJson(shelf.put("notes", GROWN).index);
+  index.servers.notes.advisories = [{ id: "MAL-1", package: "left-pad", version: "1.0.0" }];
+  writeFiles(shelf.root, { "registry_index.json": index });
+  const refused = { exitCode: 1, findings: [{ code: "SERVER_ADVISORY", severity: "error" }] };
+  expect(await user.json(["update"])).toMatchObject(refused);
+  expect(await shelf.user().json(["install", "notes"])).toMatchObject(refused);
+});

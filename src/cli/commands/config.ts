@@ -7,7 +7,7 @@ import { editServers } from "../../local/edit.ts";
 import { requireServer } from "../../local/find.ts";
 import { isSecretVariable, withoutSecrets } from "../../local/secrets.ts";
 import type { InstalledServer } from "../../local/servers.ts";
-import { misspeltSettings, unset, unsetCredentials, withSettings } from "../../local/settings.ts";
+import { absentFolders, misspeltSettings, unset, unsetCredentials, withSettings } from "../../local/settings.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { hasSettings, type SettingOptions, settingsFrom } from "../settings.ts";
@@ -44,7 +44,7 @@ export async function run(name: string | undefined, options: Options): Promise<O
     if (autoUpdate) entry.auto_update = autoUpdate === "on";
   });
 
-  findings.push(...unsetCredentials(after));
+  findings.push(...unsetCredentials(after), ...absentFolders(after));
   if (options.check && after.held && (hasSettings(settings) || options.unset)) {
     const { recheckTools } = await import("../../local/recheck.ts");
     findings.push(...(await recheckTools({ before, after }, options, terminalDialogue())));

@@ -50,8 +50,8 @@ function defineInstall(program: Command): void {
     usage: "install <names...>",
     summary: "install servers or a pack from the registry, and check that they start",
     examples: [
-      "install memory",
-      "install jira --secret JIRA_API_TOKEN --client cursor",
+      "install sequential-thinking",
+      "install jira --secret ATLASSIAN_API_TOKEN --client cursor",
       "install memory --version 1.0.0",
     ],
     load: () => import("../commands/install.ts"),
@@ -144,7 +144,7 @@ function defineUpkeep(program: Command): void {
     usage: "config [name]",
     summary: "show or change a server's settings, or with no name the index's",
     examples: [
-      "config jira --set JIRA_URL=https://example.atlassian.net --secret JIRA_API_TOKEN",
+      "config jira --set ATLASSIAN_SITE_NAME=acme --secret ATLASSIAN_API_TOKEN",
       "config --index-url https://mcp.example.com/registry_index.json --index-token",
     ],
     load: () => import("../commands/config.ts"),

@@ -9,7 +9,7 @@ import { shellLine } from "../../launch/shell.ts";
 import { commandLine } from "../command-line.ts";
 import { statePath } from "../home.ts";
 import { type InstalledServer, launchOf } from "../servers.ts";
-import { setCommand, unsetCredentials } from "../settings.ts";
+import { absentFolders, unsetCredentials } from "../settings.ts";
 import { systemFindings } from "../standing.ts";
 import { type Check, judged, skipped } from "./check.ts";
 
@@ -47,20 +47,11 @@ export function checkPrerequisites({ manifest }: InstalledServer, hasStarted: bo
 }
 
 export function checkCredentials(server: InstalledServer): Check {
-  const { name, manifest, values } = server;
+  const { manifest, values } = server;
   const given = (manifest.credentials ?? []).filter(({ env_var }) => own(values, env_var));
-  const lostFolders = given
-    .filter(({ kind, env_var }) => kind === "path" && !existsSync(values[env_var] ?? ""))
-    .map(({ env_var }) =>
-      warning("SERVER_RUNTIME_MISSING", {
-        what: `${env_var} names a path that does not exist`,
-        why: `${quoted(name)} works in it.`,
-        fix: setCommand(["config", name], [env_var]),
-      }),
-    );
   return judged(given.length > 0 ? `${listed(given.map(({ env_var }) => env_var))} set` : "none needed", [
     ...unsetCredentials(server, "error"),
-    ...lostFolders,
+    ...absentFolders(server),
   ]);
 }
 
