@@ -1,7 +1,8 @@
 // The hub's speed trials. They start other people's programs, so `suites/hub.ts` runs this file with no network.
 import { join } from "node:path";
 
-import type { Contract } from "../src/formats/types.ts";
+import { countTokens } from "../src/contract/tokens.node.ts";
+import type { Contract, Manifest } from "../src/formats/types.ts";
 import { shellLine } from "../src/launch/shell.ts";
 import { freePort, untilListening } from "../src/probe/address.ts";
 import { greet, overHttp, overStdio, type Peer, start } from "./hub-peers.ts";
@@ -21,6 +22,7 @@ const [scratch = ""] = process.argv.slice(2);
 const report = (row: Row) => console.log(JSON.stringify(row));
 const node = (program: string, ...args: string[]): Run => ({ argv: [process.execPath, realProgram(program), ...args] });
 const REAL = [node("mcp-server-everything"), node("mcp-server-memory"), node("mcp-server-filesystem", scratch)];
+const TEMPLATE = registryServers().find(({ manifest }) => manifest.name === "everything")?.manifest as Manifest;
 const [EVERYTHING] = REAL as [Run];
 
 /** Milliseconds from the spawn until every program has listed its tools. */
@@ -35,19 +37,17 @@ async function listFrom(runs: Run[]) {
 
 async function held(runs: Run[]): Promise<Placed[]> {
   const { listings } = await listFrom(runs);
-  return runs.map(({ argv: [command, ...args] }, position) => {
+  return listings.map((known, position) => {
+    const [command = "", ...args] = runs[position]?.argv ?? [];
     const name = `server-${position}`;
-    const known = listings[position];
-    const hive = { tool_namespace: position === 0 ? undefined : name };
-    const manifest = {
+    const manifest: Manifest = {
+      ...TEMPLATE,
       name,
-      transport: { supported: ["stdio"], default: "stdio" },
       stdio: { command, args },
-      hive,
-      version: "1.0.0",
-      tools: known?.tools,
+      hive: position === 0 ? {} : { tool_namespace: name },
+      tools: known.tools.map((tool) => ({ name: tool.name, description: "" })),
     };
-    return { manifest, known, contract: { ...known, tokens: { total: 0, tools: {} } } as Contract } as Placed;
+    return { manifest, known, contract: { ...known, tokens: countTokens(known.tools) } as Contract };
   });
 }
 

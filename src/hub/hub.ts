@@ -13,7 +13,7 @@ import { atMost, View } from "./view.ts";
 /** Time for the servers to end by themselves. The probe's watchdog kills what is left. */
 const GOODBYE_MS = 1500;
 
-export interface HubOptions extends Timing {
+interface HubOptions extends Timing {
   compact?: boolean;
   log: Log;
 }

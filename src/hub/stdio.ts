@@ -22,7 +22,7 @@ export async function serveStdio(view: View): Promise<void> {
   const running = new Set<Promise<void>>();
   const send = (message: Message | Message[] | undefined) => message && stdout.write(`${stringifyExactly(message)}\n`);
   const notify = (message: Message) => {
-    if (message.method !== "notifications/progress" || stdout.writableLength < MAX_UNREAD_BYTES) send(message);
+    if (message.method?.endsWith("list_changed") || stdout.writableLength < MAX_UNREAD_BYTES) send(message);
   };
   session.attach(notify);
 

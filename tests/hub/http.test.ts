@@ -4,7 +4,17 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { beforeAll, describe, expect, test } from "vitest";
 import { isRunning } from "../support/servers/index.ts";
-import { agentFolder, CLIENTS, eventually, fixture, homeWith, httpHub, request } from "./support.ts";
+import {
+  agentFolder,
+  aMinuteLater,
+  CLIENTS,
+  eventually,
+  fixture,
+  homeWith,
+  httpHub,
+  MOVABLE_CLOCK,
+  request,
+} from "./support.ts";
 
 const INITIALIZE = request(1, "initialize", { protocolVersion: "2025-11-25" });
 
@@ -167,12 +177,14 @@ test("a server lives while an agent that has called it is connected, and stops w
   expect((await (await hub.connect()).json("info")).pid).not.toBe(pid);
 });
 
-test("sessions are limited for each token, and ending one makes room", async () => {
-  const hub = await httpHub(homeWith([]), ["--max-sessions", "2"]);
+test("sessions are limited for each token, and one that is ended or abandoned makes room", async () => {
+  const hub = await httpHub(homeWith([]), ["--max-sessions", "2"], MOVABLE_CLOCK);
   const begin = (token) => send(hub, { token, body: INITIALIZE });
   const answers = [await begin(), await begin(), await begin(), await begin(await hub.tokenFor(agentFolder({})))];
   expect(answers.map(({ status }) => status)).toEqual([200, 200, 429, 200]);
   await send(hub, { method: "DELETE", headers: { "mcp-session-id": answers[0].headers["mcp-session-id"] } });
+  expect([(await begin()).status, (await begin()).status]).toEqual([200, 429]);
+  await aMinuteLater(hub);
   expect((await begin()).status).toBe(200);
 });
 

@@ -83,14 +83,15 @@ describe.each(SERVERS)("in front of %s", (_, transport, flags) => {
 
   describe.each(CLIENTS)("to %s over HTTP", (kind) => passesEverythingThrough(kind, () => shared.connect({ kind })));
 
-  test.runIf(flags.length > 0)("a question for the user goes to the modern client that made the call", async () => {
-    const { client, text } = await shared.connect({
-      kind: "SDK 2.x modern",
-      capabilities: { elicitation: { form: {} } },
+  if (flags.includes("--modern-only"))
+    test("a question for the user goes to the modern client that made the call", async () => {
+      const { client, text } = await shared.connect({
+        kind: "SDK 2.x modern",
+        capabilities: { elicitation: { form: {} } },
+      });
+      client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { name: "Al" } }));
+      expect(await text("r_ask")).toBe("Hello, Al");
     });
-    client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { name: "Al" } }));
-    expect(await text("r_ask")).toBe("Hello, Al");
-  });
 
   test("a legacy client is asked nothing, and its call fails rather than hangs", async () => {
     const { text } = await shared.connect({ capabilities: { elicitation: {} } });

@@ -5,11 +5,14 @@ import { tempFolder, writeFiles } from "../support/folders.ts";
 import { FIXTURE, isRunning, listeningFixture } from "../support/servers/index.ts";
 import {
   agentFolder,
+  aMinuteLater,
   atEnd,
   CLIENTS,
   eventually,
   fixture,
   homeWith,
+  httpHub,
+  MOVABLE_CLOCK,
   remote,
   request,
   scripted,
@@ -56,6 +59,17 @@ describe("the list", () => {
     expect(await hub.names()).toEqual(["echo"]);
     await eventually(() => expect(hub.heard("tools/list_changed")).toHaveLength(1));
     expect(await hub.names()).toEqual(["echo", "late"]);
+  });
+
+  test("gains a server that was down at first, when a later list tries it again", async () => {
+    const settings = join(tempFolder({ "settings.json": { exit: 1 } }), "settings.json");
+    const fields = { stdio: { command: "node", args: [FIXTURE, "--config-file", settings] } };
+    const hub = await httpHub(homeWith([fixture("a", [], { known: false, fields })]), [], MOVABLE_CLOCK);
+    const agent = await hub.connect();
+    await eventually(() => expect(hub.log("start_failed")).toHaveLength(1));
+    writeFileSync(settings, "{}");
+    await aMinuteLater(hub);
+    await eventually(async () => expect(await agent.names()).toEqual(["echo"]));
   });
 
   test("follows a user's own server when that changes its tools", async () => {

@@ -65,7 +65,7 @@ export function scripted(name, names, onCall, options = {}) {
     const answer = (result) => send({ id, result });
     if (!method) return globalThis.onAnswer?.(id, error);
     if (method === "initialize") answer({ ...params, capabilities: { tools: {} }, serverInfo: { name: "s", version: "1" } });
-    else if (method === "tools/list") answer({ tools: ${JSON.stringify(names.map((each) => tool(each)))} });
+    else if (method === "tools/list") answer({ tools: globalThis.tools ?? ${JSON.stringify(names.map((each) => tool(each)))} });
     else if (id !== undefined) { ${onCall} }
   })`;
   return fixture(name, names, {
@@ -138,6 +138,17 @@ export function spawnHub(home, args = [], nodeArgs = []) {
   const exited = once(child, "close");
   atEnd(() => child.kill() && exited);
   return { child, exited, log: keepLog(child.stderr) };
+}
+
+/** Node's arguments for a hub whose clock `aMinuteLater` moves. */
+export const MOVABLE_CLOCK = [
+  "--import",
+  'data:text/javascript,process.on("SIGUSR2",()=>{const{now}=Date;Date.now=()=>now()+61000;console.log("moved")})',
+];
+
+export async function aMinuteLater({ child }) {
+  child.kill("SIGUSR2");
+  await once(child.stdout, "data");
 }
 
 export async function httpHub(home, args = [], nodeArgs = []) {

@@ -28,7 +28,7 @@ export const sendRefusal = (response: ServerResponse, { status, message, headers
   sendJson(response, status, failure(null, { code: RPC.refused, message }), headers);
 
 /** Writes to an event stream, which begins with the first thing that is written. */
-export function writeStream(response: ServerResponse, text: string): void {
+function writeStream(response: ServerResponse, text: string): void {
   if (response.writableEnded || response.destroyed) return;
   if (!response.headersSent)
     response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-cache" });

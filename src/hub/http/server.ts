@@ -28,7 +28,7 @@ export interface HttpOptions {
   routes?: Pick<Hono, "fetch">;
 }
 
-export interface HttpHub {
+interface HttpHub {
   /** Tells this run from any other that has had its port. */
   id: string;
   url: string;

@@ -1,8 +1,9 @@
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { existsSync, linkSync, rmSync, statSync } from "node:fs";
 import { error, FindingError } from "../../findings/finding.ts";
-import { errorCode, readTextFile, writeTextFile } from "../../formats/files.node.ts";
+import { errorCode, readTextFile } from "../../formats/files.node.ts";
 import { shellLine } from "../../launch/shell.ts";
+import { writePrivateText } from "../../local/private-files.ts";
 import { hubPaths } from "../paths.ts";
 
 /** Whom a token stands for: an agent, by its folder, or else the hub's owner. */
@@ -15,7 +16,7 @@ const SHORTEST_TOKEN = 32;
 /** A link never replaces a file, so hubs that start together agree on one token. */
 function createToken(file: string): void {
   const draft = `${file}.${process.pid}`;
-  writeTextFile(draft, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600 });
+  writePrivateText(draft, `${randomBytes(32).toString("hex")}\n`);
   try {
     linkSync(draft, file);
   } catch (cause) {
@@ -50,7 +51,7 @@ export function agentToken(owner: string, folder: string): string {
   return `${Buffer.from(folder).toString("base64url")}.${signature}`;
 }
 
-export function sameText(a: string, b: string): boolean {
+function sameText(a: string, b: string): boolean {
   const [first, second] = [Buffer.from(a), Buffer.from(b)];
   return first.length === second.length && timingSafeEqual(first, second);
 }

@@ -27,7 +27,7 @@ interface Pending {
   reject(cause: unknown): void;
 }
 
-export interface LinkEvents {
+interface LinkEvents {
   listChanged(list: "tools" | "others"): void;
   resourceUpdated(uri: unknown): void;
   /** It takes no more requests. */

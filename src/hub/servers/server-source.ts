@@ -1,6 +1,7 @@
 import type { Finding } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Tool } from "../../formats/types.ts";
+import { isUrl } from "../../local/config.ts";
 import type { KnownListing } from "../../local/installation.ts";
 import { recordHealth, recordUse } from "../../local/record.ts";
 import { withoutSecrets } from "../../local/secrets.ts";
@@ -18,6 +19,7 @@ import { offerOf, type Timing, Upstream } from "./upstream.ts";
 
 /** Long enough for the first list to go out before the SDK loads. */
 const RETRY_DELAY_MS = 300;
+const RELEARN_AFTER_MS = 30_000;
 const USE_NOTED_EVERY_MS = 600_000;
 
 /** Clients hide a server's log, so a server whose tools only a signed-in user sees offers this in their place. */
@@ -26,6 +28,12 @@ const signInTool = (server: string): Tool => ({
   description: `Gives the address at which the user signs in to ${server}. Its tools appear after that.`,
   inputSchema: { type: "object" },
 });
+
+/** A user who runs only the hub must still learn that a server was withdrawn. It is fetched only once it is stale. */
+async function renewIndex({ installation }: InstalledServer): Promise<void> {
+  const index = installation?.index;
+  if (index && isUrl(index)) await (await import("../../local/index-source.ts")).loadIndex({ index });
+}
 
 /** An installed server, offered from its known list and started at its first call. */
 export class ServerSource implements Source {
@@ -41,6 +49,7 @@ export class ServerSource implements Source {
   #signIn?: SignIn;
   #forUser = (finding: Finding): Finding => finding;
   #useNotedAt = 0;
+  #triedAt = 0;
 
   constructor(server: InstalledServer, known: KnownListing | undefined, context: SourceContext, timing: Timing) {
     this.name = server.name;
@@ -56,7 +65,7 @@ export class ServerSource implements Source {
       listed: (seen, isAtStart) => this.#ledger.see(seen, isAtStart),
       admit: (name) => this.#ledger.admit(name, this.#label),
       explain: (finding) => this.#explain(finding),
-      started: () => this.#noteHealth(),
+      started: () => this.#noteHealth(this.#ledger.withheld?.finding.what),
       failedToStart: (cause) => {
         logFailure(context.log, "start_failed", cause, { server: this.name });
         this.#noteHealth(findingsIn(cause)[0]?.what);
@@ -94,6 +103,8 @@ export class ServerSource implements Source {
   }
 
   prepare(list: ListName): Promise<unknown> | undefined {
+    // It may only have been down for a while.
+    if (this.status === "failed" && Date.now() - this.#triedAt > RELEARN_AFTER_MS) this.#learning = this.#learn();
     return this.status === "starting" ? this.#learning : this.#upstream.refresh(list);
   }
 
@@ -104,6 +115,7 @@ export class ServerSource implements Source {
     if (Date.now() - this.#useNotedAt > USE_NOTED_EVERY_MS) {
       this.#useNotedAt = Date.now();
       this.#inBackground(recordUse(this.#server));
+      this.#inBackground(renewIndex(this.#server));
     }
     return this.#upstream.request(method, params, call);
   }
@@ -118,6 +130,7 @@ export class ServerSource implements Source {
   }
 
   async #learn(): Promise<void> {
+    this.#triedAt = Date.now();
     await new Promise((resolve) => setTimeout(resolve, this.#hasFailed ? RETRY_DELAY_MS : 0));
     // The hub may be gone before the start has failed, and the next one must not wait for it again.
     const slow = setTimeout(() => this.#noteHealth(`No answer within ${LIST_WAIT_MS / 1000} seconds`), LIST_WAIT_MS);

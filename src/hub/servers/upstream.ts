@@ -11,8 +11,11 @@ import type { Link } from "./link.ts";
 import { ResourceWatchers } from "./resource-watchers.ts";
 import { explainUnanswered, Unanswered } from "./unanswered.ts";
 
-/** A server may change its tools without a word, so a list this old is checked before the next call. */
-const TRUST_MS = 60_000;
+/**
+ * A server may change its tools without a word, so a list this old is checked before the next call. A remote server's
+ * list costs more, and a server that is busy with a call may be unable to give one.
+ */
+const TRUST_MS = { local: 5000, remote: 60_000, busy: 600_000 };
 /** Changes are gathered for this long, so that a flood of notifications is not a flood of requests. */
 const GATHER_MS = 100;
 const RELIST_TIMEOUT_MS = 10_000;
@@ -146,11 +149,11 @@ export class Upstream {
     await Promise.all([...this.#links].map(({ ended }) => ended));
   }
 
-  /** A busy server may be unable to list, so age alone does not make it wait. */
   #trustedLink(): Link | undefined {
     const link = this.#link;
     if (!link || link.doubts !== this.#checked.doubts) return undefined;
-    return link.isBusy || Date.now() - this.#checked.at < TRUST_MS ? link : undefined;
+    const kind = link.isBusy ? "busy" : link.connection.server.launch.process ? "local" : "remote";
+    return Date.now() - this.#checked.at < TRUST_MS[kind] ? link : undefined;
   }
 
   /** Gives a link whose tools have just been listed. Callers that come together share the work. */
