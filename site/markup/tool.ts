@@ -32,6 +32,18 @@ function hintOf({ annotations }: Shown): Markup | false {
 /** A longer list would take a page's first view past 100 KB, so its descriptions and parameters get a page of their own. */
 export const hasToolsPage = ({ token_cost = 0 }: { token_cost?: number }): boolean => token_cost > 50_000;
 
+/** Many descriptions end their first sentence with a line break alone. */
+const gistOf = (description: string): string =>
+  truncate(
+    firstSentence(
+      description
+        .trimStart()
+        .slice(0, 400)
+        .replace(/\n[A-Z].*/s, ""),
+    ),
+    140,
+  );
+
 function toolBody(tool: Shown, id: string): Markup {
   const { description } = tool;
   return html`<div>${description && html`<p class="told">${printable(description.trim())}</p>`}\
@@ -44,6 +56,6 @@ export function toolRow(tool: Shown, tokens: number | undefined, elsewhere?: str
   const id = toolAnchor(name);
   return html`<details class="tool" id="${id}"><summary><code>${printable(name)}</code>${hintOf(tool)}\
 ${tokens !== undefined && html`<span class="count">${withCommas(tokens)} tokens</span>`}\
-<span class="gist">${printable(truncate(firstSentence(description.slice(0, 400)), 140))}</span></summary>\
+<span class="gist">${printable(gistOf(description))}</span></summary>\
 ${elsewhere ? html`<div><a href="${elsewhere}#${id}" data-body>Its description and parameters</a></div>` : toolBody(tool, id)}</details>`;
 }
