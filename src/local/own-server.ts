@@ -22,7 +22,8 @@ export interface OwnServer {
   enabled?: boolean;
 }
 
-const NAME = /^[\p{L}\p{N}@][\p{L}\p{N}@ ./:_-]{0,99}$/u;
+/** Loose, since a client's config may call a server anything. One that starts with a dash would be read as a flag. */
+const NAME = /^(?![\s-]|__)\P{Cc}{1,100}$/u;
 
 /** In the shape that `hive mcp add` writes. */
 export function ownManifest(name: string, transport: Transport, block: Block, description = ""): LocalManifest {
@@ -94,7 +95,7 @@ export function ownServerFindings({ manifest }: OwnServer): Finding[] {
   const { name, transport } = manifest;
   const fault = NAME.test(name)
     ? launchFault(transport.default, manifest[transport.default])
-    : "a name has at most 100 letters, digits, spaces and - _ . : / @, and starts with a letter or a digit";
+    : "a name is one line of 1 to 100 characters, and starts with no dash, space or `__`";
   if (!fault) return [];
   const fix = "Correct it, and run the command again.";
   return [

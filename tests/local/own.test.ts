@@ -108,6 +108,15 @@ describe("import", () => {
     expect(user.installed()).toEqual(first);
   });
 
+  test("takes any name that a client allows, and refuses a file with no server", async () => {
+    const user = tempHome();
+    const names = ["Cafe\u0301 (work)", "🔍 search", "github.com/acme/db"];
+    writeFiles(user.home, { "mcp_servers.json": Object.fromEntries(names.map((name) => [name, { command: "x" }])) });
+    await user.run(["import"]);
+    expect(Object.keys(user.installed())).toEqual(names);
+    expect((await user.run(["import", "empty-index.json"])).stderr).toContain("The file names no server");
+  });
+
   test("warns of a namesake from another file, which it does not import", async () => {
     const user = tempHome();
     writeFiles(user.home, { "a.json": { db: { command: "one" } }, "b.json": { db: { command: "two" } } });
