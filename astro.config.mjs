@@ -56,6 +56,8 @@ export default {
   vite: {
     cacheDir: ".cache/vite",
     build: { assetsInlineLimit: 0, target: "es2022", reportCompressedSize: false },
+    // Or Vite would look for a config in the folders above the output.
+    css: { postcss: {} },
     worker: { format: "es" },
   },
 };
