@@ -4,9 +4,9 @@ import { configuredIndex, indexAddress, writeConfig } from "./config.ts";
 import { fieldsForHive } from "./hive-launch.ts";
 import { statePath } from "./home.ts";
 import { keepCachedIndex } from "./index-cache.ts";
+import { withLock } from "./lock.ts";
 import { toServer, withLatest } from "./servers.ts";
 import { changeInstalled } from "./state.ts";
-import { withLock } from "./lock.ts";
 
 /** Hive would run a namesake from the new index, so the servers of the old one first get a stored launch. */
 export async function moveToIndex(given: string): Promise<void> {

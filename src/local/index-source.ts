@@ -105,7 +105,7 @@ export async function bytesBesideIndex({ address, location }: StoredIndex, path:
   throw new Error(`it answered ${status}`);
 }
 
-export async function textBesideIndex(index: StoredIndex, path: string): Promise<string | undefined> {
+async function textBesideIndex(index: StoredIndex, path: string): Promise<string | undefined> {
   const bytes = await bytesBesideIndex(index, path);
   return bytes && new TextDecoder().decode(bytes);
 }

@@ -44,7 +44,9 @@ export async function previewUpdate({ index, server, installed, latest }: Update
   if (exact) return exact;
 
   const releases = await releasesOf(index, server.name);
-  const [from = -1, to = -1] = [installed, latest].map(({ version }) => releases.findIndex((one) => one.version === version));
+  const [from = -1, to = -1] = [installed, latest].map(({ version }) =>
+    releases.findIndex((one) => one.version === version),
+  );
   if (from < 0 || to <= from) return knownAgainstNew() ?? diffNames(installed, latest);
   const changes = releases.slice(from + 1, to + 1).flatMap((release) => release.changes ?? []);
   return { bump: highestBump(changes.map(({ bump }) => bump)), changes };
@@ -57,7 +59,8 @@ async function confirmBreaking(update: Update, retry: string[], consent: Consent
   const { name, version } = update.latest;
   if (consent.allowBreaking || (await dialogue.confirm?.(`Update ${name} all the same?`, false)))
     return appendLog({ event: "confirm", server: name, question: "breaking", version });
-  const hold = update.server.entry.source === "registry" ? ` Hive follows the index; to hold it too: ${wayBack(update)}` : "";
+  const hold =
+    update.server.entry.source === "registry" ? ` Hive follows the index; to hold it too: ${wayBack(update)}` : "";
   throw new FindingError(
     error("MCP_VERSION_CONFLICT", {
       what: `${quoted(name)} ${version} has breaking changes`,
