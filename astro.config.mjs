@@ -1,4 +1,4 @@
-// `npm run build` runs Astro with this (see src/catalog/site/renderer.ts). After one build, `astro dev` works on its data.
+// `npm run build` runs Astro with this, once it has begun to write the data: see src/catalog/site/renderer.ts.
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";

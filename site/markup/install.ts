@@ -17,7 +17,7 @@ const SHELLS: Partial<Record<Snippet["language"], string>> = { sh: "Terminal", p
 const SAID_ELSEWHERE: string[] = ["SNIPPET_DEPRECATED", "SNIPPET_OTHER_OS"];
 
 /** Text between backticks is code. */
-export const withCode = (text: string) =>
+const withCode = (text: string) =>
   printable(text)
     .split(/`([^`]+)`/)
     .map((piece, index) => (index % 2 ? html`<code>${piece}</code>` : piece));

@@ -12,7 +12,7 @@ import { stageOutput } from "./output.ts";
 import { type Renderer, startRenderer } from "./renderer.ts";
 import { sitemapFiles } from "./sitemap.ts";
 
-export interface SiteBuild {
+interface SiteBuild {
   out: string;
   site_url: string;
   servers: number;
