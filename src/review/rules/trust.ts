@@ -47,12 +47,14 @@ export const authorIsMaintainer: EntryRule = ({ name, wasListed, before }, { cha
 
 const distinct = (texts: string[]): string[] | undefined => (texts.length > 0 ? [...new Set(texts)].sort() : undefined);
 
-/** With the defaults filled in, since a default can choose the host. */
+/** With the defaults filled in, since a default can choose the host. A local server can be told an address too. */
 const urlsOf = (manifest: Manifest) =>
   distinct(
-    blocksOf(manifest).flatMap(([transport, { url }]) => {
-      const launch = url ? resolveLaunch(manifest, { transport }) : undefined;
-      return url && launch && "url" in launch ? [url, launch.url] : [];
+    blocksOf(manifest).flatMap(([transport, block]) => {
+      const launch = block.command || transport !== "stdio" ? resolveLaunch(manifest, { transport }) : undefined;
+      const remote = block.url && launch && "url" in launch ? [block.url, launch.url] : [];
+      const told = [...(block.args ?? []), ...Object.values({ ...block.env, ...launch?.process?.env })];
+      return [...remote, ...told.flatMap((text) => text.match(/\b(?:https?|wss?):\/\/\S+/gi) ?? [])];
     }),
   );
 

@@ -1,0 +1,80 @@
+import { afterAll, expect, test } from "vitest";
+import { newerRelease } from "../../src/review/bump/target.ts";
+import { fixturePackage } from "../probe/support.ts";
+import { hiveMcpJson } from "../support/cli.ts";
+import { readJson } from "../support/folders.ts";
+import { startNpmRegistry } from "../support/npm-registry.ts";
+import { manifestOf } from "../support/registry.ts";
+import { check, commit, contractPath, git, gitRegistry, manifestPath } from "./support.ts";
+
+const npm = await startNpmRegistry();
+afterAll(npm.close);
+
+test.each([
+  ["the tagged release", "1.0.0", ["1.0.0", "1.1.0"], "1.1.0", "1.1.0"],
+  ["a release that has cooled, while the newest has not", "1.0.0", ["1.0.0", "1.1.0", "1.2.0 young"], "1.2.0", "1.1.0"],
+  ["a semantic version after calendar ones, tagged", "2025.4.1", ["2025.4.1", "0.6.0"], "0.6.0", "0.6.0"],
+  ["the same where the tag is stuck", "2025.4.1", ["2025.4.1", "0.6.0", "0.7.0"], "2025.4.1", "0.7.0"],
+  ["never back to a stuck tag", "0.6.0", ["2025.4.1", "0.6.0"], "2025.4.1", undefined],
+  ["no fix to an older line", "2.0.0", ["2.0.0", "1.10.5"], "2.0.0", undefined],
+  ["no pre-release, and nothing deprecated", "1.0.0", ["1.0.0", "1.1.0 deprecated", "2.0.0-rc.1"], "1.1.0", undefined],
+  ["the release after a pre-release", "2.0.0-rc.1", ["1.0.0", "2.0.0-rc.1", "2.0.0"], "1.0.0", "2.0.0"],
+])("a bump finds %s", (_, pinned, published, tagged, expected) => {
+  const releases = published.map((text, index) => ({
+    version: text.split(" ")[0],
+    publishedAt: text.endsWith("young") ? "2026-01-29T00:00:00Z" : `2026-01-1${index}T00:00:00Z`,
+    deprecated: text.endsWith("deprecated") ? "Broken" : undefined,
+    prerelease: text.includes("-"),
+  }));
+  const pin = { ecosystem: "npm", version: pinned, resolved_at: "2026-01-20T00:00:00Z" };
+  expect(newerRelease(pin, { version: tagged, releases }, false, new Date("2026-01-31"))).toBe(expected);
+});
+
+async function recorded(manifest) {
+  const root = gitRegistry([manifest]);
+  const run = (...args) => hiveMcpJson(["registry", ...args], { cwd: root, env: npm.env });
+  await run("health", "--write");
+  commit(root);
+  git(root, "branch", "--force", "main");
+  return { root, bump: async (...args) => (await run("bump", ...args)).results[0] };
+}
+
+test("a bump refuses a broken release, moves a written version, and passes the gate", async () => {
+  npm.publish("@example/notes", "1.0.0", fixturePackage());
+  const spec = "@example/notes@1.0.0";
+  const { root, bump } = await recorded(
+    manifestOf("notes", { install: { npm: spec }, stdio: { command: "npx", args: ["-y", spec] } }),
+  );
+  npm.publish("@example/notes", "1.0.1", fixturePackage({ exit: 1 }, { time: "2021-01-01" }));
+  expect(await bump("--write")).toMatchObject({ state: "refused" });
+  expect(git(root, "status", "--porcelain")).toBe("");
+
+  npm.publish("@example/notes", "1.1.0", fixturePackage({ tools: ["echo", "more"] }, { time: "2022-01-01" }));
+  expect(await bump("--write")).toMatchObject({ state: "bumped", bump: "minor", version: "1.1.0" });
+  expect(readJson(root, manifestPath("notes"))).toMatchObject({
+    install: { npm: "@example/notes@1.1.0" },
+    stdio: { args: ["-y", "@example/notes@1.1.0"] },
+    tools: [{ name: "echo" }, { name: "more" }],
+  });
+  commit(root);
+  expect(await check(root, npm.env)).toMatchObject({ verdict: "pass" });
+});
+
+test("an advisory moves the date alone, once a newer dependency fixes it", async () => {
+  npm.publish("helper", "1.0.0");
+  npm.advise("helper", "1.0.0", "GHSA-helper");
+  npm.publish("@example/tickets", "1.0.0", fixturePackage({}, { dependencies: { helper: "^1" } }));
+  const stdio = { command: "npx", args: ["-y", "--before=2021-01-01", "@example/tickets"] };
+  const { root, bump } = await recorded(manifestOf("tickets", { stdio }));
+  expect(await bump()).toMatchObject({ state: "current", reason: "Newer dependencies fix none of its advisories." });
+
+  npm.publish("helper", "1.0.1", { time: "2022-01-01" });
+  expect(await bump("--write")).toMatchObject({
+    state: "bumped",
+    version: "1.0.1",
+    package: { version: "1.0.0" },
+    advisories: [],
+  });
+  const { resolved_at } = readJson(root, contractPath("tickets")).package;
+  expect(readJson(root, manifestPath("tickets")).stdio.args[1]).toBe(`--before=${resolved_at}`);
+});
