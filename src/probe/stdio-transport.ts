@@ -29,7 +29,9 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
 
   function take(line: string): void {
     const text = line.trim();
-    const message = text.startsWith("{") ? parseOrUndefined(text) : undefined;
+    // A parse that fails is slow, and a server that floods has thousands of lines in a chunk.
+    const mayBeMessage = text.startsWith("{") && text.endsWith("}") && text.includes('"jsonrpc"');
+    const message = mayBeMessage ? parseOrUndefined(text) : undefined;
     // The line goes along, since parsing rounds a 64-bit number.
     if (isObject(message) && message.jsonrpc === "2.0")
       current?.onmessage?.(message as JSONRPCMessage, { line: text } as MessageExtraInfo);
