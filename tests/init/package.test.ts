@@ -94,16 +94,35 @@ describe("init --npm", () => {
     });
   });
 
-  it("says how to declare the variable that a server will not start without, and that works", async () => {
-    const root = tempRegistry();
-    const refused = await init(root, ["--npm", "keyed", ...ME], { KEYED_API_KEY: "in the user's shell" });
-    expect(refused).toMatchObject({ exitCode: 1, files: [] });
-    expect(refused.findings.at(-1).fix).toContain("--credential KEYED_API_KEY");
-    expect(entriesIn(root)).toEqual([]);
+  it("declares the variable that a server will not start without, and says so unless a flag did", async () => {
+    const found = await init(tempRegistry(), ["--npm", "keyed", ...ME], { KEYED_API_KEY: "in the user's shell" });
+    expect(found.findings).toMatchObject([{ code: "INIT_NEEDS_VARIABLE", severity: "warning" }]);
+    const told = await init(tempRegistry(), ["--npm", "keyed", ...ME, "--credential", "KEYED_API_KEY"]);
+    expect(told.findings).toEqual([]);
+    expect(told.manifest.credentials).toMatchObject([{ id: "keyed_api_key", env_var: "KEYED_API_KEY" }]);
+    expect(found.manifest).toEqual(told.manifest);
+  });
 
-    const { findings, manifest } = await init(root, ["--npm", "keyed", ...ME, "--credential", "KEYED_API_KEY"]);
-    expect(findings).toEqual([]);
-    expect(manifest.credentials).toMatchObject([{ id: "keyed_api_key", env_var: "KEYED_API_KEY" }]);
+  it("writes nothing for a server that still exits when it has the variable", async () => {
+    publish("picky", { stderr: "PICKY_URL must be a URL", exit: 1 });
+    const { findings, files } = await init(tempRegistry(), ["--npm", "picky", ...ME]);
+    expect(files).toEqual([]);
+    expect(findings).toMatchObject([{ code: "PROBE_EXITED", fix: expect.stringContaining("--example") }]);
+  });
+
+  it("needs no flag for a package that says nothing of itself, in a registry with an empty taxonomy", async () => {
+    publish("bare", {}, { description: undefined, license: undefined, repository: undefined, keywords: ["sql"] });
+    const root = tempFolder({
+      "registry/servers/.gitkeep": "",
+      "registry/taxonomy.json": { categories: {}, tags: {} },
+    });
+    expect(await init(root, ["--npm", "bare"])).toMatchObject({ exitCode: 0, manifest: { name: "bare" } });
+    expect((await hiveMcpJson(["validate"], { cwd: root })).exitCode).toBe(0);
+  });
+
+  it("names the account as the author, on any code host", async () => {
+    publish("elsewhere", {}, { repository: "gitlab:acme/elsewhere" });
+    expect((await init(tempFolder(), ["--npm", "elsewhere"])).manifest.author).toEqual({ name: "acme" });
   });
 
   it("never records a real value, even when the server repeats it", async () => {

@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { codesOf, hiveMcpJson } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
@@ -50,6 +51,24 @@ describe("init --server-url", () => {
     expect(JSON.stringify(result)).not.toContain("hunter2222");
   });
 
+  it("turns a key that is typed into a header or the query into a credential", async () => {
+    const url = await running({ token: "hunter2222" });
+    const headers = ["Authorization: Bearer hunter2222", "X-Api-Key: hunter3333", "X-Team: blue"];
+    const flags = headers.flatMap((header) => ["--header", header]);
+    const result = await init(tempFolder(), ["--server-url", `${url}?v=2&apiKey=hunter4444`, ...flags]);
+    expect(result.manifest.http).toEqual({
+      url: `${url}?v=2&apiKey={API_KEY}`,
+      headers: { Authorization: "Bearer {API_TOKEN}", "X-Api-Key": "{X_API_KEY}", "X-Team": "blue" },
+    });
+    expect(result.contract.tools).toMatchObject([{ name: "echo" }]);
+    expect(JSON.stringify(result)).not.toContain("hunter");
+  });
+
+  it("does not take a loopback address for the server's home page or its maker", async () => {
+    const { manifest } = await init(tempFolder(), ["--server-url", await running({})]);
+    expect(manifest).toMatchObject({ repository: "https://example.com", author: { name: "Tickets" } });
+  });
+
   it("writes no contract for a server that wants a sign-in", async () => {
     const url = await running({ token: "hunter2222" });
     const { files, findings, manifest } = await init(tempRegistry(), [
@@ -85,10 +104,20 @@ describe("init -- COMMAND", () => {
     expect(manifest).toMatchObject({ transport: { default: transport }, tools: [{ name: "echo" }] });
   });
 
-  it("names the flags that it needs when there is no terminal", async () => {
+  it("needs no flag and no terminal, and warns of each stand-in", async () => {
     const cwd = tempFolder({ "server.mjs": server });
-    const { findings, exitCode } = await init(cwd, ["--", "node", "server.mjs"]);
-    expect([findings[0].fix, exitCode]).toEqual(["Add --repository and --maintainer.", 2]);
-    expect(readdirSync(cwd)).toEqual(["server.mjs"]);
+    const { findings, exitCode, manifest } = await init(cwd, ["--", "node", "server.mjs"]);
+    expect([exitCode, manifest.maintainer]).toEqual([0, { email: "you@example.com" }]);
+    const standIns = findings.filter(({ what }) => what.includes("stand-in"));
+    expect(standIns.map(({ at }) => at)).toEqual([["repository"], ["maintainer"]]);
+    expect((await hiveMcpJson(["validate", manifest.name], { cwd })).exitCode).toBe(0);
+  });
+
+  it("falls back on the folder's name, and on the address that git signs commits with", async () => {
+    const files = { "sky-mcp/server.mjs": server, "sky-mcp/fixture.json": { name: "天气" } };
+    const home = tempFolder({ ...files, gitconfig: "[user]\nemail = ann@acme.example\n" });
+    const env = { GIT_CONFIG_GLOBAL: join(home, "gitconfig") };
+    const { manifest } = await init(join(home, "sky-mcp"), ["--", "node", "server.mjs"], env);
+    expect(manifest).toMatchObject({ name: "sky", maintainer: { email: "ann@acme.example" } });
   });
 });

@@ -104,6 +104,14 @@ it("an image gets its variables by name, never as arguments", () => {
   });
 });
 
+it("a package is preferred to an image, which needs Docker", () => {
+  const packages = [
+    { registryType: "oci", identifier: "ghcr.io/acme/sky:1.0", transport: stdio },
+    { registryType: "npm", identifier: "sky", transport: stdio },
+  ];
+  expect(draftOf({ packages }).block).toEqual({ command: "npx", args: ["-y", "sky"] });
+});
+
 it("a package that listens takes its port from the probe", () => {
   const transport = { type: "streamable-http", url: "http://localhost:{--port}/api/mcp" };
   const packageArguments = [{ type: "named", name: "--port", default: "3000" }];

@@ -5,11 +5,11 @@ import { githubOwner } from "../../packages/repository.ts";
 import type { Details, Draft } from "./draft.ts";
 import { displayNameOf } from "./naming.ts";
 
-/** These stand in for what is not yet known, so that a launch can be checked and started. They are never written. */
-const PROVISIONAL = {
+/** These stand in for what is not known. The addresses are nobody's: any login could be a stranger's, who would own the entry. */
+const STAND_INS = {
   name: "new-entry",
   description: "A new entry",
-  maintainer: "nobody",
+  maintainer: "you@example.com",
   repository: "https://example.com",
 };
 
@@ -17,17 +17,25 @@ const PROVISIONAL = {
 export const tagsAmong = (keywords: string[] = [], taxonomy?: Taxonomy): string[] =>
   [...new Set(keywords.map(toKebabCase))].filter((word) => Object.hasOwn(taxonomy?.tags ?? {}, word)).slice(0, 5);
 
+/** On a code host it is the account, and elsewhere the site. */
+function makerOf(repository = ""): string | undefined {
+  const url = URL.parse(repository);
+  const isCodeHost = /^(www\.)?(github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)$/.test(url?.hostname ?? "");
+  return (isCodeHost && url?.pathname.split("/")[1]) || url?.hostname;
+}
+
 export function composeManifest(draft: Draft, details: Details, tools: Manifest["tools"] = []): Manifest {
-  const { name, description, maintainer, repository, docsUrl, categories, tags } = { ...PROVISIONAL, ...details };
+  const { name, description, maintainer, repository, docsUrl, categories, tags } = { ...STAND_INS, ...details };
   const owner = githubOwner(repository);
+  const displayName = details.displayName ?? displayNameOf(name);
   return {
     $schema: schemaUrl("manifest"),
     name,
-    display_name: details.displayName ?? displayNameOf(name),
+    display_name: displayName,
     version: "1.0.0",
     description,
     author: {
-      name: details.author ?? owner ?? URL.parse(repository)?.hostname ?? name,
+      name: details.author ?? makerOf(details.repository) ?? displayName,
       ...(owner && { github: owner }),
     },
     maintainer: /.@/.test(maintainer) ? { email: maintainer } : { github: maintainer.replace(/^@/, "") },

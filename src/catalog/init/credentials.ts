@@ -67,7 +67,7 @@ export function withCredentials(draft: Draft, flags: CredentialFlags, withValues
 
 const VARIABLE = /\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b/g;
 const COMPLAINT = /required|missing|not (set|found|provided|defined|configured)|must|please|needs?\b|\bset\b|keyerror/i;
-const NOT_A_SETTING = /^(ERR|E|EAI|NODE|NPM|UV)_|_NOT_FOUND$/;
+const NOT_A_SETTING = /^(ERR|E|EAI|NODE|NPM|UV|LD|DYLD)_|_NOT_FOUND$/;
 
 /** The undeclared variables that a server's last words complain about. */
 export function variablesAskedFor(output: string, declared: Credential[]): string[] {

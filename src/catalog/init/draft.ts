@@ -26,11 +26,15 @@ export interface Draft {
   auth?: Manifest["auth"];
   deprecated?: boolean;
   credentials: Credential[];
+  /** Real values that the source held. They serve this run, and are never recorded. */
+  values?: Record<string, string>;
   details: Details;
   keywords?: string[];
   /** What the source says that a manifest cannot hold. */
   findings: Finding[];
 }
+
+export const blankDraft = { credentials: [], details: {}, findings: [] };
 
 /** For each detail, the first that says something. */
 export function firstKnown(...sources: Details[]): Details {

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { type Finding, FindingError, hasErrors, isError } from "../../findings/finding.ts";
-import { firstSentence, listed, truncate } from "../../findings/text.ts";
+import { truncate } from "../../findings/text.ts";
 import { readJsonDocument } from "../../formats/files.node.ts";
 import { locate } from "../../formats/json-document.ts";
 import type { Contract } from "../../formats/types.ts";
@@ -12,9 +12,10 @@ import { composeManifest, tagsAmong } from "./compose.ts";
 import { describeDraft } from "./describe.ts";
 import { Destination, unplaced } from "./destination.ts";
 import { type Details, type Draft, firstKnown } from "./draft.ts";
+import { guessesFrom } from "./guesses.ts";
 import { entryNameOf } from "./naming.ts";
 import { type Asker, askForTheRest, guessTheRest } from "./settle.ts";
-import { usersLogin } from "./surroundings.ts";
+import { describeUser } from "./surroundings.ts";
 import { tryDraft } from "./try-draft.ts";
 
 export interface InitOptions {
@@ -39,20 +40,10 @@ function refuse(faults: Finding[]): void {
 
 const toldByServer = ({ serverInfo }: ProbeResult): Details => ({
   name: serverInfo?.name && entryNameOf(serverInfo.name),
-  displayName: serverInfo?.title,
+  displayName: serverInfo?.title && truncate(serverInfo.title, 200),
   description: serverInfo?.description && truncate(serverInfo.description, 1000),
   docsUrl: /^https?:\/\/\S+$/.exec(serverInfo?.websiteUrl ?? "")?.[0],
 });
-
-function guessesFrom({ block }: Draft, { docsUrl }: Details, { tools, contract }: ProbeResult): Details {
-  const site = URL.parse(block.url ?? "");
-  const offer = tools.length > 0 ? `Offers ${listed(tools.slice(0, 5).map(({ name }) => name))}` : undefined;
-  return firstKnown({
-    name: site?.hostname.match(/([a-z][\w-]*)\.[a-z]+$/)?.[1],
-    description: firstSentence(contract?.instructions ?? "") || offer,
-    repository: docsUrl ?? site?.origin,
-  });
-}
 
 /** Starts a server and writes its entry. It leaves either an entry that validates or nothing at all. */
 export async function initEntry(source: Draft, { root, given, asker, probe }: InitOptions): Promise<NewEntry> {
@@ -64,13 +55,14 @@ export async function initEntry(source: Draft, { root, given, asker, probe }: In
   refuse(destination.clashes(given.name ?? (asker ? undefined : described.details.name)));
 
   const named = { ...described, details: firstKnown({ name: given.name }, { name: described.details.name }) };
-  const { draft, probed } = await tryDraft(named, { ...probe, privateHosts });
-  const fromHere = { maintainer: await usersLogin(root), tags: tagsAmong(draft.keywords, taxonomy) };
+  const { draft, probed } = await tryDraft(named, { ...probe, privateHosts, env: { ...source.values, ...probe.env } });
+  const { login, email } = await describeUser(root);
+  const fromHere = { maintainer: login, tags: tagsAmong(draft.keywords, taxonomy) };
   const known = firstKnown(given, described.details, toldByServer(probed), fromHere);
-  const situation = { draft, destination, guesses: guessesFrom(draft, known, probed) };
+  const situation = { draft, destination, guesses: guessesFrom(draft, known, probed, email) };
   const { details, findings: guessed } = asker
     ? { details: await askForTheRest(known, situation, asker), findings: [] }
-    : guessTheRest(known, situation);
+    : guessTheRest(known, situation.guesses);
 
   const { contract } = probed;
   const manifest = composeManifest(draft, details, toolSummaries([], contract?.tools ?? []));

@@ -2,7 +2,7 @@ import { usageError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Command } from "../../launch/package-command.ts";
 import { type Ecosystem, parsePackageSpec } from "../../launch/package-spec.ts";
-import type { Draft } from "./draft.ts";
+import { blankDraft, type Draft } from "./draft.ts";
 
 const RUNNER_WORDS: Record<Ecosystem, [string, ...string[]]> = {
   npm: ["npx", "-y"],
@@ -15,14 +15,12 @@ export function runnerCommand(ecosystem: Ecosystem, words: string[]): Required<C
   return { command, args: [...flags, ...words] };
 }
 
-const blank = { credentials: [], details: {}, findings: [] };
-
 /** A command that takes `{port}` or `{socket_path}` listens there. Any other speaks on stdio. */
 export function draftFromCommand({ command, args = [] }: Command): Draft {
   const takes = (placeholder: string) => args.some((arg) => arg.includes(placeholder));
   if (takes("{socket_path}"))
-    return { ...blank, transport: "unix", block: { socket_template: "/tmp/mcp-{name}.sock", command, args } };
-  return { ...blank, transport: takes("{port}") ? "http" : "stdio", block: { command, args } };
+    return { ...blankDraft, transport: "unix", block: { socket_template: "/tmp/mcp-{name}.sock", command, args } };
+  return { ...blankDraft, transport: takes("{port}") ? "http" : "stdio", block: { command, args } };
 }
 
 export function draftFromPackage(ecosystem: "npm" | "pip", spec: string, serverArgs: string[]): Draft {
@@ -31,16 +29,4 @@ export function draftFromPackage(ecosystem: "npm" | "pip", spec: string, serverA
     `${quoted(spec)} is not a package's name`,
     `Write name or name${ecosystem === "npm" ? "@" : "=="}1.2.3. For a server that is not published, use -- COMMAND.`,
   );
-}
-
-export function draftFromUrl(url: string, headerLines: string[] = []): Draft {
-  if (!/^https?:\/\/\S+$/.test(url))
-    throw usageError("--server-url is not a web address", "Write the MCP endpoint whole: https://example.com/mcp.");
-  const headers = headerLines.map((line) => {
-    const [, name, value] = /^([\w-]+):\s*(.*)$/.exec(line) ?? [];
-    if (name) return [name, value];
-    throw usageError("A value of --header has no name", 'Write --header "Authorization: Bearer {API_TOKEN}".');
-  });
-  const block = { url, ...(headers.length > 0 && { headers: Object.fromEntries(headers) }) };
-  return { ...blank, transport: /\/sse\/?(\?|$)/.test(url) ? "sse" : "http", block };
 }

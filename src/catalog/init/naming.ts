@@ -16,3 +16,5 @@ export function entryNameOf(packageName: string): string {
 
 export const displayNameOf = (name: string): string =>
   name.replaceAll("-", " ").replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
+
+export const variableName = (words: string): string => toKebabCase(words).replaceAll("-", "_").toUpperCase();

@@ -2,8 +2,8 @@ import * as z from "zod/mini";
 import { own } from "../../formats/json-value.ts";
 import type { Credential } from "../../formats/types.ts";
 import { fillTemplate } from "../../launch/placeholders.ts";
-import { toKebabCase } from "../../manifest/names.ts";
 import { newCredential } from "./credentials.ts";
+import { variableName } from "./naming.ts";
 
 const text = z.optional(z.string());
 const flag = z.optional(z.boolean());
@@ -24,8 +24,6 @@ export const Input = z.extend(Variable, {
   variables: z.optional(z.record(z.string(), Variable)),
 });
 export type Input = z.infer<typeof Input>;
-
-const variableName = (words: string): string => toKebabCase(words).replaceAll("-", "_").toUpperCase();
 
 /** Turns a `server.json`'s inputs into templates, and gathers the credentials that fill them. */
 export class Inputs {

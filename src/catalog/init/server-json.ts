@@ -119,11 +119,12 @@ function readServerJson(path: string) {
   throw new FindingError(locate(faults, document));
 }
 
-/** An entry has one launch: the file's first package that can be pinned, or else its best remote. */
+/** An entry has one launch: the file's first npm or PyPI package, or else its image, which needs Docker, or its best remote. */
 export function draftFromServerJson(path: string): Draft {
   const server = readServerJson(path);
   const name = entryNameOf(server.name);
-  const chosen = server.packages.find(({ registryType }) => own(ECOSYSTEMS, registryType));
+  const usable = server.packages.filter(({ registryType }) => own(ECOSYSTEMS, registryType));
+  const chosen = usable.find(({ registryType }) => registryType !== "oci") ?? usable[0];
   const remote = server.remotes.find(({ type }) => type === "streamable-http") ?? server.remotes[0];
   const ecosystem = chosen && own(ECOSYSTEMS, chosen.registryType);
   const launch = ecosystem ? packageLaunch(chosen, ecosystem, name) : remote && remoteLaunch(remote, name);

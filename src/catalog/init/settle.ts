@@ -1,6 +1,4 @@
-import { type Finding, usageError, warning } from "../../findings/finding.ts";
-import { listed } from "../../findings/text.ts";
-import { githubOwner } from "../../packages/repository.ts";
+import { type Finding, warning } from "../../findings/finding.ts";
 import { composeManifest } from "./compose.ts";
 import type { Destination } from "./destination.ts";
 import type { Details, Draft } from "./draft.ts";
@@ -33,12 +31,6 @@ interface Situation {
   guesses: Details;
 }
 
-const guessesFor = (known: Details, guesses: Details): Details => ({
-  license: "NOASSERTION",
-  maintainer: githubOwner(known.repository),
-  ...guesses,
-});
-
 /** Asks for each detail that is still unknown, and checks each answer by the rules that `validate` has. */
 export async function askForTheRest(
   known: Details,
@@ -56,7 +48,7 @@ export async function askForTheRest(
     };
     const said = details[field];
     if (said && !refusal(said)) continue;
-    details[field] = await asker.text(QUESTIONS[field], said ?? guessesFor(details, guesses)[field], refusal);
+    details[field] = await asker.text(QUESTIONS[field], said ?? guesses[field], refusal);
   }
   const categories = destination.taxonomy?.categories ?? {};
   if (!details.categories && Object.keys(categories).length > 0)
@@ -64,26 +56,17 @@ export async function askForTheRest(
   return details;
 }
 
-/** With nobody to ask, a fair guess is taken and reported. What cannot be guessed needs its flag. */
-export function guessTheRest(known: Details, { guesses }: Situation): { details: Details; findings: Finding[] } {
-  const details = { ...guessesFor(known, guesses), ...known };
-  const unknown = (Object.keys(QUESTIONS) as Asked[]).filter((field) => !known[field]);
-  const missing = unknown.filter((field) => !details[field]);
-  if (missing.length > 0)
-    throw usageError(
-      `Nothing tells the entry's ${listed(missing)}, and there is no terminal to ask at`,
-      `Add ${listed(missing.map((field) => `--${field}`))}.`,
-    );
+/** With nobody to ask, each gap gets a guess, or else the stand-in that `composeManifest` has for it, and a warning. */
+export function guessTheRest(known: Details, guesses: Details): { details: Details; findings: Finding[] } {
   // An unknown licence has a rule of its own.
-  const findings = unknown
-    .filter((field) => field !== "license")
-    .map((field) =>
-      warning("INIT_GUESSED", {
-        at: [field],
-        what: `The ${field} is a guess`,
-        why: `Nothing told it, and --${field} was not given.`,
-        fix: "Correct it if it is wrong.",
-      }),
-    );
-  return { details, findings };
+  const gaps = (Object.keys(QUESTIONS) as Asked[]).filter((field) => !known[field] && field !== "license");
+  const findings = gaps.map((field) =>
+    warning("INIT_GUESSED", {
+      at: [field],
+      what: `The ${field} is ${guesses[field] ? "a guess" : "only a stand-in"}`,
+      why: `Nothing told it, and --${field} was not given.`,
+      fix: guesses[field] ? "Correct it if it is wrong." : "Write the real one before you submit the entry.",
+    }),
+  );
+  return { details: { ...guesses, ...known }, findings };
 }

@@ -11,15 +11,18 @@ async function gitSetting(name: string, cwd = "."): Promise<string | undefined> 
   return stdout || undefined;
 }
 
-/** The user's GitHub login, where git knows it: set by name, in a no-reply address, or as the owner of their fork. */
-export async function usersLogin(root: string | undefined): Promise<string | undefined> {
+/** Who the user is, where git knows. A GitHub login is set by name, is in a no-reply address, or owns their fork. */
+export async function describeUser(root: string | undefined): Promise<{ login?: string; email?: string }> {
   const [named, email = "", origin] = await Promise.all(
     ["github.user", "user.email", "remote.origin.url"].map((name) => gitSetting(name, root)),
   );
   const [upstreamOwner = ""] = readSettings(root).repository.split("/");
   const forkOwner =
     root && githubOwner(origin)?.toLowerCase() !== upstreamOwner.toLowerCase() ? githubOwner(origin) : undefined;
-  return named ?? /^(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com$/.exec(email)?.[1] ?? forkOwner;
+  return {
+    login: named ?? /^(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com$/.exec(email)?.[1] ?? forkOwner,
+    email: /^[\w.+-]+@[\w-]+(\.[\w-]+)+$/.exec(email)?.[0],
+  };
 }
 
 /** What the project in the working folder says of itself. */

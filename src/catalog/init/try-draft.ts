@@ -1,9 +1,9 @@
-import { error, type Finding, FindingError, hasErrors, warning } from "../../findings/finding.ts";
+import { type Finding, FindingError, hasErrors, warning } from "../../findings/finding.ts";
 import { listed } from "../../findings/text.ts";
 import { type ProbeResult, probeEntry } from "../../probe/probe.ts";
 import type { ProbeOptions } from "../../probe/probe-options.ts";
 import { composeManifest } from "./compose.ts";
-import { variablesAskedFor } from "./credentials.ts";
+import { variablesAskedFor, withCredentials } from "./credentials.ts";
 import type { Draft } from "./draft.ts";
 
 /** The probe's advice is about a manifest, and there is none yet. */
@@ -13,18 +13,28 @@ const ADVICE: Partial<Record<Finding["code"], string>> = {
   PROBE_TIMEOUT: "It may need an argument such as --stdio: give it after --. If it is only slow, raise --timeout.",
 };
 
-function explain(failure: Finding, { credentials, block }: Draft): Finding[] {
-  const advised = { ...failure, fix: (block.command && ADVICE[failure.code]) || failure.fix };
-  const variables = failure.code.startsWith("PROBE_") ? variablesAskedFor(failure.detail ?? "", credentials) : [];
-  if (variables.length === 0 || !block.command) return [advised];
-  return [
-    advised,
-    error("INIT_NEEDS_VARIABLE", {
-      what: `The server seems to need ${listed(variables)}`,
-      why: "It sees only the variables that its entry declares, and a probe gives those fake values.",
-      fix: `Run the command again with ${variables.map((name) => `--credential ${name}`).join(" ")} (--setting, for one that is not secret).`,
-    }),
-  ];
+const advised = (failure: Finding, { block }: Draft): Finding => ({
+  ...failure,
+  fix: (block.command && ADVICE[failure.code]) || failure.fix,
+});
+
+/** A server may name its variables one at a time, each as it exits. */
+const MAX_RESTARTS = 4;
+
+/** The undeclared variables for want of which a local server did not start. */
+function variablesWanted({ health, findings }: ProbeResult, { block, credentials }: Draft): string[] {
+  const failure = findings.find(({ code }) => code === health.code && code.startsWith("PROBE_"));
+  return block.command && health.state === "failing" ? variablesAskedFor(failure?.detail ?? "", credentials) : [];
+}
+
+function withVariables(draft: Draft, variables: string[]): Draft {
+  const note = warning("INIT_NEEDS_VARIABLE", {
+    at: ["credentials"],
+    what: `The server asked for ${listed(variables)}, so the entry declares ${variables.length > 1 ? "them" : "it"}`,
+    why: "A server sees only the variables that its entry declares.",
+    fix: 'Describe each one. Set "secret" or "required" to false where that is so.',
+  });
+  return { ...withCredentials(draft, { credential: variables }), findings: [...draft.findings, note] };
 }
 
 function noContract(draft: Draft, { health }: ProbeResult): Finding {
@@ -49,6 +59,12 @@ export async function tryDraft(written: Draft, options: ProbeOptions): Promise<{
     draft = { ...draft, transport: draft.transport === "sse" ? "http" : "sse" };
     probed = await probe(draft);
   }
+  for (let restarts = 0; restarts < MAX_RESTARTS; restarts++) {
+    const variables = variablesWanted(probed, draft);
+    if (variables.length === 0) break;
+    draft = withVariables(draft, variables);
+    probed = await probe(draft);
+  }
 
   const { state, code } = probed.health;
   if (code === "INSTALL_UNAVAILABLE") throw new FindingError(probed.findings);
@@ -59,6 +75,6 @@ export async function tryDraft(written: Draft, options: ProbeOptions): Promise<{
 
   // A draft lists no tools, so every tool is news. The lint's warnings come again when the files are validated.
   const findings = probed.findings.filter(({ code }) => code !== "PROBE_DRIFT");
-  if (hasErrors(findings)) throw new FindingError(findings.flatMap((finding) => explain(finding, draft)));
+  if (hasErrors(findings)) throw new FindingError(findings.map((finding) => advised(finding, draft)));
   return { draft, probed: { ...probed, findings: findings.filter(({ at }) => !at) } };
 }

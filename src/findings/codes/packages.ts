@@ -8,8 +8,8 @@ export const packagesCodes = {
   INIT_EXISTS: "`init` would overwrite an entry or a folder.",
   INIT_SERVER_JSON: "The file given to `init --from` is not a server.json that can be listed.",
   INIT_LEFT_OUT: "The new entry goes without something that its server.json has.",
-  INIT_NEEDS_VARIABLE: "The server will not start without a variable that is not declared.",
+  INIT_NEEDS_VARIABLE: "The server would not start without a variable, so `init` declared it.",
   INIT_NO_CONTRACT: "The server's tools were not seen, so the new entry has no contract.",
-  INIT_GUESSED: "`init` had nobody to ask, and guessed a field.",
+  INIT_GUESSED: "`init` had nobody to ask, and wrote a guess or a stand-in in a field.",
   INIT_CANCELLED: "A question of `init` was cancelled.",
 };
