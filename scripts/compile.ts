@@ -22,7 +22,8 @@ await build({
   // CommonJS starts sooner on Node 20, and only a script can use V8's code cache there.
   format: "cjs",
   mainFields: ["module", "main"],
-  supported: { "dynamic-import": false },
+  // The escapes that are written below would change the text of a `String.raw` template, so templates become strings.
+  supported: { "dynamic-import": false, "template-literal": false },
   define: { "import.meta.url": "importMetaUrl" },
   inject: ["scripts/import-meta-url.ts"],
   // Large and seldom needed: every command would pay for reading them.
