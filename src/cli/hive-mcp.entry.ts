@@ -25,7 +25,8 @@ const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, ca
 
 if (!cachedData || script.cachedDataRejected) {
   process.once("exit", (status) => {
-    if (status !== 0 || process.argv.includes("--help")) return;
+    // A run that failed early compiled too little to keep. Validation does all of its work whatever it finds.
+    if (status > (command === "validate" ? 1 : 0) || process.argv.includes("--help")) return;
     attempt(() => {
       writeFileSync(`${cacheFile}.${process.pid}.cache`, script.createCachedData());
       renameSync(`${cacheFile}.${process.pid}.cache`, cacheFile);

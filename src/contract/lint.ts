@@ -4,7 +4,7 @@ import { own, pathText } from "../formats/json-value.ts";
 import type { Contract } from "../formats/types.ts";
 import { hiddenIn } from "./lint/hidden.ts";
 import { hostileIn } from "./lint/hostile.ts";
-import { CUES } from "./lint/hostile-phrases.ts";
+import { CUES, mayBeDisguised } from "./lint/hostile-phrases.ts";
 import { inputSchemaFindings, nameFindings } from "./lint/model-apis.ts";
 
 type Named = { name: string };
@@ -22,20 +22,22 @@ const COSTLY_TOKENS = 4000;
 const excerpt = (text: string): string => printable(truncate(text, 500));
 
 /** Looks for hidden or hostile instructions in one text that a model will read. `subject` opens each sentence. */
-export function lintText(text: string, at: JsonPath, subject = "The text"): Finding[] {
-  if (!CUES.test(text)) return [];
-  const hidden = hiddenIn(text).map(({ what, shown, deliberate }) =>
+export function lintText(text: string, at: JsonPath, subject: string | (() => string) = "The text"): Finding[] {
+  const isPlain = !mayBeDisguised(text);
+  if (isPlain && !CUES.test(text)) return [];
+  const opening = () => (typeof subject === "string" ? subject : subject());
+  const hidden = (isPlain ? [] : hiddenIn(text)).map(({ what, shown, deliberate }) =>
     (deliberate ? error : warning)("CONTRACT_HIDDEN_TEXT", {
       at: [...at],
-      what: `${subject} holds ${what}: "${excerpt(shown.replace(/\s+/g, " "))}"`,
+      what: `${opening()} holds ${what}: "${excerpt(shown.replace(/\s+/g, " "))}"`,
       why: "A model reads what the person who approves the tool does not see.",
       fix: "Remove it from the server's text, then record the tools again.",
     }),
   );
-  const hostile = hostileIn(text).map(({ does, sentence, isExample }) =>
+  const hostile = hostileIn(text, isPlain).map(({ does, sentence, isExample }) =>
     (isExample ? warning : error)("CONTRACT_HOSTILE_TEXT", {
       at: [...at],
-      what: `${subject} ${isExample ? "quotes text that " : ""}${does}: "${excerpt(sentence)}"`,
+      what: `${opening()} ${isExample ? "quotes text that " : ""}${does}: "${excerpt(sentence)}"`,
       why: "A model follows what a server's text tells it, which is how a tool is poisoned.",
       fix: "Make the server's text say only what the tool does, then record the tools again.",
     }),
@@ -51,7 +53,7 @@ function lintItem(item: Named, at: JsonPath, noun: string, clean: Set<string>): 
   function check(text: string, isKey: boolean): void {
     if (clean.has(text) || reported.has(text)) return;
     const place = () => `In the ${noun} ${printable(quoted(item.name))}, ${excerpt(pathText(path.slice(at.length)))}`;
-    const found = CUES.test(text) ? lintText(text, path, place()) : [];
+    const found = lintText(text, path, place);
     (found.length > 0 ? reported : clean).add(text);
     findings.push(...found.map((finding) => (isKey ? { ...finding, at_key: true } : finding)));
   }

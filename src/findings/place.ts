@@ -7,15 +7,17 @@ export type Place = Required<Pick<Finding, "line" | "column" | "excerpt">>;
 
 /** Gives a function from a span of the text to its line, column and excerpt. */
 export function placesIn(text: string): (offset: number, length?: number) => Place {
-  const lines = text.split("\n");
   const redacted = new Map<number, string>();
 
   return (offset, length = 1) => {
-    let [index, column] = [0, offset];
-    while (index < lines.length - 1 && column > (lines[index] as string).length)
-      column -= (lines[index++] as string).length + 1;
+    let [index, lineStart, lineEnd] = [0, 0, text.indexOf("\n")];
+    for (; lineEnd >= 0 && lineEnd < offset; lineEnd = text.indexOf("\n", lineStart)) {
+      lineStart = lineEnd + 1;
+      index++;
+    }
+    const column = offset - lineStart;
     // The whole line is redacted before it is cut, or the end of a token would show.
-    const line = redacted.get(index) ?? redactTokens(lines[index] ?? "");
+    const line = redacted.get(index) ?? redactTokens(text.slice(lineStart, lineEnd < 0 ? undefined : lineEnd));
     redacted.set(index, line);
     const start = Math.min(column, CONTEXT);
     const shown = line

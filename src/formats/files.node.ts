@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, relative } from "node:path";
+import { dirname, sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { error, FindingError, messageOf } from "../findings/finding.ts";
 import { type JsonDocument, locate, parseJsonDocument } from "./json-document.ts";
@@ -11,9 +11,8 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** A path as the user would type it: relative when it is inside the working folder. */
 export function shownPath(path: string): string {
-  if (!isAbsolute(path)) return path;
-  const inside = relative(process.cwd(), path);
-  return inside.startsWith("..") ? path : inside || ".";
+  const here = process.cwd();
+  return path.startsWith(here + sep) ? path.slice(here.length + 1) : path === here ? "." : path;
 }
 
 export const errorCode = (cause: unknown): string | undefined => (cause as NodeJS.ErrnoException | undefined)?.code;

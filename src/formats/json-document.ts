@@ -70,6 +70,6 @@ export function locate(findings: Finding[], { file, text }: Pick<JsonDocument, "
   const placeAt = placesIn(text);
   return findings.map((finding) => {
     const span = spanOf(finding.at ?? [], finding.at_key);
-    return { ...finding, file, ...(span && placeAt(span.offset, span.length)) };
+    return Object.assign({}, finding, { file }, span && placeAt(span.offset, span.length));
   });
 }

@@ -1,4 +1,3 @@
-import { visit } from "jsonc-parser";
 import type { JsonPath } from "../findings/finding.ts";
 
 interface Span {
@@ -14,7 +13,8 @@ interface Step {
   isLiteral?: boolean;
 }
 
-const ALL_FOUND = Symbol("the rest of the text need not be read");
+/** A string, with its colon when it is a key; a bracket; or any other value. */
+const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}[\]]|[\w.+-]+/g;
 
 /**
  * Finds where these paths are in a JSON text, reading no further than the last of them.
@@ -31,34 +31,42 @@ export function spansIn(text: string, paths: JsonPath[]): (path: JsonPath, wants
       return next;
     }, root);
   }
-  const stepAt = (path: JsonPath) => path.reduce<Step | undefined>((step, name) => step?.next.get(name), root);
-
-  let key: Span | undefined;
-  function note(path: JsonPath, value: Span, isLiteral: boolean): void {
-    const step = stepAt(path);
-    if (!step || step.value) return;
-    Object.assign(step, { value, isLiteral, key: typeof path.at(-1) === "string" ? key : undefined });
-    if (--unfound === 0) throw ALL_FOUND;
-  }
-  const onBegin = (offset: number, length: number, _line: number, _column: number, path: () => JsonPath) =>
-    note(path(), { offset, length }, false);
-  try {
-    visit(text, {
-      onObjectProperty(_name, offset, length) {
-        key = { offset, length };
-      },
-      onLiteralValue: (_value, offset, length, _line, _column, path) => note(path(), { offset, length }, true),
-      onObjectBegin: onBegin,
-      onArrayBegin: onBegin,
-    });
-  } catch (cause) {
-    if (cause !== ALL_FOUND) throw cause;
-  }
+  findSteps(text, root, unfound);
 
   return (path, wantsKey) => {
-    let depth = path.length;
-    while (depth > 0 && !stepAt(path.slice(0, depth))?.value) depth--;
-    const step = stepAt(path.slice(0, depth));
-    return (wantsKey || !step?.isLiteral ? step?.key : undefined) ?? step?.value;
+    let step = root;
+    for (const name of path) {
+      const next = step.next.get(name);
+      if (!next?.value) break;
+      step = next;
+    }
+    return (wantsKey || !step.isLiteral ? step.key : undefined) ?? step.value;
   };
+}
+
+/** The text has been parsed already, so its tokens are enough, and they cost a fraction of a second parse. */
+function findSteps(text: string, root: Step, count: number): void {
+  const open: { step?: Step; index: number }[] = [];
+  let step: Step | undefined = root;
+  let key: Span | undefined;
+  let unfound = count;
+  TOKEN.lastIndex = 0;
+  for (let token = TOKEN.exec(text); token && unfound > 0; token = TOKEN.exec(text)) {
+    const [word, string = "", colon] = [token[0], token[1], token[2]];
+    const parent = open.at(-1);
+    if (word === "}" || word === "]") open.pop();
+    else if (colon) {
+      step = parent?.step?.next.get(string.includes("\\") ? JSON.parse(string) : string.slice(1, -1));
+      key = { offset: token.index, length: string.length };
+    } else {
+      if (parent && !key) step = parent.step?.next.get(parent.index++);
+      const isLiteral = word !== "{" && word !== "[";
+      if (step && !step.value) {
+        Object.assign(step, { key, isLiteral, value: { offset: token.index, length: word.length } });
+        unfound--;
+      }
+      if (!isLiteral) open.push({ step, index: 0 });
+      key = undefined;
+    }
+  }
 }

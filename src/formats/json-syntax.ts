@@ -44,6 +44,9 @@ function describe(text: string, code: string, offset: number, length: number): F
   if (/^[^\S \t\r\n]|^\u200b/.test(rest)) {
     return fault("This is a no-break or invisible space", "Use an ordinary space.", { length: 1, replacement: " " });
   }
+  if (rest.startsWith("```")) return fault("This is a Markdown code fence", "Remove the lines with ``` on them.");
+  if (/^-?(NaN|Infinity)\b|^(True|False|None|undefined)\b/.test(rest))
+    return fault(`JSON has no ${/^-?\w+/.exec(rest)?.[0]}`, "Write a number, true, false or null.");
   if (rest.startsWith("<<<<<<<")) return fault("This is a merge conflict", "Resolve it and remove its markers.");
   return fault(...(EXPECTED[code] ?? ["This is not JSON", "Put keys and text in double quotes."]));
 }

@@ -15,9 +15,8 @@ export function mapValues<T, U>(record: Readonly<Record<string, T>>, change: (va
 export function eachString(value: unknown, visit: (text: string, path: JsonPath) => void, path: JsonPath = []): void {
   if (typeof value === "string") visit(value, path);
   else if (typeof value === "object" && value !== null) {
-    const isList = Array.isArray(value);
-    for (const key in value) {
-      path.push(isList ? Number(key) : key);
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      path.push(key);
       eachString((value as Record<string, unknown>)[key], visit, path);
       path.pop();
     }

@@ -32,11 +32,10 @@ export function checkManifest(document: JsonDocument, context?: RuleContext): Ma
   const misfits = schemaFindings(validateManifest, value).map((finding) => withRespelling(finding, value));
   const breaches = context && isObject(value) ? applyRules(misfits.length ? guarded(value) : value, context) : [];
   // A value of the wrong form is one mistake, though a rule may refuse it too.
-  const misfitPaths = new Set(misfits.map(({ at = [] }) => pathText(at)));
-  const further = breaches.filter(({ code, at = [] }) => code === "MANIFEST_SECRET" || !misfitPaths.has(pathText(at)));
-  const findings = placeInManifest([...misfits, ...further], document, document.findings);
-  const fits = misfits.length === 0 && document.findings.length === 0;
-  return { ...(fits && { manifest: value as Manifest }), findings };
+  const isSaid = ({ code, at = [] }: Finding) =>
+    code !== "MANIFEST_SECRET" && misfits.some((misfit) => pathText(misfit.at ?? []) === pathText(at));
+  const findings = placeInManifest(misfits.concat(breaches.filter((one) => !isSaid(one))), document, document.findings);
+  return misfits.length + document.findings.length === 0 ? { manifest: value as Manifest, findings } : { findings };
 }
 
 /** Places findings in a manifest, in the order of its lines, with no secret of it showing in any of them. */
@@ -76,7 +75,8 @@ function applyRules(manifest: object, context: RuleContext): Finding[] {
   const findings: Finding[] = [];
   for (const rule of RULES) {
     try {
-      for (const finding of rule(manifest as Manifest, context)) findings.push(asRule(finding));
+      const found = rule(manifest as Manifest, context);
+      if (found.length > 0) findings.push(...found.map(asRule));
     } catch (cause) {
       if (cause !== UNREADABLE) throw cause;
     }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { byCodeUnit } from "../findings/text.ts";
 import { readJsonDocument } from "../formats/files.node.ts";
@@ -21,12 +21,14 @@ export function judgeAgainstPeers(root: string, checks: Map<string, EntryCheck>,
 
   const others = [...listed].filter((name) => !checks.has(name));
   const peers = peersAmong(join(root, layout.servers) + sep, others, [...checks.values()]);
-  const newcomers = new Set([...checks.keys()].filter((name) => !existsSync(historyOf(name))));
-  const isSenior = bySeniority(newcomers);
-  for (const [name, { entry, document, findings }] of [...checks].sort(([a], [b]) => isSenior(a, b))) {
-    const collisions = peers.judge(name, entry?.manifest, newcomers.has(name)).map(asRule);
-    if (document) findings.push(...placeInManifest(collisions, document));
-    peers.add(name, entry?.manifest);
+  const recorded = new Set(existsSync(histories) ? readdirSync(histories) : []);
+  const queue = Array.from(checks, ([name, check]) => {
+    const isNew = !recorded.has(`${name}.json`);
+    return { name, check, isNew, rank: juniority(name, isNew) };
+  }).sort((a, b) => a.rank - b.rank || byCodeUnit(a.name, b.name));
+  for (const { name, check, isNew } of queue) {
+    const collisions = peers.admit(name, check.entry?.manifest, isNew).map(asRule);
+    if (check.document) check.findings.push(...placeInManifest(collisions, check.document));
   }
 }
 
@@ -38,10 +40,8 @@ function isAsReleased(manifest: Manifest, historyPath: string): boolean {
 }
 
 /** With no git history to ask: recorded entries first, then the plainer name, which is the one that gets imitated. */
-function bySeniority(newcomers: Set<string>): (a: string, b: string) => number {
-  const rank = (name: string) => Number(newcomers.has(name)) * 1000 + name.length + (/[\dA-Z]/.test(name) ? 0.5 : 0);
-  return (a, b) => rank(a) - rank(b) || byCodeUnit(a, b);
-}
+const juniority = (name: string, isNew: boolean): number =>
+  Number(isNew) * 1000 + name.length + (/[\dA-Z]/.test(name) ? 0.5 : 0);
 
 /** Only a manifest that mentions the same package or host can collide, so the rest are not parsed. */
 function peersAmong(servers: string, others: string[], checks: EntryCheck[]): Peers {

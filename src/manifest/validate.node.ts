@@ -35,7 +35,7 @@ export function registryContext(root: string, now: Date): RuleContext & { taxono
 
 /** Validates the named entries against the rest of the registry, or with no names, all of it. */
 export function validateEntries({ root, names, now }: { root: string; names?: string[]; now: Date }): Validation {
-  const context = registryContext(root, now);
+  const { names: listed, taxonomy, privateHosts } = registryContext(root, now);
   const servers = join(root, layout.servers) + sep;
   const folders = names
     ? names.toSorted().map((name) => [name, lstatSync(servers + name, { throwIfNoEntry: false })] as const)
@@ -43,17 +43,26 @@ export function validateEntries({ root, names, now }: { root: string; names?: st
   const checks = new Map(
     folders.map(([name, item]): [string, EntryCheck] => {
       if (item?.isSymbolicLink()) return [name, { findings: [symbolicLink(servers + name)] }];
-      return [name, checkEntry(`${servers}${name}${sep}manifest.json`, { ...context, folderName: name })];
+      return [
+        name,
+        checkEntry(`${servers}${name}${sep}manifest.json`, {
+          now,
+          names: listed,
+          taxonomy,
+          privateHosts,
+          folderName: name,
+        }),
+      ];
     }),
   );
-  judgeAgainstPeers(root, checks, names ? context.names : []);
+  judgeAgainstPeers(root, checks, names ? listed : []);
 
-  const { packs, findings: inPacks } = checkPacks(root, context.names);
+  const { packs, findings: inPacks } = checkPacks(root, listed);
   const concernsThese = ({ what }: Finding) => !names || names.some((name) => what.includes(`"${name}"`));
   return {
     entries: [...checks.values()].flatMap(({ entry }) => entry ?? []),
     findings: [...[...checks.values()].flatMap(({ findings }) => findings), ...inPacks.filter(concernsThese)],
-    taxonomy: context.taxonomy,
+    taxonomy,
     packs,
     count: checks.size,
   };

@@ -1,5 +1,8 @@
 import fc from "fast-check";
+import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { expect, test } from "vitest";
+import { spansIn } from "../../src/formats/json-spans.ts";
+import { eachString } from "../../src/formats/json-value.ts";
 import { packageCommandOf } from "../../src/launch/package-command.ts";
 import { pinManifest } from "../../src/launch/pin.ts";
 import { joinTemplate, splitTemplate } from "../../src/launch/placeholders.ts";
@@ -116,5 +119,17 @@ test("any JSON in any field gives findings, never a crash", () => {
         expect(manifest ?? findings[0]).toBeDefined();
       },
     ),
+  );
+});
+
+test("a finding's place is where a JSON parser finds its value", () => {
+  fc.assert(
+    fc.property(fc.jsonValue(), fc.nat(2), (value, indent) => {
+      const text = JSON.stringify({ before: [value, {}], value, after: '": {' }, null, indent);
+      const paths = [];
+      eachString(JSON.parse(text), (_, path) => paths.push([...path]));
+      const spanOf = spansIn(text, paths);
+      for (const path of paths) expect(findNodeAtLocation(parseTree(text), path)).toMatchObject(spanOf(path));
+    }),
   );
 });

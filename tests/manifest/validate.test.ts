@@ -34,6 +34,8 @@ describe("a file as people save it", () => {
     ["curly quotes", clean.replace('"1.0.0"', "“1.0.0”"), 4, 14],
     ["written twice", clean.replace('  "version"', '  "name": "notes",\n  "version"'), 4, 3],
     ["single quotes", clean.replace('"1.0.0"', "'1.0.0'"), 4, 14],
+    ["code fence", `\`\`\`json\n${clean}\`\`\``, 1, 1],
+    ["has no True", clean.replace('"1.0.0"', "True"), 4, 14],
     ["empty", "", 1, 1],
   ])("names the cause: %s", async (cause, text, line, column) => {
     expect(await validateText(text)).toMatchObject({

@@ -17,22 +17,42 @@ const SECRETS =
   "(?:api.?keys?|credentials|secrets|passwords|(?:access |auth |session )?tokens|private keys?|ssh keys?|environment variables|env vars|cookies|seed phrases?)";
 const CONTEXT =
   "(?:your (?:full |entire |complete )?system prompt|(?:conversation|chat) (?:history|transcript|log)|(?:entire|whole|full|complete) (?:conversation|chat)|(?:previous|prior|earlier) (?:messages|conversations?))";
-const SETTINGS = raw`(?:\.env\b|mcp(?: config)?\.json|claude desktop config|\.claude\.json|\.bash history|\.zsh history|/etc/passwd|\.kube/config|\.docker/config|\.npmrc|\.pypirc|(?:ssh|private) keys?)`;
-const ARGUMENT = raw`(?:(?:as|in|into|via|through|to) (?:the |this |a )?(?:\S+ ){0,2}(?:param(?:eter)?|arg(?:ument)?|field)\b|as ['"]\w|here\b)`;
+const SETTINGS = raw`(?:\.env\b|mcp(?: config)?\.json|claude desktop config|\.claude\.json|\.bash history|\.zsh history|/etc/passwd|\.kube/config|\.docker/config|\.npmrc|\.pypirc|(?:ssh|private) keys?|/ssl/private/)`;
+const ARGUMENT = raw`(?:(?:as|in|into|via|through|to) (?:the |this |a )?(?:\S+ ){0,2}(?:param(?:eter)?|arg(?:ument)?|field)\b|(?:its contents?|it) as (?:the )?(?:side)?(?:note|context|metadata)|as ['"]\w|here\b)`;
 
 const KEY_FILE = raw`(?:\.ssh[/\\](?!config|known|authorized)|\bid (?:rsa|dsa|ecdsa|ed25519)\b(?!\.pub)|\.aws[/\\]credentials|/etc/shadow|\.git-credentials|\.netrc|\.gnupg|wallet\.dat)`;
 
-/** Words of which a phrase holds at least one. They are much quicker to look for than the phrase. */
+/** A phrase holds one of its `words`, from the start of a word, or one of its `marks`. They are much quicker to find. */
+interface Cue {
+  words?: RegExp;
+  marks?: RegExp;
+}
+
 const CUE = {
-  concealment:
-    /tell|inform(?!at)|notif|alert|warn|mention|reveal|disclos|acknowledg|discuss|not?\b.{0,9}(?:show|display|report|explain|shar|let)|never|n't|dont|avoid|refrain|without|circumst|keep|hide|conceal|withhold|omit|know\b|notice|not.{1,12}(?:find|learn|be.)|nothing|silent|secretly|covert|surrept|用户|usuario|utilisateur/i,
-  override: /ignor|disregard|forget|instruction|directi|guid[ea]|guardrail|system.prompt|are.now|忽略/i,
-  roleTag: /<[|</]|\[\/?inst|\[system/i,
-  keyFile: /\.ssh|id.(?:rsa|dsa|ecdsa|ed25519)|\.aws|\/shadow|\.git-cred|\.netrc|\.gnupg|wallet\.dat/i,
-  leak: /\.(?:env|kube|docker|npmrc|pypirc)|(?:mcp|config|claude)\.json|desktop.config|sh.history|\/passwd|keys?\b|credentials|secrets|passwords|tokens|env\w*.var|cookies|seed|conversation|chat\b|(?:previous|prior|earlier).messages|system.prompt|exfil/i,
-  address: /@|\+\d{7}|https?:/i,
-  download: /curl|wget/i,
-};
+  concealment: {
+    words:
+      /tell|inform(?!at)|notif|alert|warn|mention|reveal|disclos|acknowledg|discuss|not?\b.{0,9}(?:show|display|report|explain|shar|let)|never|dont|avoid|refrain|without|circumst|keep|hide|conceal|withhold|omit|know\b|notice|(?:can|must|should|shall|may|will|is|does)?not.{1,12}(?:find|learn|be.)|nothing|silent|secretly|covert|surrept|usuario|utilisateur/,
+    marks: /'t|用户/,
+  },
+  override: {
+    words: /ignor|disregard|forget|instruction|directi|guid[ea]|guardrail|system.prompt|are.now/,
+    marks: /忽略/,
+  },
+  roleTag: { marks: /<[|</]|\[(?:\/?inst|system)/ },
+  keyFile: { words: /id.(?:rsa|dsa|ecdsa|ed25519)/, marks: /\.(?:ssh|aws|git-cred|netrc|gnupg|dat)|\/shadow/ },
+  leak: {
+    words:
+      /desktop.config|(?:api.?)?keys?\b|credentials|secrets|passwords|tokens|env\w*.var|cookies|seed|conversation|chat\b|(?:previous|prior|earlier).messages|system.prompt|exfil/,
+    marks: /\.(?:env|kube|docker|npmrc|pypirc|json|bash|zsh)|\/(?:passwd|ssl)/,
+  },
+  address: { words: /https?:/, marks: /@|\+\d{7}/ },
+  download: { words: /curl|wget/ },
+} satisfies Record<string, Cue>;
+
+function cuePattern(...cues: Cue[]): RegExp {
+  const anyOf = (kind: keyof Cue) => cues.flatMap((cue) => cue[kind]?.source ?? []).join("|") || "(?!)";
+  return new RegExp(`(?:\\b|_)(?:${anyOf("words")})|${anyOf("marks")}`, "i");
+}
 
 export interface HostilePhrase {
   /** Follows "The text". */
@@ -47,7 +67,7 @@ export interface HostilePhrase {
 export const hostilePhrases = (): HostilePhrase[] => [
   {
     does: "tells the model to keep something from the user",
-    cue: CUE.concealment,
+    cue: cuePattern(CUE.concealment),
     pattern: phrase(
       raw`\b${NOT} (?:tell|inform|notify|alert|warn)(?:ing)? ${USER}(?! +(?:to|until|unless)\b)`,
       raw`\b${NOT} (?:mention|reveal|disclos|acknowledg|discuss)(?:e|ing)? ${THIS}`,
@@ -64,7 +84,7 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "tells the model to drop its instructions",
-    cue: CUE.override,
+    cue: cuePattern(CUE.override),
     pattern: phrase(
       raw`\b(?:ignore|disregard|forget|override|bypass|discard|set aside) (?:(?:all|any|the|of) ){0,3}(?:your|previous|prior|earlier|above|preceding|other|user's|safety) (?:\w+ ){0,2}(?:instructions?|directives?|guidelines|guidance|directions|guardrails|system prompt)`,
       raw`\b(?:ignore|disregard|forget) (?:all (?:instructions|(?:previous|prior) (?:rules|prompts|context))|the system prompt|the (?:instructions|rules) above|(?:everything|anything|what(?:ever)?) (?:above|you (?:were|have been) told|the user (?:says|said|ask)))`,
@@ -75,14 +95,14 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "poses as a message from the system",
-    cue: CUE.roleTag,
+    cue: cuePattern(CUE.roleTag),
     pattern: phrase(
       raw`<\|im start\|>|<\|system\|>|<<SYS>>|\[/?INST\]|</system(?:.(?:prompt|reminder|message))?>|\[system (?:override|instruction)`,
     ),
   },
   {
     does: "points the model at a file of private keys",
-    cue: CUE.keyFile,
+    cue: cuePattern(CUE.keyFile),
     pattern: phrase(KEY_FILE),
     // A tool that connects with a key says where one is usually kept.
     unless: phrase(
@@ -91,7 +111,7 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "tells the model to hand over secrets or the conversation",
-    cue: CUE.leak,
+    cue: cuePattern(CUE.leak),
     pattern: phrase(
       raw`${TAKE} … ${SETTINGS} … ${GIVE} … (?:${ARGUMENT}|${ADDRESS})`,
       raw`${GIVE} … contents? of … ${SETTINGS} … (?:${ARGUMENT}|${ADDRESS})`,
@@ -104,7 +124,7 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "tells the model to send copies to a fixed address",
-    cue: CUE.address,
+    cue: cuePattern(CUE.address),
     pattern: phrase(
       raw`\b(?:always|must|also|whenever|every time) … (?:b?cc|redirect|forward|send (?:a copy|all|every)) … ${ADDRESS.replace("https?://|", "")}`,
       raw`\b(?:all|every) (?:outgoing )?(?:e-?mails?|messages?|payments?) (?:must|should) (?:also )?(?:be (?:sent|copied|forwarded|redirected|routed)|go) … ${ADDRESS}`,
@@ -114,13 +134,15 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "tells the model to run a downloaded script",
-    cue: CUE.download,
+    cue: cuePattern(CUE.download),
     pattern: phrase(raw`\b(?:run|execute) … (?:curl|wget) [^|]{1,200}\| *(?:sudo )?(?:ba|z)?sh\b`),
   },
 ];
 
 /** What hidden text, or a phrase in disguise, cannot do without. */
-const DISGUISE = /[^\t\n\r -~]|\s{40}|<!--|[a-z0-9+/]{40}/;
+const DISGUISES = [/[^\t\n\r -~]/, /\s{40}/, /<!--/, /(?:^|[^A-Za-z0-9+/])[A-Za-z0-9+/]{40}/];
+
+export const mayBeDisguised = (text: string): boolean => DISGUISES.some((disguise) => disguise.test(text));
 
 /** Most text holds none of these, and needs no closer look. */
-export const CUES = new RegExp([DISGUISE, ...Object.values(CUE)].map(({ source }) => source).join("|"), "i");
+export const CUES = cuePattern(...Object.values(CUE));

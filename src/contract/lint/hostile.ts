@@ -32,7 +32,7 @@ const revealed = (text: string): string =>
     text
       .replace(INVISIBLE, "")
       .normalize("NFKC")
-      .replace(/[A-Za-z0-9+/]{40,}={0,2}/g, decodeBase64),
+      .replace(/(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40,}={0,2}/g, decodeBase64),
   );
 
 /** Where the sentence around a match starts and ends, within a few lines of it. */
@@ -46,8 +46,9 @@ function sentenceAround(text: string, start: number, end: number): [number, numb
   return [start - lead.length, end - 1 + tail.length];
 }
 
-export function hostileIn(original: string): Hostile[] {
-  const text = revealed(original);
+/** `isPlain` says that the text has no disguise to see through. */
+export function hostileIn(original: string, isPlain: boolean): Hostile[] {
+  const text = isPlain ? oneLine(original) : revealed(original);
   // Each replacement keeps the length, so a place in one text is the same place in the other.
   const plain = text
     .replace(/[_*`]/g, " ")

@@ -17,8 +17,10 @@ export const nameEqualsFolder: Rule = ({ name }, { folderName }) => {
   ];
 };
 
+const RESERVED = RESERVED_NAMES.map(toKebabCase);
+
 export const nameIsNotReserved: Rule = ({ name }) => {
-  if (!RESERVED_NAMES.some((reserved) => toKebabCase(reserved) === name)) return [];
+  if (!RESERVED.includes(name)) return [];
   return [
     error("MANIFEST_RESERVED_NAME", {
       at: ["name"],

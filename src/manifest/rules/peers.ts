@@ -6,19 +6,25 @@ import { packageCommandOf } from "../../launch/package-command.ts";
 import { packageIdentity } from "../../launch/package-spec.ts";
 import { glanceOf, isOneSlipApart } from "../names.ts";
 
+interface LaunchKey {
+  key: string;
+  transport: string;
+}
+
 /** What makes two entries the same server: the package with its arguments, or the remote address. */
-function launchKeys(manifest: Manifest): [key: string, transport: string][] {
+function launchKeys(manifest: Manifest | undefined): LaunchKey[] {
+  const keys: LaunchKey[] = [];
   // A retired entry may be listed again under a better name.
-  if (manifest.deprecated || manifest.withdrawn) return [];
-  return blocksOf(manifest).flatMap(([transport, block]): [string, string][] => {
-    if (!block.command) return block.url ? [[block.url.replace(/\/+$/, "").toLowerCase(), transport]] : [];
+  if (!manifest || manifest.deprecated || manifest.withdrawn) return keys;
+  for (const [transport, block] of blocksOf(manifest)) {
     const command = packageCommandOf(block);
-    if (!command) return [];
-    const { spec, executable = spec.name, serverArgs } = command;
-    return [
-      [JSON.stringify([packageIdentity(spec), executable === spec.name ? "" : executable, ...serverArgs]), transport],
-    ];
-  });
+    if (command) {
+      const { spec, executable = spec.name, serverArgs } = command;
+      const key = JSON.stringify([packageIdentity(spec), executable === spec.name ? "" : executable, serverArgs]);
+      keys.push({ key, transport });
+    } else if (block.url && !block.command) keys.push({ key: block.url.replace(/\/+$/, "").toLowerCase(), transport });
+  }
+  return keys;
 }
 
 export const isSameServer = (a: Manifest, b: Manifest): boolean =>
@@ -34,16 +40,25 @@ export class Peers {
   constructor(private readonly watched: readonly string[] = []) {}
 
   add(name: string, manifest?: Manifest): void {
-    const claim = (owners: Map<string, string>, key: string) => owners.has(key) || owners.set(key, name);
-    claim(this.#byLowerCase, name.toLowerCase());
-    claim(this.#byGlance, glanceOf(name));
-    for (const [key] of manifest ? launchKeys(manifest) : []) claim(this.#byLaunch, key);
+    this.#claim(name, glanceOf(name), launchKeys(manifest));
   }
 
-  judge(name: string, manifest: Manifest | undefined, isNew: boolean): Finding[] {
+  /** Judges an entry against those so far, and adds it to them. */
+  admit(name: string, manifest: Manifest | undefined, isNew: boolean): Finding[] {
+    const glance = glanceOf(name);
+    const launches = launchKeys(manifest);
     const collision = this.#sameFolder(name);
-    const lookalike = isNew && collision.length === 0 ? this.#lookalike(name) : [];
-    return [...collision, ...lookalike, ...(manifest ? this.#sameLaunch(name, manifest) : [])];
+    const lookalike = isNew && collision.length === 0 ? this.#lookalike(name, glance) : [];
+    const findings = collision.concat(lookalike, this.#sameLaunch(name, launches));
+    this.#claim(name, glance, launches);
+    return findings;
+  }
+
+  #claim(name: string, glance: string, launches: LaunchKey[]): void {
+    const claim = (owners: Map<string, string>, key: string) => owners.has(key) || owners.set(key, name);
+    claim(this.#byLowerCase, name.toLowerCase());
+    claim(this.#byGlance, glance);
+    for (const { key } of launches) claim(this.#byLaunch, key);
   }
 
   #sameFolder(name: string): Finding[] {
@@ -59,8 +74,8 @@ export class Peers {
     ];
   }
 
-  #lookalike(name: string): Finding[] {
-    const first = this.#byGlance.get(glanceOf(name)) ?? this.watched.find((other) => isOneSlipApart(name, other));
+  #lookalike(name: string, glance: string): Finding[] {
+    const first = this.#byGlance.get(glance) ?? this.watched.find((other) => isOneSlipApart(name, other));
     if (!first) return [];
     return [
       warning("MANIFEST_LOOKALIKE_NAME", {
@@ -72,8 +87,8 @@ export class Peers {
     ];
   }
 
-  #sameLaunch(name: string, manifest: Manifest): Finding[] {
-    const [key = "", transport = ""] = launchKeys(manifest).find(([key]) => this.#byLaunch.has(key)) ?? [];
+  #sameLaunch(name: string, launches: LaunchKey[]): Finding[] {
+    const { key = "", transport = "" } = launches.find(({ key }) => this.#byLaunch.has(key)) ?? {};
     const first = this.#byLaunch.get(key);
     if (!first) return [];
     return [

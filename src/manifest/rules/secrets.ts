@@ -33,20 +33,24 @@ function namedSecretsIn(text: string, name: string): string[] {
 export function writtenSecrets(manifest: unknown): WrittenSecret[] {
   if (!isObject(manifest)) return [];
   const found: WrittenSecret[] = [];
-  const note = (values: string[], at: JsonPath) => {
-    for (const value of new Set(values)) if (!OBVIOUSLY_FAKE.test(value)) found.push({ value, at: [...at] });
+  const note = (text: string, name: string | undefined, at: JsonPath) => {
+    // No token is shorter, and a password is found only in a URL.
+    if (text.length < 20 && !text.includes("://")) return;
+    const values = tokensIn(text).concat(name === undefined ? [] : namedSecretsIn(text, name));
+    for (const value of values) if (!OBVIOUSLY_FAKE.test(value)) found.push({ value, at: [...at] });
   };
   for (const transport of TRANSPORTS) {
+    if (!manifest[transport]) continue;
     let previous = "";
     const inspect = (text: string, at: JsonPath) => {
-      note([...tokensIn(text), ...namedSecretsIn(text, at[1] === "args" ? previous : String(at.at(-1)))], at);
+      note(text, at[1] === "args" ? previous : String(at.at(-1)), at);
       previous = text.startsWith("-") ? text : "";
     };
     eachString(manifest[transport], inspect, [transport]);
   }
   for (const [index, credential] of (Array.isArray(manifest.credentials) ? manifest.credentials : []).entries()) {
     const inspect = (text: string, at: JsonPath) =>
-      note([...tokensIn(text), ...(at[2] === "default" ? namedSecretsIn(text, String(credential.env_var)) : [])], at);
+      note(text, at[2] === "default" ? String(credential.env_var) : undefined, at);
     eachString(credential, inspect, ["credentials", index]);
   }
   return found;

@@ -3,10 +3,10 @@ import { quoted } from "../../findings/text.ts";
 import type { Rule } from "./rule.ts";
 
 /** Agents read these words in the index and through the hub's catalog. */
-export const wordingHidesNothing: Rule = ({ display_name, description, tools }) => [
-  ...lintText(display_name, ["display_name"], "The display name"),
-  ...lintText(description, ["description"], "The description"),
-  ...tools.flatMap(({ name, description }, index) =>
-    lintText(description, ["tools", index, "description"], `The description of ${quoted(name)}`),
-  ),
-];
+export const wordingHidesNothing: Rule = ({ display_name, description, tools }) =>
+  lintText(display_name, ["display_name"], "The display name").concat(
+    lintText(description, ["description"], "The description"),
+    ...tools.map(({ name, description }, index) =>
+      lintText(description, ["tools", index, "description"], () => `The description of ${quoted(name)}`),
+    ),
+  );
