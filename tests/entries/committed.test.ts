@@ -16,6 +16,12 @@ describe("the committed registry", () => {
     expect(Object.values(servers).filter(({ health }) => health.state === "passing").length).toBeGreaterThanOrEqual(40);
   });
 
+  it("has only servers that have passed in its packs", () => {
+    const { servers } = buildIndex(loadCatalog(".", now));
+    const packed = validateEntries({ root: ".", now }).packs.flatMap((pack) => pack.servers);
+    expect(packed.filter((name) => !servers[name].last_validated_at)).toEqual([]);
+  });
+
   it("has no retired server in a pack", () => {
     const { entries, packs } = validateEntries({ root: ".", now });
     const retired = entries
