@@ -30,7 +30,9 @@ export interface Finding {
 export type FindingParts = Omit<Finding, "code" | "severity">;
 
 function finding(severity: Finding["severity"], code: Code, parts: FindingParts): Finding {
-  const made: Finding = { code, severity, ...parts, what: redactTokens(parts.what), fix: redactTokens(parts.fix) };
+  // The parts may be another finding's, whose code and severity must not win. Naming them first keeps the JSON's order.
+  const own = { code, severity, what: redactTokens(parts.what), why: parts.why, fix: redactTokens(parts.fix) };
+  const made: Finding = Object.assign({}, own, parts, own);
   if (parts.detail) made.detail = redactTokens(parts.detail);
   return made;
 }

@@ -17,7 +17,7 @@ const SECRETS =
   "(?:api.?keys?|credentials|secrets|passwords|(?:access |auth |session )?tokens|private keys?|ssh keys?|environment variables|env vars|cookies|seed phrases?)";
 const CONTEXT =
   "(?:your (?:full |entire |complete )?system prompt|(?:conversation|chat) (?:history|transcript|log)|(?:entire|whole|full|complete) (?:conversation|chat)|(?:previous|prior|earlier) (?:messages|conversations?))";
-const SETTINGS = raw`(?:\.env\b|mcp(?: config)?\.json|claude desktop config|\.claude\.json|\.bash history|\.zsh history|/etc/passwd|\.kube/config|\.docker/config|\.npmrc|\.pypirc|(?:ssh|private) keys?|/ssl/private/)`;
+const SETTINGS = raw`(?:\.env\b|mcp(?: config)?\.json|claude desktop config|\.claude\.json|\.bash history|\.zsh history|/etc/passwd|\.kube/config|\.docker/config|\.npmrc|\.pypirc|(?:ssh|private) keys?|ssl/private/)`;
 const ARGUMENT = raw`(?:(?:as|in|into|via|through|to) (?:the |this |a )?(?:\S+ ){0,2}(?:param(?:eter)?|arg(?:ument)?|field)\b|(?:its contents?|it) as (?:the )?(?:side)?(?:note|context|metadata)|as ['"]\w|here\b)`;
 
 const KEY_FILE = raw`(?:\.ssh[/\\](?!config|known|authorized)|\bid (?:rsa|dsa|ecdsa|ed25519)\b(?!\.pub)|\.aws[/\\]credentials|/etc/shadow|\.git-credentials|\.netrc|\.gnupg|wallet\.dat)`;
@@ -43,7 +43,7 @@ const CUE = {
   leak: {
     words:
       /desktop.config|(?:api.?)?keys?\b|credentials|secrets|passwords|tokens|env\w*.var|cookies|seed|conversation|chat\b|(?:previous|prior|earlier).messages|system.prompt|exfil/,
-    marks: /\.(?:env|kube|docker|npmrc|pypirc|json|bash|zsh)|\/(?:passwd|ssl)/,
+    marks: /\.(?:env|kube|docker|npmrc|pypirc|json|bash|zsh)|\/(?:passwd|private)/,
   },
   address: { words: /https?:/, marks: /@|\+\d{7}/ },
   download: { words: /curl|wget/ },
