@@ -26,6 +26,7 @@ jobs:
       - uses: ./.github/actions/setup
         with:
           sandbox: true
+          everything: true
       - name: Install the workflow linters from conda-forge
         run: |
           "$CONDA/bin/conda" create --yes --quiet --prefix .cache/tools --override-channels --channel conda-forge actionlint zizmor

@@ -26,6 +26,8 @@ jobs:
           ref: ${{ github.ref }}
           persist-credentials: false
       - uses: ./.github/actions/setup
+        with:
+          everything: true
       - run: npm run build
       - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:

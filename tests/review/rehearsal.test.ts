@@ -171,8 +171,11 @@ test("a day on which most entries fail records nothing, and the matrix grows wit
   expect(stdout).toMatch(/PROBE_OUTAGE[\s\S]*Shard 2 left no well-formed results/);
 });
 
-test("entries whose tools did not change share one pull request, which the next day leaves alone", async () => {
-  const { github, npm, runProbe, runWrite, runWorkflow } = await rehearse([manifestOf("notes"), manifestOf("tickets")]);
+test("entries whose tools did not change share one pull request, which stays as it is and replaces their own", async () => {
+  const { origin, github, npm, runProbe, runWrite, runWorkflow } = await rehearse([
+    manifestOf("notes"),
+    manifestOf("tickets"),
+  ]);
   for (const name of ["notes", "tickets"]) npm.publish(`@example/${name}`, "1.0.0", fixturePackage());
   await runWorkflow("publish");
   for (const name of ["notes", "tickets"])
@@ -182,7 +185,10 @@ test("entries whose tools did not change share one pull request, which the next 
   expect(github.issues).toMatchObject([
     { branch: "bump/_same-tools", title: "Bump 2 entries with no change to any tool" },
   ]);
+  const superseded = github.addIssue({ pull_request: {}, branch: "bump/notes", into: "main" });
+  git(origin, "branch", "bump/notes", "main");
   github.requests.length = 0;
   await runWrite("bump", results, { daysAhead: 1 });
-  expect(github.requests).toEqual(["GET pulls"]);
+  expect(github.requests.filter((line) => !line.startsWith("GET"))).toEqual([`PATCH pulls/${superseded.number}`]);
+  expect(superseded.state).toBe("closed");
 }, 200_000);

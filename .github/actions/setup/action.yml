@@ -5,6 +5,9 @@ inputs:
   sandbox:
     description: Whether the job starts servers, and so needs bubblewrap and uv.
     default: "false"
+  everything:
+    description: Whether the job builds the site or runs the tests. Any other leaves out the large packages that they need.
+    default: "false"
 
 runs:
   using: composite
@@ -21,6 +24,7 @@ runs:
       shell: bash
       env:
         SANDBOX: ${{ inputs.sandbox }}
+        EVERYTHING: ${{ inputs.everything }}
       run: |
         install_sandbox() {
           [ "$SANDBOX" = true ] || return 0
@@ -30,6 +34,9 @@ runs:
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
         }
         install_sandbox &
+        if [ "$EVERYTHING" != true ]; then
+          npm pkg delete dependencies.astro devDependencies.{@astrojs/check,@biomejs/biome,axe-core,playwright,typescript,vitest}
+        fi
         npm ci --ignore-scripts --no-audit --no-fund
         npm run --silent setup
         wait $!

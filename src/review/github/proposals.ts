@@ -31,3 +31,14 @@ export function propose(
     return true;
   });
 }
+
+/** Closes the pull requests of these branches. The note displaces the marker, so that they do not count as declined. */
+export function retract({ api, repo }: GitHub, branches: ReadonlySet<string>): Promise<void> {
+  return retrying(async () => {
+    const open = await api.paginate(api.pulls.list, { ...repo, state: "open", per_page: 100 });
+    for (const { number, user, head, body } of open) {
+      if (user?.login !== BOT.login || !branches.has(head.ref)) continue;
+      await api.pulls.update({ ...repo, pull_number: number, state: "closed", body: `No longer needed.\n\n${body}` });
+    }
+  });
+}

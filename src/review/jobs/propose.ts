@@ -10,7 +10,7 @@ import type { Facts } from "../facts.ts";
 import { withEvidence } from "../gate.ts";
 import { git } from "../git.ts";
 import { BOT } from "../github/client.ts";
-import { type Proposal, propose } from "../github/proposals.ts";
+import { type Proposal, propose, retract } from "../github/proposals.ts";
 import { withMergedTree } from "../merged-tree.ts";
 import { readFacts } from "../read-facts.ts";
 import { renderReport, SIZE_LIMITS } from "../report/comment.ts";
@@ -25,8 +25,9 @@ import { collectShards } from "./shards.ts";
 const MOST_ROLLING = 100;
 const MOST_OPENED = 30;
 
+const branchOf = (name: string): string => `bump/${name}`;
 /** No entry's name has an underscore. */
-const ROLLING_BRANCH = "bump/_same-tools";
+const ROLLING_BRANCH = branchOf("_same-tools");
 
 /** The facts as they would be had the change held these entries alone. */
 function only(facts: Facts, names: string[]): Facts {
@@ -88,9 +89,12 @@ export async function proposeBumps(job: Job): Promise<Finding[]> {
     ...sound
       .filter(({ bump }) => bump !== "none")
       .map(({ name, version, bump }) =>
-        proposalOf(root, only(facts, [name]), `bump/${name}`, `Bump ${name} to ${version} (${bump})`),
+        proposalOf(root, only(facts, [name]), branchOf(name), `Bump ${name} to ${version} (${bump})`),
       ),
   ];
+
+  const settled = accepted.filter(({ result }) => result.state === "current").map(({ result }) => result.name);
+  await retract(jobGitHub(), new Set([...settled, ...same].map(branchOf)));
 
   let opened = 0;
   for (const proposal of proposals) {

@@ -1,0 +1,38 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import matter from "gray-matter";
+import { expect, test } from "vitest";
+
+const read = (path) => matter(`---\n${readFileSync(path, "utf8")}---\n`).data;
+const jobs = readdirSync(".github/workflows").flatMap((file) =>
+  Object.entries(read(`.github/workflows/${file}`).jobs).map(([id, job]) => ({
+    steps: [],
+    ...job,
+    id: `${file} ${id}`,
+  })),
+);
+const setupSteps = read(".github/actions/setup/action.yml").runs.steps;
+
+test("a job that starts servers has a read-only token, no secret, no stored credentials and no cache", () => {
+  const starting = jobs.filter(({ steps }) => steps.some((step) => step.with?.sandbox));
+  expect(starting.map(({ id }) => id)).toEqual([
+    "bump.yml probe",
+    "check.yml check",
+    "code.yml test",
+    "health.yml probe",
+    "publish.yml probe",
+  ]);
+  for (const job of starting) {
+    expect(job.permissions).toEqual({ contents: "read" });
+    expect(job.steps[0].with["persist-credentials"]).toBe(false);
+    expect(JSON.stringify([job, setupSteps])).not.toMatch(
+      /secrets\.|github\.token|environment|actions\/cache|cache":(?!false)/,
+    );
+  }
+});
+
+test("every action is pinned to a commit, and every script that a step runs exists", () => {
+  const steps = [...jobs.flatMap(({ steps }) => steps), ...setupSteps];
+  expect(steps.flatMap(({ uses }) => uses ?? []).filter((uses) => !/^\.\/|@[0-9a-f]{40}$/.test(uses))).toEqual([]);
+  const scripts = new Set(steps.flatMap(({ run }) => run?.match(/scripts\/\S+/) ?? []));
+  expect([...scripts].filter(existsSync)).toHaveLength(readdirSync("scripts/workflows").length);
+});
