@@ -78,6 +78,7 @@ it("a remote keeps its variables and headers, and Streamable HTTP is preferred",
     ],
   };
   expect(draftOf({ remotes: [{ type: "sse", url: "https://example.com/sse" }, remote] })).toMatchObject({
+    details: { author: "acme" },
     transport: "http",
     block: {
       url: "https://{SKY_TENANT}.example.com/mcp",
