@@ -6,9 +6,9 @@ import { indexEntry } from "../src/catalog/index.ts";
 import { loadCatalog } from "../src/catalog/load.ts";
 import { packageRoot } from "../src/formats/package-root.node.ts";
 import type { Contract, Manifest } from "../src/formats/types.ts";
-import { installationFolder, type KnownListing } from "../src/local/installation.ts";
-import { writePrivateText } from "../src/local/private-files.ts";
-import { type InstalledEntry, newEntry } from "../src/local/state.ts";
+import { installationFolder, type KnownListing } from "../src/local/state/installation.ts";
+import { type InstalledEntry, newEntry } from "../src/local/state/installed.ts";
+import { writePrivateText } from "../src/local/state/private-files.ts";
 import { writeScratchJson } from "./corpus.ts";
 
 const PACKAGES = {

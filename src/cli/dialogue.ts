@@ -2,7 +2,7 @@ import { usageError } from "../findings/finding.ts";
 import { oneLine, printable } from "../findings/text.ts";
 import type { Credential } from "../formats/types.ts";
 import { isSecret } from "../launch/credentials.ts";
-import type { Dialogue } from "../local/dialogue.ts";
+import type { Dialogue } from "../local/install/dialogue.ts";
 import { progress } from "./outcome.ts";
 
 const output = process.stderr;

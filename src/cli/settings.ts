@@ -1,5 +1,5 @@
 import { usageError } from "../findings/finding.ts";
-import type { Overrides } from "../local/state.ts";
+import type { Overrides } from "../local/state/installed.ts";
 import { readSecret } from "./dialogue.ts";
 
 /** The flags that give a server its values. */

@@ -1,9 +1,9 @@
 import { FindingError } from "../findings/finding.ts";
 import { isRequired } from "../launch/credentials.ts";
 import { commandLine, indexFlag } from "../local/command-line.ts";
-import { notListed } from "../local/find.ts";
-import { loadIndex } from "../local/index-source.ts";
-import { readInstalled } from "../local/state.ts";
+import { loadIndex } from "../local/index/source.ts";
+import { notListed } from "../local/servers/find.ts";
+import { readInstalled } from "../local/state/installed.ts";
 import type { Search } from "../search/search.ts";
 import { describeOwnTools, jsonResult, type OwnTool, runOwnTool } from "./own-tools.ts";
 import type { Source } from "./source.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { AgentSelection } from "../formats/types.ts";
-import { watchedFiles } from "../local/servers.ts";
+import { watchedFiles } from "../local/servers/servers.ts";
 import { compactSource } from "./compact.ts";
 import { readOnChange } from "./file-poll.ts";
 import { type Log, logFailure } from "./log.ts";

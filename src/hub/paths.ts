@@ -1,3 +1,3 @@
-import { statePath } from "../local/home.ts";
+import { statePath } from "../local/state/home.ts";
 
 export const hubPaths = () => ({ token: statePath("hub", "token"), instances: statePath("hub", "instances") });

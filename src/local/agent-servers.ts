@@ -2,7 +2,7 @@ import type { Finding } from "../findings/finding.ts";
 import type { Selectable } from "../selection/select.ts";
 import { selectServers } from "../selection/select.ts";
 import { type Agent, findAgents } from "./agents.ts";
-import { type InstalledServer, knownListing } from "./servers.ts";
+import { type InstalledServer, knownListing } from "./servers/servers.ts";
 
 /** What selection reads of an installed server. Its tools are those last seen, or else those that it declares. */
 export function selectable(server: InstalledServer): Selectable {

@@ -1,5 +1,5 @@
 import { shellLine } from "../launch/shell.ts";
-import { configuredIndex, shownAddress } from "./config.ts";
+import { configuredIndex, shownAddress } from "./state/config.ts";
 
 /** A command for the user to run, safe to paste whatever a name holds. `NAME=…` is for the user to fill in. */
 export const commandLine = (...words: string[]): string =>

@@ -13,7 +13,7 @@ import { type Placed, placeSkill } from "../skills/place.ts";
 import { SKILL_LIMITS } from "../skills/skill.ts";
 import { validateSkill } from "../skills/validate.ts";
 import { commandLine, indexFlag } from "./command-line.ts";
-import { bytesBesideIndex, type LoadedIndex, loadIndex } from "./index-source.ts";
+import { bytesBesideIndex, type LoadedIndex, loadIndex } from "./index/source.ts";
 import { installedSkillsFolder } from "./skills-home.ts";
 
 interface Fetched {

@@ -2,8 +2,8 @@ import { appendFileSync, renameSync, statSync } from "node:fs";
 import { timestamp } from "../formats/json-value.ts";
 import type { SkillResult } from "../skills/run/runner.ts";
 import type { Skill } from "../skills/skill.ts";
-import { statePath } from "./home.ts";
-import { makePrivateFolder } from "./private-files.ts";
+import { statePath } from "./state/home.ts";
+import { makePrivateFolder } from "./state/private-files.ts";
 
 const MAX_LOG_BYTES = 1024 * 1024;
 

@@ -1,16 +1,16 @@
 import { formatDiff } from "../../contract/diff-text.ts";
 import { error, FindingError } from "../../findings/finding.ts";
 import { counted, quoted } from "../../findings/text.ts";
-import { hiddenInstructions } from "../../local/agree.ts";
 import { commandLine } from "../../local/command-line.ts";
-import { driftOf } from "../../local/drift.ts";
-import { requireServer } from "../../local/find.ts";
-import { obstaclesTo } from "../../local/health.ts";
-import { waitingLaterTools } from "../../local/later-tools.ts";
-import { appendLog } from "../../local/log.ts";
-import { recordHealth, recordListing } from "../../local/record.ts";
-import { knownListing } from "../../local/servers.ts";
-import { visit } from "../../local/visit.ts";
+import { hiddenInstructions } from "../../local/install/agree.ts";
+import { driftOf } from "../../local/running/drift.ts";
+import { obstaclesTo } from "../../local/running/health.ts";
+import { waitingLaterTools } from "../../local/running/later-tools.ts";
+import { visit } from "../../local/running/visit.ts";
+import { requireServer } from "../../local/servers/find.ts";
+import { recordHealth, recordListing } from "../../local/servers/record.ts";
+import { knownListing } from "../../local/servers/servers.ts";
+import { appendLog } from "../../local/state/log.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import type { Outcome } from "../outcome.ts";
 

@@ -3,11 +3,17 @@ import { split } from "shlex";
 import { FindingError, usageError } from "../../findings/finding.ts";
 import type { Transport } from "../../formats/types.ts";
 import { commandLine } from "../../local/command-line.ts";
-import { absolutePath } from "../../local/home.ts";
-import { appendLog } from "../../local/log.ts";
-import { ownManifest, ownServerFindings, putOwnServer, readOwnManifest, startingIn } from "../../local/own-server.ts";
-import { unsetCredentials } from "../../local/settings.ts";
-import { changeInstalled, type LocalManifest } from "../../local/state.ts";
+import {
+  ownManifest,
+  ownServerFindings,
+  putOwnServer,
+  readOwnManifest,
+  startingIn,
+} from "../../local/servers/own-server.ts";
+import { unsetCredentials } from "../../local/servers/settings.ts";
+import { absolutePath } from "../../local/state/home.ts";
+import { changeInstalled, type LocalManifest } from "../../local/state/installed.ts";
+import { appendLog } from "../../local/state/log.ts";
 import { askFor, hasTerminal } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { type SettingOptions, settingsFrom } from "../settings.ts";

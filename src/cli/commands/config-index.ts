@@ -1,5 +1,8 @@
 import { type Finding, usageError } from "../../findings/finding.ts";
 import { counted } from "../../findings/text.ts";
+import { moveToIndex } from "../../local/index/move.ts";
+import { loadIndex } from "../../local/index/source.ts";
+import { asWarning, findingsOf } from "../../local/refusal.ts";
 import {
   configuredIndex,
   indexAddress,
@@ -10,11 +13,8 @@ import {
   shownAddress,
   writeConfig,
   writeIndexToken,
-} from "../../local/config.ts";
-import { moveToIndex } from "../../local/index-settings.ts";
-import { loadIndex } from "../../local/index-source.ts";
-import { withLock } from "../../local/lock.ts";
-import { asWarning, findingsOf } from "../../local/refusal.ts";
+} from "../../local/state/config.ts";
+import { withLock } from "../../local/state/lock.ts";
 import { readSecret } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { table } from "../table.ts";

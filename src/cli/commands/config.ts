@@ -1,13 +1,19 @@
 import { type Finding, usageError } from "../../findings/finding.ts";
 import { mapValues, own } from "../../formats/json-value.ts";
-import { refreshClients } from "../../local/client-entries.ts";
-import { describeChange } from "../../local/client-report.ts";
-import type { Consent } from "../../local/dialogue.ts";
-import { editServers } from "../../local/edit.ts";
-import { requireServer } from "../../local/find.ts";
-import { isSecretVariable, withoutSecrets } from "../../local/secrets.ts";
-import type { InstalledServer } from "../../local/servers.ts";
-import { absentFolders, misspeltSettings, unset, unsetCredentials, withSettings } from "../../local/settings.ts";
+import { refreshClients } from "../../local/clients/entries.ts";
+import { describeChange } from "../../local/clients/report.ts";
+import type { Consent } from "../../local/install/dialogue.ts";
+import { editServers } from "../../local/servers/edit.ts";
+import { requireServer } from "../../local/servers/find.ts";
+import { isSecretVariable, withoutSecrets } from "../../local/servers/secrets.ts";
+import type { InstalledServer } from "../../local/servers/servers.ts";
+import {
+  absentFolders,
+  misspeltSettings,
+  unset,
+  unsetCredentials,
+  withSettings,
+} from "../../local/servers/settings.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { hasSettings, type SettingOptions, settingsFrom } from "../settings.ts";
@@ -46,7 +52,7 @@ export async function run(name: string | undefined, options: Options): Promise<O
 
   findings.push(...unsetCredentials(after), ...absentFolders(after));
   if (options.check && after.held && (hasSettings(settings) || options.unset)) {
-    const { recheckTools } = await import("../../local/recheck.ts");
+    const { recheckTools } = await import("../../local/install/recheck.ts");
     findings.push(...(await recheckTools({ before, after }, options, terminalDialogue())));
   }
   const clients = await refreshClients(after);

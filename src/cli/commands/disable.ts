@@ -1,4 +1,4 @@
-import { clientRecords } from "../../local/client-records.ts";
+import { clientRecords } from "../../local/clients/records.ts";
 import { commandLine } from "../../local/command-line.ts";
 import type { Outcome } from "../outcome.ts";
 import { setEnabled } from "./enable.ts";

@@ -6,12 +6,12 @@ import { counted, oneLine, truncate } from "../../findings/text.ts";
 import { type DiagnosisOptions, diagnose } from "../../local/doctor/diagnose.ts";
 import { privacyFindings } from "../../local/doctor/machine.ts";
 import { notedHiveVersion } from "../../local/doctor/versions.ts";
-import { settleServers } from "../../local/edit.ts";
-import { requireServers } from "../../local/find.ts";
-import { STARTS_AT_ONCE } from "../../local/health.ts";
-import { loadIndex } from "../../local/index-source.ts";
+import { loadIndex } from "../../local/index/source.ts";
 import { asWarning, findingsOf } from "../../local/refusal.ts";
-import { readInstalled } from "../../local/state.ts";
+import { STARTS_AT_ONCE } from "../../local/running/health.ts";
+import { settleServers } from "../../local/servers/edit.ts";
+import { requireServers } from "../../local/servers/find.ts";
+import { readInstalled } from "../../local/state/installed.ts";
 import type { Outcome } from "../outcome.ts";
 import { table } from "../table.ts";
 

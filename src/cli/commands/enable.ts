@@ -1,4 +1,4 @@
-import { editServers } from "../../local/edit.ts";
+import { editServers } from "../../local/servers/edit.ts";
 import type { Outcome } from "../outcome.ts";
 
 export async function setEnabled(names: string[], enabled: boolean): Promise<Outcome> {

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
 import { counted } from "../../findings/text.ts";
-import { settleServers } from "../../local/edit.ts";
-import { requireServers } from "../../local/find.ts";
-import { checkHealth, faultsOf, STARTS_AT_ONCE } from "../../local/health.ts";
+import { checkHealth, faultsOf, STARTS_AT_ONCE } from "../../local/running/health.ts";
+import { settleServers } from "../../local/servers/edit.ts";
+import { requireServers } from "../../local/servers/find.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { table } from "../table.ts";
 

@@ -4,8 +4,8 @@ import { error, FindingError, usageError } from "../../findings/finding.ts";
 import { counted } from "../../findings/text.ts";
 import { readTextFile, shownPath } from "../../formats/files.node.ts";
 import { LIMITS } from "../../formats/limits.ts";
-import { clientFile } from "../../local/client-files.ts";
-import { importServers } from "../../local/import.ts";
+import { clientFile } from "../../local/clients/files.ts";
+import { importServers } from "../../local/servers/import.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { table } from "../table.ts";
 

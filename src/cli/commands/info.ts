@@ -5,13 +5,12 @@ import { own } from "../../formats/json-value.ts";
 import { isRequired } from "../../launch/credentials.ts";
 import { nativeEntry } from "../../launch/published.ts";
 import { ago } from "../../local/age.ts";
-import { clientRecords } from "../../local/client-records.ts";
+import { clientRecords } from "../../local/clients/records.ts";
 import { commandLine, indexFlag } from "../../local/command-line.ts";
-import { indexAddress, shownAddress } from "../../local/config.ts";
-import { notListed } from "../../local/find.ts";
-import { loadIndex } from "../../local/index-source.ts";
+import { loadIndex } from "../../local/index/source.ts";
 import { asWarning } from "../../local/refusal.ts";
-import { withoutSecrets } from "../../local/secrets.ts";
+import { notListed } from "../../local/servers/find.ts";
+import { withoutSecrets } from "../../local/servers/secrets.ts";
 import {
   describeServer,
   type InstalledServer,
@@ -19,10 +18,11 @@ import {
   readServers,
   toServer,
   withLatest,
-} from "../../local/servers.ts";
-import { standingFindings } from "../../local/standing.ts";
-import { newEntry, readInstalled } from "../../local/state.ts";
-import { registryHealth, shownLaunch, summaryOf } from "../../local/summary.ts";
+} from "../../local/servers/servers.ts";
+import { standingFindings } from "../../local/servers/standing.ts";
+import { registryHealth, shownLaunch, summaryOf } from "../../local/servers/summary.ts";
+import { indexAddress, shownAddress } from "../../local/state/config.ts";
+import { newEntry, readInstalled } from "../../local/state/installed.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { table } from "../table.ts";
 

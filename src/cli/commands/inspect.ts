@@ -1,9 +1,9 @@
 import { shownPath } from "../../formats/files.node.ts";
 import { selectable } from "../../local/agent-servers.ts";
 import { findAgents } from "../../local/agents.ts";
-import { requireServer } from "../../local/find.ts";
-import { resolvedConfig, type Setting } from "../../local/resolved-config.ts";
-import { readServers } from "../../local/servers.ts";
+import { requireServer } from "../../local/servers/find.ts";
+import { resolvedConfig, type Setting } from "../../local/servers/resolved-config.ts";
+import { readServers } from "../../local/servers/servers.ts";
 import { explainServer, explanationLines } from "../../selection/explain.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 

@@ -1,6 +1,6 @@
 import { byCodeUnit, oneLine, truncate } from "../../findings/text.ts";
-import { readServers } from "../../local/servers.ts";
-import { summaryOf } from "../../local/summary.ts";
+import { readServers } from "../../local/servers/servers.ts";
+import { summaryOf } from "../../local/servers/summary.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { table } from "../table.ts";
 
@@ -29,7 +29,7 @@ function listInstalled(): Outcome {
 }
 
 async function listAvailable(address: string | undefined): Promise<Outcome> {
-  const index = await (await import("../../local/index-source.ts")).loadIndex({ index: address });
+  const index = await (await import("../../local/index/source.ts")).loadIndex({ index: address });
   const mine = readServers().filter(({ installation }) => installation?.index === index.address);
   const installed = new Set(mine.map(({ name }) => name));
   const { servers: entries, packs = [] } = index.read();

@@ -1,12 +1,12 @@
 import type { ClientId } from "../../clients/clients.ts";
 import { usageError } from "../../findings/finding.ts";
-import { removeFromClients } from "../../local/client-entries.ts";
-import { clientRecords } from "../../local/client-records.ts";
-import { describeChange } from "../../local/client-report.ts";
+import { removeFromClients } from "../../local/clients/entries.ts";
+import { clientRecords } from "../../local/clients/records.ts";
+import { describeChange } from "../../local/clients/report.ts";
 import { commandLine } from "../../local/command-line.ts";
-import { requireEntries } from "../../local/find.ts";
-import { removeServers } from "../../local/remove.ts";
-import { readInstalled } from "../../local/state.ts";
+import { requireEntries } from "../../local/servers/find.ts";
+import { removeServers } from "../../local/servers/remove.ts";
+import { readInstalled } from "../../local/state/installed.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 
 interface Options {

@@ -1,6 +1,6 @@
 import { formatFindings } from "../../findings/print.ts";
 import { counted, oneLine, truncate } from "../../findings/text.ts";
-import { loadIndex } from "../../local/index-source.ts";
+import { loadIndex } from "../../local/index/source.ts";
 import { searchDocuments } from "../../search/documents.ts";
 import type { Filters, Sort } from "../../search/filters.ts";
 import { createSearch, type SearchResult } from "../../search/search.ts";

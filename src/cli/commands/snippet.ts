@@ -7,7 +7,7 @@ import { formatFindings } from "../../findings/print.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import type { OperatingSystem } from "../../formats/types.ts";
 import { commandLine } from "../../local/command-line.ts";
-import { loadIndex } from "../../local/index-source.ts";
+import { loadIndex } from "../../local/index/source.ts";
 import { type CommonOptions, type Outcome, progress } from "../outcome.ts";
 
 interface Options extends CommonOptions {

@@ -4,8 +4,8 @@ import { missingCredentials } from "../../launch/credentials.ts";
 import { selectable } from "../../local/agent-servers.ts";
 import { type Agent, readAgent } from "../../local/agents.ts";
 import { commandLine } from "../../local/command-line.ts";
-import { withoutSecrets } from "../../local/secrets.ts";
-import { type InstalledServer, readServers } from "../../local/servers.ts";
+import { withoutSecrets } from "../../local/servers/secrets.ts";
+import { type InstalledServer, readServers } from "../../local/servers/servers.ts";
 import { type Explanation, explainServer, explanationLines, serversWithTool } from "../../selection/explain.ts";
 import type { Outcome } from "../outcome.ts";
 

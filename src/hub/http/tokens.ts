@@ -3,7 +3,7 @@ import { existsSync, linkSync, rmSync, statSync } from "node:fs";
 import { error, FindingError } from "../../findings/finding.ts";
 import { errorCode, readTextFile } from "../../formats/files.node.ts";
 import { shellLine } from "../../launch/shell.ts";
-import { writePrivateText } from "../../local/private-files.ts";
+import { writePrivateText } from "../../local/state/private-files.ts";
 import { hubPaths } from "../paths.ts";
 
 /** Whom a token stands for: an agent, by its folder, or else the hub's owner. */

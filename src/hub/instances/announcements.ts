@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../../formats/files.node.ts";
-import { readOwnFile, writeOwnFile } from "../../local/private-files.ts";
+import { readOwnFile, writeOwnFile } from "../../local/state/private-files.ts";
 import { hubPaths } from "../paths.ts";
 
 const HEALTH_TIMEOUT_MS = 3000;

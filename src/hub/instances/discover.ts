@@ -1,6 +1,6 @@
 import { error, type Finding, FindingError } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
-import type { KnownListing } from "../../local/installation.ts";
+import type { KnownListing } from "../../local/state/installation.ts";
 import { ownerToken } from "../http/tokens.ts";
 import { describeOwnTools, jsonResult, type OwnTool, runOwnTool } from "../own-tools.ts";
 import { offerOf, type Timing, Upstream } from "../servers/upstream.ts";

@@ -1,9 +1,9 @@
 import { error, FindingError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Tool } from "../../formats/types.ts";
-import type { KnownListing } from "../../local/installation.ts";
-import { recordListing } from "../../local/record.ts";
-import type { InstalledServer } from "../../local/servers.ts";
+import { recordListing } from "../../local/servers/record.ts";
+import type { InstalledServer } from "../../local/servers/servers.ts";
+import type { KnownListing } from "../../local/state/installation.ts";
 import { logFailure } from "../log.ts";
 import type { SourceContext } from "../source.ts";
 import type { Withholding } from "./withholding.ts";
@@ -34,8 +34,8 @@ export class Ledger {
   async lookForContract(): Promise<void> {
     const { installation } = this.#server;
     if (!installation?.index) return;
-    const { contractOf } = await import("../../local/release.ts");
-    const { storedIndex } = await import("../../local/index-cache.ts");
+    const { contractOf } = await import("../../local/index/release.ts");
+    const { storedIndex } = await import("../../local/index/cache.ts");
     const index = storedIndex(installation.index);
     const contract = index && (await contractOf(index, installation.entry));
     if (contract && !this.known) this.#record(contract);
@@ -81,7 +81,7 @@ export class Ledger {
 
   async #compare(live: KnownListing, isAtStart: boolean): Promise<void> {
     const { compareTools } = await import("./withholding.ts");
-    const { noteLaterTools } = await import("../../local/later-tools.ts");
+    const { noteLaterTools } = await import("../../local/running/later-tools.ts");
     const before = this.withheld;
     const { expected, withheld } = await compareTools(this.#server, this.known, live);
     this.#live = live;

@@ -1,6 +1,6 @@
 // A user can add a hub as one of its own servers, by hand or by importing a client's config.
 import { error, FindingError } from "../../findings/finding.ts";
-import type { InstalledServer } from "../../local/servers.ts";
+import type { InstalledServer } from "../../local/servers/servers.ts";
 import type { Params } from "../protocol/messages.ts";
 
 const HOPS = "hive-mcp/hops";

@@ -1,7 +1,7 @@
 import { type Finding, FindingError } from "../../findings/finding.ts";
 import { commandLine } from "../../local/command-line.ts";
-import type { KnownListing } from "../../local/installation.ts";
-import { type InstalledServer, knownListing, readServers } from "../../local/servers.ts";
+import { type InstalledServer, knownListing, readServers } from "../../local/servers/servers.ts";
+import type { KnownListing } from "../../local/state/installation.ts";
 import type { SourceContext } from "../source.ts";
 import { wouldStartHubsForEver } from "./loops.ts";
 import { ServerSource } from "./server-source.ts";

@@ -1,9 +1,9 @@
 import { FindingError } from "../../findings/finding.ts";
 import { missingCredentials } from "../../launch/credentials.ts";
-import type { InstalledServer } from "../../local/servers.ts";
-import { missingCredential } from "../../local/settings.ts";
-import type { SignIn } from "../../local/sign-in.ts";
-import { connectServer } from "../../local/visit.ts";
+import type { SignIn } from "../../local/running/sign-in.ts";
+import { connectServer } from "../../local/running/visit.ts";
+import type { InstalledServer } from "../../local/servers/servers.ts";
+import { missingCredential } from "../../local/servers/settings.ts";
 import type { Connection } from "../../probe/connect.ts";
 
 /** The failures that may pass. A server that was too slow or refused a key would only do so again. */

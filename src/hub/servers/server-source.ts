@@ -1,12 +1,12 @@
 import type { Finding } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Tool } from "../../formats/types.ts";
-import { isUrl } from "../../local/config.ts";
-import type { KnownListing } from "../../local/installation.ts";
-import { recordHealth, recordUse } from "../../local/record.ts";
-import { withoutSecrets } from "../../local/secrets.ts";
-import type { InstalledServer } from "../../local/servers.ts";
-import type { SignIn } from "../../local/sign-in.ts";
+import type { SignIn } from "../../local/running/sign-in.ts";
+import { recordHealth, recordUse } from "../../local/servers/record.ts";
+import { withoutSecrets } from "../../local/servers/secrets.ts";
+import type { InstalledServer } from "../../local/servers/servers.ts";
+import { isUrl } from "../../local/state/config.ts";
+import type { KnownListing } from "../../local/state/installation.ts";
 import type { Connection } from "../../probe/connect.ts";
 import type { Call } from "../call.ts";
 import { findingsIn, logFailure } from "../log.ts";
@@ -32,7 +32,7 @@ const signInTool = (server: string): Tool => ({
 /** A user who runs only the hub must still learn that a server was withdrawn. It is fetched only once it is stale. */
 async function renewIndex({ installation }: InstalledServer): Promise<void> {
   const index = installation?.index;
-  if (index && isUrl(index)) await (await import("../../local/index-source.ts")).loadIndex({ index });
+  if (index && isUrl(index)) await (await import("../../local/index/source.ts")).loadIndex({ index });
 }
 
 /** An installed server, offered from its known list and started at its first call. */
@@ -140,11 +140,11 @@ export class ServerSource implements Source {
   }
 
   async #connect(): Promise<Connection> {
-    const { forUser, usesOAuth } = await import("../../local/visit.ts");
+    const { forUser, usesOAuth } = await import("../../local/running/visit.ts");
     const { reach } = await import("./reach.ts");
     this.#forUser = (finding) => forUser(this.#server, finding);
     if (this.#server.transport !== "stdio" && usesOAuth(this.#server)) {
-      const { SignIn } = await import("../../local/sign-in.ts");
+      const { SignIn } = await import("../../local/running/sign-in.ts");
       this.#signIn ??= new SignIn(this.#server, () => void this.#upstream.start().catch(() => {}));
     }
     return reach(this.#server, this.#signIn);

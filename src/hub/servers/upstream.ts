@@ -1,6 +1,6 @@
 import { error, type Finding, FindingError } from "../../findings/finding.ts";
 import type { Tool } from "../../formats/types.ts";
-import type { KnownListing } from "../../local/installation.ts";
+import type { KnownListing } from "../../local/state/installation.ts";
 import type { Connection } from "../../probe/connect.ts";
 import type { Call } from "../call.ts";
 import { findingsIn } from "../log.ts";

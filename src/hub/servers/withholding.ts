@@ -1,10 +1,10 @@
 import { diffTools } from "../../contract/diff.ts";
 import { toolsDigest } from "../../contract/digest.node.ts";
 import type { Finding } from "../../findings/finding.ts";
-import { driftOf, toolsChanged } from "../../local/drift.ts";
-import type { KnownListing } from "../../local/installation.ts";
-import { withLaterTools } from "../../local/later-tools.ts";
-import type { InstalledServer } from "../../local/servers.ts";
+import { driftOf, toolsChanged } from "../../local/running/drift.ts";
+import { withLaterTools } from "../../local/running/later-tools.ts";
+import type { InstalledServer } from "../../local/servers/servers.ts";
+import type { KnownListing } from "../../local/state/installation.ts";
 
 export interface Withholding {
   /** The changed, new and removed ones. */

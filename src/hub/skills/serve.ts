@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import type { Hono } from "hono";
 import { usageError } from "../../findings/finding.ts";
-import { absolutePath } from "../../local/home.ts";
 import { installedSkillsFolder } from "../../local/skills-home.ts";
+import { absolutePath } from "../../local/state/home.ts";
 import { isSkillFolder } from "../../skills/folder.ts";
 import type { Source, SourceContext } from "../source.ts";
 import type { Calls } from "./calls.ts";

@@ -7,10 +7,10 @@ import { shownPath } from "../../formats/files.node.ts";
 import { own } from "../../formats/json-value.ts";
 import { shellLine } from "../../launch/shell.ts";
 import { commandLine } from "../command-line.ts";
-import { statePath } from "../home.ts";
-import { type InstalledServer, launchOf } from "../servers.ts";
-import { absentFolders, unsetCredentials } from "../settings.ts";
-import { systemFindings } from "../standing.ts";
+import { type InstalledServer, launchOf } from "../servers/servers.ts";
+import { absentFolders, unsetCredentials } from "../servers/settings.ts";
+import { systemFindings } from "../servers/standing.ts";
+import { statePath } from "../state/home.ts";
 import { type Check, judged, skipped } from "./check.ts";
 
 const PROVIDERS: Record<string, string> = {

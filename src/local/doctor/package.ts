@@ -3,8 +3,8 @@ import { quoted } from "../../findings/text.ts";
 import { lookUpPackage } from "../../packages/lookup.ts";
 import { lookUpAdvisories } from "../../packages/osv.ts";
 import { commandLine } from "../command-line.ts";
-import type { InstalledServer } from "../servers.ts";
-import { advisoryFindings } from "../standing.ts";
+import type { InstalledServer } from "../servers/servers.ts";
+import { advisoryFindings } from "../servers/standing.ts";
 import { type Check, judged, skipped } from "./check.ts";
 
 const BRIEFLY = { timeoutMs: 8000, retries: 0 };

@@ -1,0 +1,30 @@
+import type { ConfigClientId } from "../../clients/clients.ts";
+import type { OwnFields } from "../../clients/own-fields.ts";
+import { statePath } from "../state/home.ts";
+import { readOwnFile, writeOwnFile } from "../state/private-files.ts";
+import type { Scope } from "./files.ts";
+
+export interface ClientPlace {
+  client: ConfigClientId;
+  scope: Scope;
+  file: string;
+}
+
+/** An entry that this command wrote in a client's config. It holds no value of that entry. */
+export interface ClientRecord extends ClientPlace {
+  server: string;
+  fields: OwnFields;
+}
+
+const recordsPath = (): string => statePath("clients.json");
+const readRecords = () => ({ entries: [], ...readOwnFile<{ entries: ClientRecord[] }>(recordsPath()) });
+
+export const clientRecords = (server: string): ClientRecord[] =>
+  readRecords().entries.filter((record) => record.server === server);
+
+/** Remembers a server's entry in a file, or forgets it when there is no `record`. Call it under the lock. */
+export function setClientRecord(server: string, file: string, record?: ClientRecord): void {
+  const stored = readRecords();
+  const others = stored.entries.filter((other) => other.server !== server || other.file !== file);
+  writeOwnFile(recordsPath(), { ...stored, entries: record ? [...others, record] : others });
+}

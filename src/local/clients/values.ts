@@ -1,0 +1,102 @@
+import { CONFIG_CLIENTS } from "../../clients/clients.ts";
+import { osOf } from "../../clients/paths.ts";
+import { type ServerConfig, serverConfig } from "../../clients/server-config.ts";
+import { error, FindingError } from "../../findings/finding.ts";
+import { listed, quoted } from "../../findings/text.ts";
+import { mapValues, own } from "../../formats/json-value.ts";
+import type { Credential } from "../../formats/types.ts";
+import { blocksOf, type Launchable } from "../../launch/blocks.ts";
+import { isSecret, type Values } from "../../launch/credentials.ts";
+import { commandLine } from "../command-line.ts";
+import { secretsOf } from "../servers/secrets.ts";
+import { type InstalledServer, withHeaders } from "../servers/servers.ts";
+import { isInRepository } from "./files.ts";
+import type { ClientPlace } from "./records.ts";
+
+/** The user's own variables and headers become secret credentials, so that they are placed as carefully. */
+function withOverrides({ name, manifest, entry }: InstalledServer): { launchable: Launchable; stored: Values } {
+  const { env, headers } = entry.overrides;
+  const variableOf = (header: string) => `${name}_${header}`.toUpperCase().replace(/\W|^(?=\d)/g, "_");
+  const stored = {
+    ...env,
+    ...Object.fromEntries(Object.entries(headers).map(([key, value]) => [variableOf(key), value])),
+  };
+  const declared = manifest.credentials ?? [];
+  const added = Object.keys(stored)
+    .filter((variable) => !declared.some(({ env_var }) => env_var === variable))
+    .map((env_var): Credential => ({ id: env_var, env_var, description: "Your own setting" }));
+  const blocks = blocksOf(manifest).map(([transport, block]) => [
+    transport,
+    {
+      ...block,
+      env: { ...block.env, ...mapValues(env, (_, variable) => `{${variable}}`) },
+      headers: withHeaders(
+        block.headers ?? {},
+        mapValues(headers, (_, header) => `{${variableOf(header)}}`),
+      ),
+    },
+  ]);
+  return { launchable: { ...manifest, ...Object.fromEntries(blocks), credentials: [...declared, ...added] }, stored };
+}
+
+function secretInSharedFile({ name }: InstalledServer, { client, scope, file }: ClientPlace, secrets: string) {
+  const hub = "give the client `hive-mcp serve` as its server, which reads the secret from hive-mcp's own files";
+  return new FindingError(
+    error("CLIENT_SECRET_IN_PROJECT", {
+      file,
+      what: `${CONFIG_CLIENTS[client].label} would need ${secrets} of ${quoted(name)} written into this file`,
+      why: `It is in ${scope === "project" ? "a project" : "a git repository"}, where a secret could be committed.`,
+      fix: scope === "project" ? `Use --scope user, or ${hub}.` : `Move the file out of the repository, or ${hub}.`,
+    }),
+  );
+}
+
+const missingValue = ({ name }: InstalledServer, { client }: ClientPlace, variable: string) =>
+  new FindingError(
+    error("CLIENT_VALUE_MISSING", {
+      what: `${quoted(name)} has no value for ${variable}`,
+      why: `${CONFIG_CLIENTS[client].label} needs it written into its config.`,
+      fix: `${commandLine("config", name, "--set")} ${variable}=…`,
+    }),
+  );
+
+/**
+ * An installed server as one file should hold it. A secret is written only into a file of the user's own, and only when
+ * the client could not get it otherwise: from its own store, or from the variable that the user keeps it in.
+ */
+export function configFor(server: InstalledServer, place: ClientPlace): ServerConfig {
+  const { launchable, stored } = withOverrides(server);
+  const known = { ...server.values, ...stored };
+  const { prompts, variables } = CONFIG_CLIENTS[place.client];
+  const build = (values: Values) =>
+    serverConfig(launchable, {
+      client: place.client,
+      os: osOf(process.platform),
+      transport: server.transport,
+      values,
+      wanted: Object.keys(known),
+    });
+  const isPrivate = place.scope === "user" && !isInRepository(place.file);
+
+  const referenced = build({}).credentials.filter(({ delivery }) => delivery !== "left_out");
+  const written = referenced.flatMap(({ credential, delivery }) => {
+    const value = own(delivery === "blank" ? known : stored, credential.env_var) ?? credential.default;
+    const isAllowed = !isSecret(credential) || (isPrivate && !prompts);
+    return value !== undefined && isAllowed && !variables?.pattern.test(value) ? [[credential.env_var, value]] : [];
+  });
+  const config = build(Object.fromEntries(written));
+
+  const blanks = config.credentials.flatMap(({ credential, delivery }) =>
+    delivery === "blank" ? credential.env_var : [],
+  );
+  const missing = blanks.find((variable) => own(known, variable) === undefined);
+  if (missing) throw missingValue(server, place, missing);
+  if (blanks.length > 0) throw secretInSharedFile(server, place, listed(blanks));
+  if (!isPrivate && holdsSecret(server, config)) throw secretInSharedFile(server, place, "a secret");
+  return config;
+}
+
+/** A user's own server may also have a secret written straight into its launch. */
+export const holdsSecret = (server: InstalledServer, { credentials, entry }: ServerConfig): boolean =>
+  credentials.some(({ credential, delivery }) => delivery === "written" && isSecret(credential)) ||
+  (!server.held && secretsOf(server).some((secret) => JSON.stringify(entry).includes(secret)));

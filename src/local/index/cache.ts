@@ -1,0 +1,69 @@
+import { createHash } from "node:crypto";
+import { copyFileSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseOrUndefined } from "../../formats/json-document.ts";
+import { isObject } from "../../formats/json-value.ts";
+import { layout } from "../../formats/layout.ts";
+import { packageRoot } from "../../formats/package-root.node.ts";
+import { configuredIndex, isUrl, PUBLIC_INDEX } from "../state/config.ts";
+import { statePath } from "../state/home.ts";
+import { makePrivateFolder } from "../state/private-files.ts";
+import { type IndexFile, openIndexFile } from "./file.ts";
+
+/** `last_fetched`. Hive writes only the time, so its own fetch drops our validators with the copy that they describe. */
+export interface LastFetch {
+  timestamp: string;
+  url?: string;
+  etag?: string;
+  last_modified?: string;
+}
+
+export interface StoredIndex extends IndexFile {
+  /** The URL or absolute path that an installed server remembers. */
+  address: string;
+  /** Where the files beside the index are: the address, unless a clone stands in for the public index. */
+  location: string;
+  /** Absent for a file, which is always current. */
+  lastFetch?: LastFetch;
+}
+
+const ownFolder = (address: string): string =>
+  statePath("cache", "indexes", createHash("sha256").update(address).digest("hex").slice(0, 16));
+
+/** Hive runs what is in `cache/`, so only the configured index goes there. */
+export const cacheFolderOf = (address: string): string =>
+  isUrl(address) && address === configuredIndex() ? statePath("cache") : ownFolder(address);
+
+function readLastFetch(folder: string): LastFetch {
+  const path = join(folder, "last_fetched");
+  const value = existsSync(path) && parseOrUndefined(readFileSync(path, "utf8"));
+  return { timestamp: "", ...(isObject(value) && value) };
+}
+
+/** The index of the clone that this command runs from, which stands in until the public one has been fetched. */
+export function clonesIndex(address: string): StoredIndex | undefined {
+  const location = join(packageRoot, layout.index);
+  if (address !== PUBLIC_INDEX || !existsSync(location)) return undefined;
+  return { ...openIndexFile(location, ownFolder(location)), address, location };
+}
+
+/** The index as this machine last saw it, however old, with no request. */
+export function storedIndex(address: string): StoredIndex | undefined {
+  const folder = cacheFolderOf(address);
+  if (!isUrl(address)) return { ...openIndexFile(address, folder), address, location: address };
+  const copy = join(folder, layout.index);
+  const lastFetch = readLastFetch(folder);
+  if (!existsSync(copy) || (lastFetch.url ?? address) !== address) return clonesIndex(address);
+  return { ...openIndexFile(copy, folder), address, location: address, lastFetch };
+}
+
+/** Copies the configured index to where it is looked for once another has taken its place. */
+export function keepCachedIndex(address: string): void {
+  if (!isUrl(address) || !storedIndex(address)?.lastFetch) return;
+  makePrivateFolder(ownFolder(address));
+  for (const file of [layout.index, "last_fetched"].filter((name) => existsSync(statePath("cache", name))))
+    copyFileSync(statePath("cache", file), join(ownFolder(address), file));
+}
+
+export const storedIndexPath = (address: string): string =>
+  isUrl(address) ? join(cacheFolderOf(address), layout.index) : address;

@@ -1,0 +1,114 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { error, type Finding, FindingError, messageOf, warning } from "../../findings/finding.ts";
+import { parseOrUndefined } from "../../formats/json-document.ts";
+import { layout } from "../../formats/layout.ts";
+import { LIMITS } from "../../formats/limits.ts";
+import { shellLine } from "../../launch/shell.ts";
+import { ago } from "../age.ts";
+import { configuredIndex, indexAddress, isUrl, readConfig, shownAddress } from "../state/config.ts";
+import { hiveTime } from "../state/installed.ts";
+import { writePrivateJson, writePrivateText } from "../state/private-files.ts";
+import { cacheFolderOf, clonesIndex, type LastFetch, type StoredIndex, storedIndex } from "./cache.ts";
+import { download } from "./download.ts";
+import { openIndexFile, parseIndex } from "./file.ts";
+
+export interface LoadedIndex extends StoredIndex {
+  /** A warning when the fetch failed and the last good index is used. */
+  findings: Finding[];
+}
+
+export interface IndexChoice {
+  /** A file or a URL. Left out, it is the configured one. */
+  index?: string;
+  /** Asks for a newer index however young the cached one is. */
+  refresh?: boolean;
+}
+
+export async function loadIndex({ index, refresh }: IndexChoice = {}): Promise<LoadedIndex> {
+  const address = index === undefined ? configuredIndex() : indexAddress(index);
+  const stored = lastGoodIndex(address);
+  if (stored && (!isUrl(address) || (!refresh && isFresh(stored.lastFetch)))) return { ...stored, findings: [] };
+  try {
+    return { ...(await fetchIndex(address, stored)), findings: [] };
+  } catch (cause) {
+    const what = `The index at ${shownAddress(address)} could not be fetched: ${messageOf(cause)}`;
+    const fix = /answered 40[134]/.test(what)
+      ? `Check the address. If it needs a token: hive-mcp config --index-url ${shellLine([shownAddress(address)])} --index-token`
+      : "Check the network and the address, which `hive-mcp config` shows.";
+    if (!stored) throw new FindingError(error("INDEX_UNAVAILABLE", { what, why: "There is no earlier copy.", fix }));
+    const why = stored.lastFetch
+      ? `The last good one is used, which was fetched ${ago(stored.lastFetch.timestamp)}.`
+      : "This clone's own index is used.";
+    return { ...stored, findings: [warning("INDEX_STALE", { what, why, fix })] };
+  }
+}
+
+/** Hive caches whatever it is sent, so a cached copy may be no index. */
+function lastGoodIndex(address: string): StoredIndex | undefined {
+  const stored = storedIndex(address);
+  if (!stored?.lastFetch) return stored;
+  try {
+    stored.entries([]);
+    return stored;
+  } catch {
+    return clonesIndex(address);
+  }
+}
+
+function isFresh(lastFetch: LastFetch | undefined): boolean {
+  if (!lastFetch) return true;
+  const hours = (Date.now() - Date.parse(lastFetch.timestamp)) / 3_600_000;
+  return hours >= 0 && hours < readConfig().refresh_interval_hours;
+}
+
+async function fetchIndex(address: string, stored: StoredIndex | undefined): Promise<StoredIndex> {
+  const { etag, last_modified } = stored?.lastFetch ?? {};
+  const { status, headers, text } = await download(address, {
+    index: address,
+    // With a copy at hand, a slow host is not worth a long wait.
+    ...(stored && { timeoutMs: 15_000, retries: 0 }),
+    headers: { ...(etag && { "if-none-match": etag }), ...(last_modified && { "if-modified-since": last_modified }) },
+    maxBytes: LIMITS.indexBytes,
+  });
+  const folder = cacheFolderOf(address);
+  const noteFetch = (validators: Partial<LastFetch>): LastFetch => {
+    const lastFetch = { timestamp: hiveTime(), url: address, ...validators };
+    writePrivateJson(join(folder, "last_fetched"), lastFetch);
+    return lastFetch;
+  };
+  if (status === 304 && stored?.lastFetch) return { ...stored, lastFetch: noteFetch({ etag, last_modified }) };
+  if (status !== 200) throw new Error(`it answered ${status}`);
+  const parsed = parseIndex(text);
+  if (!parsed) throw new Error("the answer is not a registry index");
+
+  const copy = join(folder, layout.index);
+  writePrivateText(copy, text);
+  const lastFetch = noteFetch({
+    etag: headers.get("etag") ?? undefined,
+    last_modified: headers.get("last-modified") ?? undefined,
+  });
+  return { ...openIndexFile(copy, folder, parsed), address, location: address, lastFetch };
+}
+
+/** The file at a path of `layout`, beside the index. Undefined when there is none; throws if it cannot tell. */
+export async function bytesBesideIndex({ address, location }: StoredIndex, path: string): Promise<Buffer | undefined> {
+  if (path.split(/[/\\]/).includes("..")) return undefined;
+  if (!isUrl(location)) {
+    const file = join(dirname(location), path);
+    return existsSync(file) ? readFileSync(file) : undefined;
+  }
+  const url = new URL(path.split("/").map(encodeURIComponent).join("/"), location).href;
+  const { status, bytes } = await download(url, { index: address, maxBytes: LIMITS.toolFileBytes });
+  if (status === 200) return bytes;
+  if (status === 404) return undefined;
+  throw new Error(`it answered ${status}`);
+}
+
+async function textBesideIndex(index: StoredIndex, path: string): Promise<string | undefined> {
+  const bytes = await bytesBesideIndex(index, path);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+export const jsonBesideIndex = async (index: StoredIndex, path: string): Promise<unknown> =>
+  parseOrUndefined((await textBesideIndex(index, path)) ?? "");

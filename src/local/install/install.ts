@@ -1,0 +1,195 @@
+import { copyFileSync, existsSync } from "node:fs";
+import { formatDiff } from "../../contract/diff-text.ts";
+import { error, type Finding, FindingError, hasErrors } from "../../findings/finding.ts";
+import { quoted } from "../../findings/text.ts";
+import { own } from "../../formats/json-value.ts";
+import type { IndexEntry } from "../../formats/types.ts";
+import { isSecret, missingCredentials } from "../../launch/credentials.ts";
+import type { NetworkLaunch } from "../../launch/resolve.ts";
+import { removeFolder } from "../../probe/address.ts";
+import { commandLine } from "../command-line.ts";
+import type { StoredIndex } from "../index/cache.ts";
+import { contractOf } from "../index/release.ts";
+import { diffNames, driftOf, toolsChanged } from "../running/drift.ts";
+import { grantFile } from "../running/sign-in.ts";
+import { visit } from "../running/visit.ts";
+import { credentialsInLaunch, fieldsForHive } from "../servers/hive-launch.ts";
+import { nameTaken } from "../servers/own-server.ts";
+import { healthFields } from "../servers/record.ts";
+import { describeServer, type InstalledServer, launchOf, toServer } from "../servers/servers.ts";
+import { absentFolders, missingCredential, setCommand, withSettings } from "../servers/settings.ts";
+import { advisoryFindings, systemFindings } from "../servers/standing.ts";
+import { inNewFolder, markForRemoval } from "../state/folders.ts";
+import {
+  type Installation,
+  installationFolder,
+  type KnownListing,
+  writeInstallation,
+  writeListing,
+} from "../state/installation.ts";
+import { changeInstalled, type InstalledEntry, newEntry, type Overrides } from "../state/installed.ts";
+import { appendLog } from "../state/log.ts";
+import { agreeOnTools, keepsContract } from "./agree.ts";
+import { confirmSensitive, introduction, warnOfCode } from "./consent.ts";
+import type { Consent, Dialogue } from "./dialogue.ts";
+import { withPackage } from "./package.ts";
+
+/** One release to put in place, by `install` or by `update`. */
+export interface InstallJob extends Pick<Installation, "transport" | "roles"> {
+  index: StoredIndex;
+  release: IndexEntry;
+  pinned: boolean;
+  settings: Overrides;
+  /** The installation that it takes over from, whose settings it keeps. */
+  replaces?: InstalledServer;
+  /** The command's words, for a fix that says to run it again. */
+  retry: string[];
+  /** In seconds. */
+  timeout?: number;
+  /** May refuse, by throwing, before the package is fetched. */
+  beforeFetch?(server: InstalledServer): void;
+  /** May refuse, by throwing, once the tools have been seen. */
+  beforeCommit?(listing: KnownListing): Promise<void>;
+}
+
+export interface Installed {
+  server: InstalledServer;
+  listing?: KnownListing;
+  findings: Finding[];
+}
+
+/** The job's server, on top of what the user has set in the entry that it replaces. */
+function serverOf(job: InstallJob, before: InstalledEntry | undefined, installed_at = ""): InstalledServer {
+  const { index, release, pinned, settings, transport, roles } = job;
+  const entry = newEntry(release, {
+    ...before,
+    source: "registry",
+    manifest: release,
+    manifest_version: release.version,
+    transport: release.transport.default,
+    installed_at,
+    installed_by: `hive-mcp ${job.retry[0]}`,
+    pinned,
+    auto_update: !pinned && (!before || before.pinned || before.auto_update),
+    resolved_package_version: release.package?.version ?? null,
+    overrides: withSettings(before?.overrides ?? { env: {}, headers: {} }, settings, release),
+  });
+  return describeServer(release.name, entry, { index: index.address, entry: release, transport, roles });
+}
+
+/** Adds the answers to the settings. An exported secret stays in the environment, unless the launch must have it written in. */
+async function withCredentials(job: InstallJob, server: InstalledServer, { ask }: Dialogue): Promise<InstallJob> {
+  const { name, manifest, values, entry } = server;
+  const missing = missingCredentials(manifest, values);
+  if (missing.length > 0 && !ask) {
+    const fix = setCommand(
+      job.retry,
+      missing.map(({ env_var }) => env_var),
+    );
+    throw new FindingError(missing.map((one) => ({ ...missingCredential(name, one, job.retry), fix })));
+  }
+  const env = { ...job.settings.env };
+  for (const credential of manifest.credentials ?? []) {
+    const { env_var } = credential;
+    const exported = own(entry.overrides.env, env_var) === undefined && own(values, env_var);
+    if (ask && missing.includes(credential)) env[env_var] = await ask(credential);
+    else if (exported && (!isSecret(credential) || credentialsInLaunch(server).includes(env_var)))
+      env[env_var] = exported;
+  }
+  return { ...job, settings: { ...job.settings, env } };
+}
+
+/** A token is for one address, so it is carried over only while that stays the same. */
+function keepSignIn(from: InstalledServer, to: InstalledServer): void {
+  const addressOf = (server: InstalledServer) => (launchOf(server) as Partial<NetworkLaunch>).url;
+  if (existsSync(grantFile(from)) && addressOf(from) === addressOf(to)) copyFileSync(grantFile(from), grantFile(to));
+}
+
+/** Starts the server, and gives the list that it will be held to. */
+async function verify(server: InstalledServer, job: InstallJob, consent: Consent, dialogue: Dialogue) {
+  const { name } = server;
+  const { index, release, retry, timeout } = job;
+  const seen = await visit(server, { timeout, retry });
+  if ("failure" in seen) throw new FindingError(seen.failure);
+  if ("signIn" in seen) {
+    dialogue.say(`${name} signs you in through a browser when it is first used.`);
+    return { listing: await contractOf(index, release), health: {} };
+  }
+  const live = seen.listing;
+  const diff = await driftOf(server, undefined, live);
+  if (
+    diff &&
+    !(await agreeOnTools({ server, live, diff, isExplained: await keepsContract(server) }, consent, dialogue))
+  ) {
+    const why = "What would run is not what the registry checked, so nothing was installed.";
+    const fix = `If you trust the difference: ${commandLine(...retry, "--accept-tools")}`;
+    throw new FindingError({ ...toolsChanged(name, diff), severity: "error", why, fix });
+  }
+  const unlisted = release.tools_digest || release.tools.length === 0 ? undefined : diffNames(release, live);
+  if (unlisted && unlisted.bump !== "none")
+    dialogue.say(
+      `${name} has no contract yet, and its tools are not those that its entry names:\n${formatDiff(unlisted)}`,
+    );
+  return { listing: live, health: healthFields(server) };
+}
+
+/** A fix that says to run the command again must keep what the user has given so far. */
+function withFlags({ retry, settings, roles }: InstallJob, { acceptSensitive, acceptTools }: Consent): string[] {
+  return [
+    ...retry,
+    ...(roles && retry[0] === "install" ? ["--roles", roles.join(",")] : []),
+    ...(acceptSensitive ? ["--accept-sensitive"] : []),
+    ...(acceptTools ? ["--accept-tools"] : []),
+    ...Object.keys(settings.headers).flatMap((name) => ["--header", `${name}=…`]),
+    ...Object.keys(settings.env).flatMap((name) => ["--set", `${name}=…`]),
+  ];
+}
+
+/** Installs the package, starts it and checks its tools. One write then puts it in use; until that, nothing has changed. */
+export async function installRelease(asked: InstallJob, consent: Consent, dialogue: Dialogue): Promise<Installed> {
+  const given = { ...asked, retry: withFlags(asked, consent) };
+  const { release, replaces, retry } = given;
+  const { name, version } = release;
+  const findings = [...systemFindings(release), ...advisoryFindings(name, release.advisories ?? [], false)];
+  if (hasErrors(findings)) throw new FindingError(findings);
+
+  const planned = serverOf(given, replaces?.entry);
+  dialogue.say(introduction(planned));
+  await warnOfCode(name, retry, consent, dialogue);
+  if (release.security_sensitive && !replaces?.manifest.security_sensitive)
+    await confirmSensitive(name, retry, consent, dialogue);
+  const job = await withCredentials(given, planned, dialogue);
+  job.beforeFetch?.(serverOf(job, replaces?.entry));
+
+  const { server, listing, replaced } = await inNewFolder(name, async (installed_at) => {
+    const candidate = await withPackage(serverOf(job, replaces?.entry, installed_at), dialogue);
+    if (replaces) keepSignIn(replaces, candidate);
+    const { listing, health } = await verify(candidate, job, consent, dialogue);
+    if (listing) await job.beforeCommit?.(listing);
+    if (listing) writeListing(candidate.folder, listing);
+    writeInstallation(candidate.folder, candidate.installation as Installation);
+
+    return changeInstalled((entries) => {
+      // Another command may have changed the entry while this one was starting the server.
+      const current = entries.get(name);
+      if (current && toServer(name, current).installation?.index !== job.index.address)
+        throw nameTaken(name, "Another command has just put it there.");
+      if (replaces && !current) throw removedMeanwhile(name);
+      const server = describeServer(name, serverOf(job, current, installed_at).entry, candidate.installation);
+      entries.set(name, Object.assign(server.entry, health, fieldsForHive(server)));
+      return { server, listing, replaced: current && markForRemoval(installationFolder(name, current)) };
+    });
+  });
+  appendLog({ event: retry[0] === "update" ? "update" : "install", server: name, version, pinned: job.pinned });
+  if (replaced) removeFolder(replaced);
+  return { server, listing, findings: [...findings, ...absentFolders(server)] };
+}
+
+const removedMeanwhile = (name: string): FindingError =>
+  new FindingError(
+    error("SERVER_NOT_INSTALLED", {
+      what: `${quoted(name)} was removed while this command ran`,
+      why: "It stays removed.",
+      fix: commandLine("install", name),
+    }),
+  );

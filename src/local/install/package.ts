@@ -1,0 +1,64 @@
+import { timestamp } from "../../formats/json-value.ts";
+import type { Manifest } from "../../formats/types.ts";
+import { launchedPackage } from "../../launch/blocks.ts";
+import { dateFlagOf, packageCommandOf } from "../../launch/package-command.ts";
+import { formatPackageSpec } from "../../launch/package-spec.ts";
+import { removeFolder } from "../../probe/address.ts";
+import { DEFAULT_TIMEOUT_MS } from "../../probe/connect.ts";
+import { installPackage } from "../../probe/install.ts";
+import { observe } from "../../probe/observe.ts";
+import { probeLaunch } from "../../probe/probe-launch.ts";
+import { scrubber, scrubJson } from "../../probe/scrub.ts";
+import { makeWorkspace } from "../../probe/workspace.ts";
+import { findingsOf } from "../refusal.ts";
+import type { InstalledServer } from "../servers/servers.ts";
+import { type KnownListing, packageFolder } from "../state/installation.ts";
+import type { Dialogue } from "./dialogue.ts";
+
+/** Installs the server's package in its folder, with its digest checked. Any other launch needs nothing. */
+export async function withPackage(server: InstalledServer, { say }: Dialogue): Promise<InstalledServer> {
+  const { manifest, transport, installation, folder } = server;
+  const command = packageCommandOf(manifest[transport]);
+  if (!command || !installation) return server;
+  const spec = { ...launchedPackage(manifest), ...command.spec };
+  const pin = manifest.package ?? { resolved_at: timestamp(new Date(dateFlagOf(command)?.value ?? Date.now())) };
+  say(`Fetching ${formatPackageSpec(spec)}`);
+  const { dependencies: _, ...installed } = await installPackage({
+    command: { ...command, spec },
+    pin,
+    folder: packageFolder(folder),
+    runScripts: manifest.probe?.install_scripts,
+  });
+  if (installed.needsNode) say(`Warning: it asks for Node ${installed.needsNode}, and this is ${process.version}.`);
+  return { ...server, installation: { ...installation, installed } };
+}
+
+/** What the server lists with the probe's values and folders in place of the user's, or undefined if it will not say. */
+export async function listAsProbed({
+  manifest: own,
+  installation,
+  folder,
+}: InstalledServer): Promise<KnownListing | undefined> {
+  const manifest = own as Manifest;
+  const installed = installation?.installed && { ...installation.installed, dependencies: [] };
+  const options = { now: new Date(), own: { folder: process.cwd() } };
+  const workspace = makeWorkspace(manifest, options, installed !== undefined);
+  try {
+    const launch = await probeLaunch(
+      manifest,
+      installed,
+      { ...workspace, packageFolder: packageFolder(folder) },
+      options,
+    );
+    const { listing } = await observe(
+      launch,
+      Math.max(DEFAULT_TIMEOUT_MS, 1000 * (manifest.probe?.timeout_seconds ?? 0)),
+    );
+    const hidePackage = scrubber([[packageFolder(folder), "<package>"]]);
+    return scrubJson(listing, (text) => workspace.scrub(hidePackage(text)));
+  } catch (cause) {
+    return void findingsOf(cause);
+  } finally {
+    removeFolder(workspace.root);
+  }
+}

@@ -1,0 +1,126 @@
+import { isDeepStrictEqual } from "node:util";
+import { error, FindingError, usageError } from "../../findings/finding.ts";
+import { listed, quoted } from "../../findings/text.ts";
+import type { IndexEntry, Role, Transport } from "../../formats/types.ts";
+import { blocksOf } from "../../launch/blocks.ts";
+import { nativeEntry } from "../../launch/published.ts";
+import { commandLine, indexFlag } from "../command-line.ts";
+import type { StoredIndex } from "../index/cache.ts";
+import { releaseOf } from "../index/release.ts";
+import { notListed } from "../servers/find.ts";
+import { nameTaken } from "../servers/own-server.ts";
+import { type InstalledServer, toServer } from "../servers/servers.ts";
+import { withSettings } from "../servers/settings.ts";
+import { shownAddress } from "../state/config.ts";
+import { readInstallation } from "../state/installation.ts";
+import { type Overrides, readInstalled } from "../state/installed.ts";
+import type { InstallJob } from "./install.ts";
+
+export interface InstallChoices {
+  version?: string;
+  transport?: Transport;
+  roles?: Role[];
+  settings: Overrides;
+  timeout?: number;
+}
+
+/** The entries that these names stand for, with each pack opened. Throws a finding for each unknown name. */
+export function entriesNamed(index: StoredIndex, names: string[]): IndexEntry[] {
+  const packs = index.packs();
+  const wanted = names.flatMap((name) =>
+    index.entry(name) ? name : (packs.find((pack) => pack.name === name)?.servers ?? name),
+  );
+  const distinct = [...new Set(wanted)];
+  const entries = index.entries(distinct);
+  const unknown = distinct.filter((_, position) => !entries[position]);
+  if (unknown.length > 0) throw new FindingError(unknown.map((name) => notListed(index, name)));
+  return entries as IndexEntry[];
+}
+
+/** An entry from one index never takes the place of its namesake from another. */
+function installedFrom(index: StoredIndex, name: string): InstalledServer | undefined {
+  const entry = readInstalled().get(name);
+  const server = entry && toServer(name, entry);
+  if (server?.faults.length) throw new FindingError(server.faults);
+  const origin = server?.installation?.index;
+  if (!server || origin === index.address) return server;
+  throw nameTaken(
+    name,
+    origin ? `It came from another index, ${shownAddress(origin)}.` : "It is a server of your own.",
+  );
+}
+
+/** The transport that was asked for, else the one in use if the release still has it, else the entry's own default. */
+export function transportFor(release: IndexEntry, asked: Transport | undefined, inUse?: Transport): Transport {
+  const native = nativeEntry(release);
+  const offered = blocksOf(native).map(([transport]) => transport);
+  const chosen = asked ?? [inUse, native.transport.default, ...offered].find((one) => one && offered.includes(one));
+  if (chosen && offered.includes(chosen)) return chosen;
+  throw new FindingError(
+    error("MCP_INSTALL_FAILED", {
+      what: `${quoted(release.name)} has no launch for ${asked ?? "any transport that this hive-mcp knows"}`,
+      why: offered.length > 0 ? `It offers ${listed(offered)}.` : "Its entry may be for a newer one.",
+      fix: offered[0] ? commandLine("install", release.name, "--transport", offered[0]) : "Update hive-mcp.",
+    }),
+  );
+}
+
+/** Without `--version`, an installed server stays at its release: moving it is for `update`, which shows the diff. */
+export async function planInstall(index: StoredIndex, current: IndexEntry, choices: InstallChoices) {
+  const { name } = current;
+  const { version, settings, timeout } = choices;
+  const replaces = installedFrom(index, name);
+  const installed = replaces?.installation?.entry;
+  const release =
+    version === undefined || version === installed?.version
+      ? (installed ?? current)
+      : await releaseOf(index, current, version);
+  const flags = [
+    ...(version ? ["--version", version] : []),
+    ...(choices.transport ? ["--transport", choices.transport] : []),
+  ];
+  const job: InstallJob = {
+    index,
+    release,
+    transport: transportFor(release, choices.transport, replaces?.transport),
+    roles: choices.roles ?? replaces?.installation?.roles,
+    pinned: version !== undefined || Boolean(replaces?.entry.pinned),
+    settings,
+    replaces,
+    retry: ["install", name, ...flags, ...indexFlag(index.address)],
+    timeout,
+  };
+  return { job, isInPlace: replaces !== undefined && isInPlace(job, replaces) };
+}
+
+/** Whether the job would change nothing. A server that Hive installed has not been checked yet. */
+function isInPlace({ release, transport, roles, pinned, settings }: InstallJob, server: InstalledServer): boolean {
+  const { entry, installation, folder } = server;
+  const inPlace = readInstallation(folder) && [
+    installation?.entry,
+    server.transport,
+    installation?.roles,
+    entry.pinned,
+    entry.overrides,
+  ];
+  return isDeepStrictEqual(inPlace, [
+    release,
+    transport,
+    roles,
+    pinned,
+    withSettings(entry.overrides, settings, release),
+  ]);
+}
+
+/** Among several servers, a value goes only to those that declare it, so that one never gets another's secret. */
+export function settingsFor(entries: IndexEntry[], settings: Overrides): (entry: IndexEntry) => Overrides {
+  if (entries.length === 1) return () => settings;
+  const declares = (entry: IndexEntry, name: string) => entry.credentials?.some(({ env_var }) => env_var === name);
+  const stray = Object.keys(settings.env).find((name) => !entries.some((entry) => declares(entry, name)));
+  if (stray)
+    throw usageError(`None of these servers declares ${stray}`, "Set it afterwards: hive-mcp config NAME --set K=V");
+  return (entry) => ({
+    ...settings,
+    env: Object.fromEntries(Object.entries(settings.env).filter(([name]) => declares(entry, name))),
+  });
+}

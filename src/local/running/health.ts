@@ -1,0 +1,61 @@
+import type { Finding } from "../../findings/finding.ts";
+import type { Listing } from "../../probe/list.ts";
+import { findingsOf } from "../refusal.ts";
+import { recordHealth, recordListing } from "../servers/record.ts";
+import { type InstalledServer, knownListing } from "../servers/servers.ts";
+import { unsetCredentials } from "../servers/settings.ts";
+import { standingFindings } from "../servers/standing.ts";
+import { driftOf, toolsChanged } from "./drift.ts";
+import { visit } from "./visit.ts";
+
+export const STARTS_AT_ONCE = 4;
+
+export interface HealthCheck {
+  /** Why it was not started. */
+  obstacles: Finding[];
+  /** Why it gave no list. */
+  failure?: Finding;
+  /** How its tools differ from the accepted ones. */
+  drift?: Finding;
+  signIn?: boolean;
+  listing?: Listing;
+  milliseconds?: number;
+}
+
+export const faultsOf = ({ obstacles, failure, drift }: HealthCheck): Finding[] =>
+  [...obstacles, failure, drift].filter((finding) => finding !== undefined);
+
+/** What keeps a server from being started at all. */
+export function obstaclesTo(server: InstalledServer): Finding[] {
+  const { manifest, faults, withdrawn } = server;
+  if (faults.length > 0) return faults;
+  if (withdrawn) return standingFindings({ ...manifest, withdrawn }, true);
+  return unsetCredentials(server, "error");
+}
+
+async function examine(server: InstalledServer, timeout?: number): Promise<HealthCheck> {
+  const obstacles = obstaclesTo(server);
+  if (obstacles.length > 0) return { obstacles };
+  const accepted = knownListing(server);
+  const seen = await visit(server, { timeout });
+  if (!("listing" in seen)) return { obstacles, ...seen };
+  const diff = await driftOf(server, accepted, seen.listing);
+  if (!diff) {
+    await recordListing(server, seen.listing);
+    return { obstacles, ...seen };
+  }
+  const isOnlyLoss = diff.changes.every(({ kind }) => kind === "removed");
+  const drift: Finding = {
+    ...toolsChanged(server.name, diff),
+    severity: "error",
+    ...(isOnlyLoss && { code: "MCP_TOOL_NOT_FOUND", why: "An agent that calls a missing one will fail." }),
+  };
+  return { obstacles, ...seen, drift };
+}
+
+/** Starts the server, compares its tools, and keeps the result where Hive and the hub read it. */
+export async function checkHealth(server: InstalledServer, timeout?: number): Promise<HealthCheck> {
+  const check = await examine(server, timeout).catch((cause): HealthCheck => ({ obstacles: findingsOf(cause) }));
+  if (!check.signIn) await recordHealth(server, faultsOf(check)[0]?.what);
+  return check;
+}

@@ -1,0 +1,37 @@
+import { didYouMean } from "../../findings/did-you-mean.ts";
+import { error, type Finding, FindingError } from "../../findings/finding.ts";
+import { quoted } from "../../findings/text.ts";
+import { commandLine } from "../command-line.ts";
+import type { StoredIndex } from "../index/cache.ts";
+import { type InstalledEntries, type InstalledEntry, readInstalled } from "../state/installed.ts";
+import { type InstalledServer, readServers, toServer, withLatest } from "./servers.ts";
+
+/** The entries with these names. Throws a finding for each name that is not installed. */
+export function requireEntries(entries: InstalledEntries, names: string[]): [string, InstalledEntry][] {
+  const missing = names.filter((name) => !entries.has(name));
+  if (missing.length === 0) return [...new Set(names)].map((name) => [name, entries.get(name) as InstalledEntry]);
+  throw new FindingError(
+    missing.map((name) =>
+      error("SERVER_NOT_INSTALLED", {
+        what: `${quoted(name)} is not installed`,
+        why: "`hive-mcp list` shows the servers that are.",
+        fix: didYouMean(name, entries.keys()) ?? commandLine("install", name),
+      }),
+    ),
+  );
+}
+
+/** The named servers, or all of them when none is named. */
+export function requireServers(names: string[]): InstalledServer[] {
+  if (names.length === 0) return readServers();
+  return withLatest(requireEntries(readInstalled(), names).map(([name, entry]) => toServer(name, entry)));
+}
+
+export const requireServer = (name: string): InstalledServer => requireServers([name])[0] as InstalledServer;
+
+export const notListed = (index: StoredIndex, name: string): Finding =>
+  error("MCP_INSTALL_FAILED", {
+    what: `${quoted(name)} is not in the index`,
+    why: "No server or pack has that name.",
+    fix: didYouMean(name, [...index.names(), ...index.packs().map((pack) => pack.name)]) ?? commandLine("search", name),
+  });

@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { own } from "../../formats/json-value.ts";
+import { programPath } from "../../formats/package-root.node.ts";
+import type { IndexEntry } from "../../formats/types.ts";
+import { isRequired } from "../../launch/credentials.ts";
+import { placeholdersIn } from "../../launch/placeholders.ts";
+import { resolveLaunch } from "../../launch/resolve.ts";
+import { configuredIndex } from "../state/config.ts";
+import { hiveHome } from "../state/home.ts";
+import { type Installation, readInstallation, writeInstallation } from "../state/installation.ts";
+import type { InstalledEntry, LocalManifest } from "../state/installed.ts";
+import { writePrivateJson } from "../state/private-files.ts";
+import type { InstalledServer } from "./servers.ts";
+
+type HiveFields = Pick<InstalledEntry, "source" | "manifest" | "transport">;
+
+/** The credentials that must be written into the launch, since Hive passes a value only as a variable of its own name. */
+export function credentialsInLaunch({ manifest, transport }: InstalledServer): string[] {
+  const { args = [], url = "", env = {}, headers = {} } = manifest[transport] ?? {};
+  const renamed = Object.entries(env).flatMap(([name, value]) => (value === `{${name}}` ? [] : value));
+  const inHeaders = Object.values(headers).flatMap(placeholdersIn);
+  const written = [...args, url, ...renamed].flatMap(placeholdersIn);
+  // The published bridge fills in a header, but leaves out one whose credential is optional.
+  return (manifest.credentials ?? [])
+    .filter((one) => written.includes(one.env_var) || (inHeaders.includes(one.env_var) && !isRequired(one)))
+    .map(({ env_var }) => env_var);
+}
+
+/** Whether Hive, which runs whatever its cached index says, would run what the user chose. */
+function runsFromIndex(server: InstalledServer, { entry: published, roles }: Installation): boolean {
+  const { entry, manifest, transport, values } = server;
+  return (
+    !entry.pinned &&
+    entry.auto_update &&
+    !roles &&
+    !published.hive_limitation &&
+    transport === manifest.transport.default &&
+    (transport === published.transport.default || Boolean(manifest[transport]?.url && !manifest.stdio)) &&
+    (transport === published.transport.default || Object.keys(entry.overrides.headers).length === 0) &&
+    !credentialsInLaunch(server).some((name) => own(values, name) !== undefined)
+  );
+}
+
+/** A launch with nothing left to fill in. What Hive cannot speak, it reaches through a hub that serves this server alone. */
+function literalLaunch(server: InstalledServer): Pick<LocalManifest, "stdio" | "sse"> {
+  const { name, manifest, transport, values, folder } = server;
+  const launch = resolveLaunch(manifest, { transport, values });
+  if (launch.transport === "stdio") {
+    const env = Object.entries(launch.process.env).filter(([key, value]) => own(values, key) !== value);
+    return { stdio: { ...launch.process, env: Object.fromEntries(env) } };
+  }
+  if (launch.transport === "sse" && !launch.process && manifest.auth !== "oauth")
+    return { sse: { url: launch.url, headers: launch.headers } };
+  writePrivateJson(join(folder, "mcp_registry.json"), { include: [name] });
+  const args = [programPath("hive-mcp"), "serve", "--agent", folder];
+  return { stdio: { command: process.execPath, args, env: { HIVE_HOME: hiveHome() } } };
+}
+
+function ownCopy(server: InstalledServer): LocalManifest {
+  const { stdio: _a, http: _b, sse: _c, unix: _d, native: _e, hive_limitation: _f, ...described } = server.manifest;
+  const launch = literalLaunch(server);
+  const transport = launch.sse ? "sse" : "stdio";
+  return { ...described, transport: { supported: [transport], default: transport }, ...launch };
+}
+
+const storedAs = (source: HiveFields["source"], manifest: LocalManifest | IndexEntry): HiveFields => ({
+  source,
+  manifest,
+  transport: manifest.transport.default,
+});
+
+/** The fields by which Hive runs the right thing. Call it under the lock: it writes what they rely on. */
+export function fieldsForHive(server: InstalledServer, hivesIndex = configuredIndex()): Partial<HiveFields> {
+  const { installation, folder, withdrawn, latest, entry } = server;
+  if (!installation) return {};
+  if (installation.index === hivesIndex && runsFromIndex(server, installation))
+    return entry.source === "registry" ? {} : storedAs("registry", installation.entry);
+  if (!readInstallation(folder)) writeInstallation(folder, installation);
+  return storedAs("local", withdrawn && latest ? latest : ownCopy(server));
+}

@@ -1,0 +1,83 @@
+import { dirname, resolve } from "node:path";
+import { type Finding, warning } from "../../findings/finding.ts";
+import { quoted } from "../../findings/text.ts";
+import type { Transport } from "../../formats/types.ts";
+import type { Block } from "../../launch/blocks.ts";
+import { commandLine } from "../command-line.ts";
+import { changeInstalled, type InstalledEntries, type LocalManifest, readInstalled } from "../state/installed.ts";
+import { appendLog } from "../state/log.ts";
+import { type OwnServer, ownServerFindings, putOwnServer, startingIn } from "./own-server.ts";
+import { type InstalledServer, toServer } from "./servers.ts";
+import { unsetCredentials } from "./settings.ts";
+
+interface Imported {
+  name: string;
+  transport: Transport;
+  status: "imported" | "present" | "invalid" | "hub";
+}
+
+/** Plain values become overrides, which `config` can change and no output shows. */
+function toOwnServer(read: { manifest: LocalManifest; enabled: boolean }, file: string): OwnServer {
+  const manifest = startingIn(dirname(resolve(file)), read.manifest);
+  const transport = manifest.transport.default;
+  const { env = {}, headers = {}, ...block } = manifest[transport] ?? {};
+  const hasPlaceholder = (value: string) => manifest.credentials?.some(({ env_var }) => value.includes(`{${env_var}}`));
+  const part = (values: Record<string, string>, templates: boolean) =>
+    Object.fromEntries(Object.entries(values).filter(([, value]) => Boolean(hasPlaceholder(value)) === templates));
+  const kept = transport === "stdio" ? { env: part(env, true) } : { headers: part(headers, true) };
+  return {
+    manifest: { ...manifest, [transport]: { ...block, ...kept } },
+    settings: { env: part(env, false), headers: part(headers, false) },
+    enabled: read.enabled,
+  };
+}
+
+/** A hub that had itself among its servers would start itself without end. */
+function runsHub({ stdio }: LocalManifest): boolean {
+  const words = [stdio?.command ?? "", ...(stdio?.args ?? [])];
+  return words.some((word, position) => /(^|[/\\])hive-mcp(\.\w+)?$/.test(word) && words[position + 1] === "serve");
+}
+
+function isSameLaunch({ manifest, transport }: InstalledServer, other: LocalManifest): boolean {
+  const target = ({ command, args = [], cwd, url, socket_path }: Block = {}) =>
+    JSON.stringify([command, args, cwd, url, socket_path]);
+  return transport === other.transport.default && target(manifest[transport]) === target(other[transport]);
+}
+
+const keptInstalled = (name: string): Finding =>
+  warning("MCP_INSTALL_FAILED", {
+    what: `${quoted(name)} was not imported`,
+    why: "Another server of that name is installed, and it is kept.",
+    fix: `To replace it, first run: ${commandLine("remove", name)}`,
+  });
+
+/** Adds the servers that a config names, in one write. It replaces none, and connects to none. */
+export async function importServers(
+  read: { manifest: LocalManifest; enabled: boolean }[],
+  file: string,
+  { dryRun }: { dryRun?: boolean },
+): Promise<{ servers: Imported[]; findings: Finding[] }> {
+  const findings: Finding[] = [];
+  function put(entries: InstalledEntries, own: OwnServer): Imported["status"] {
+    const { name } = own.manifest;
+    if (runsHub(own.manifest)) return "hub";
+    const faults = ownServerFindings(own);
+    findings.push(...faults);
+    if (faults.length > 0) return "invalid";
+    const present = entries.get(name);
+    if (present && !isSameLaunch(toServer(name, present), own.manifest)) findings.push(keptInstalled(name));
+    if (present) return "present";
+    if (!dryRun) findings.push(...unsetCredentials(putOwnServer(entries, own, "hive-mcp import")));
+    return "imported";
+  }
+  const putAll = (entries: InstalledEntries): Imported[] =>
+    read.map((server) => {
+      const { name, transport } = server.manifest;
+      return { name, transport: transport.default, status: put(entries, toOwnServer(server, file)) };
+    });
+
+  if (dryRun) return { servers: putAll(readInstalled()), findings };
+  const servers = await changeInstalled(putAll);
+  for (const { name, status } of servers) if (status === "imported") appendLog({ event: "import", server: name, file });
+  return { servers, findings };
+}

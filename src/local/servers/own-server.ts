@@ -1,0 +1,129 @@
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, resolve } from "node:path";
+import { error, type Finding, FindingError } from "../../findings/finding.ts";
+import { listed, quoted } from "../../findings/text.ts";
+import { readJsonFile } from "../../formats/files.node.ts";
+import { isObject } from "../../formats/json-value.ts";
+import type { Transport } from "../../formats/types.ts";
+import { type Block, TRANSPORTS } from "../../launch/blocks.ts";
+import { commandLine } from "../command-line.ts";
+import { usableEntry } from "../index/shape.ts";
+import { absolutePath } from "../state/home.ts";
+import { installationFolder, writeInstallation } from "../state/installation.ts";
+import { type InstalledEntries, type LocalManifest, newEntry, type Overrides } from "../state/installed.ts";
+import { settle } from "./edit.ts";
+import type { InstalledServer } from "./servers.ts";
+import { withSettings } from "./settings.ts";
+
+/** A server that the user supplies. */
+export interface OwnServer {
+  manifest: LocalManifest;
+  settings: Overrides;
+  enabled?: boolean;
+}
+
+/** Loose, since a client's config may call a server anything. One that starts with a dash would be read as a flag. */
+const NAME = /^(?![\s-]|__)\P{Cc}{1,100}$/u;
+
+/** In the shape that `hive mcp add` writes. */
+export function ownManifest(name: string, transport: Transport, block: Block, description = ""): LocalManifest {
+  const { command, args = [], cwd = null, url, socket_path } = block;
+  const blocks = {
+    stdio: { stdio: { command, args, env: {}, cwd } },
+    http: { http: { url, headers: {} } },
+    sse: { sse: { url } },
+    unix: { unix: { socket_path, ...(url && URL.canParse(url) && { path: new URL(url).pathname }) } },
+  };
+  return { name, description, transport: { supported: [transport], default: transport }, ...blocks[transport] };
+}
+
+/** An agent starts a server from another folder, so a launch with a relative path is tied to the folder that it was written for. */
+export function startingIn(folder: string, manifest: LocalManifest): LocalManifest {
+  const transport = manifest.transport.default;
+  const block = manifest[transport];
+  if (typeof block?.command !== "string") return manifest;
+  const isRelative = (word: string) => word !== "" && !isAbsolute(word) && existsSync(resolve(folder, word));
+  const words = [block.command, ...[block.args ?? []].flat()].map((word) => String(word).replace(/^--[\w-]+=/, ""));
+  const cwd = isText(block.cwd) ? block.cwd : words.some(isRelative) && ".";
+  if (!cwd) return manifest;
+  return {
+    ...manifest,
+    [transport]: { ...block, cwd: cwd.startsWith("~") ? absolutePath(cwd) : resolve(folder, cwd) },
+  };
+}
+
+/** A whole manifest, or as little of one as a name and a launch block. */
+export function readOwnManifest(
+  file: string,
+  given: { name?: string; transport?: Transport; description?: string },
+): LocalManifest {
+  const read = readJsonFile<unknown>(file, () => true);
+  const stored = isObject(read) ? read : {};
+  const {
+    health: _a,
+    last_checked_at: _b,
+    last_validated_at: _c,
+    ...manifest
+  } = usableEntry(given.name ?? String(stored.name ?? ""), stored);
+  const transport =
+    given.transport ?? (isText(stored.transport) ? (stored.transport as Transport) : manifest.transport.default);
+  const description = given.description ?? manifest.description;
+  return startingIn(dirname(resolve(file)), {
+    ...manifest,
+    description,
+    transport: { ...manifest.transport, default: transport },
+  });
+}
+
+const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
+const isTextMap = (value: unknown) => isObject(value) && Object.values(value).every((one) => typeof one === "string");
+
+function launchFault(transport: Transport, block: Block | undefined): string | undefined {
+  if (!TRANSPORTS.includes(transport)) return `its transport is not ${listed(TRANSPORTS, "or")}`;
+  if (!isObject(block)) return `it has no "${transport}" block`;
+  const { command, args = [], env = {}, headers = {}, url, socket_path, socket_template }: Block = block;
+  if (!Array.isArray(args) || !args.every((arg) => typeof arg === "string")) return '"args" is not a list of texts';
+  if (!isTextMap(env) || !isTextMap(headers)) return 'a value in "env" or "headers" is not text';
+  if (transport === "stdio") return isText(command) ? undefined : "it has no command";
+  if (transport === "unix") return isText(socket_path ?? socket_template) ? undefined : "it has no socket path";
+  if (url === undefined) return isText(command) ? undefined : "it has no URL";
+  const isWeb = isText(url) && /^https?:\/\//i.test(url) && URL.canParse(url.replace(/\{\w+\}/g, "1"));
+  return isWeb ? undefined : "its URL is not one that starts with http:// or https://";
+}
+
+export function ownServerFindings({ manifest }: OwnServer): Finding[] {
+  const { name, transport } = manifest;
+  const fault = NAME.test(name)
+    ? launchFault(transport.default, manifest[transport.default])
+    : "a name is one line of 1 to 100 characters, and starts with no dash, space or `__`";
+  if (!fault) return [];
+  const fix = "Correct it, and run the command again.";
+  return [
+    error("MCP_INSTALL_FAILED", { what: `${quoted(name)} cannot be added`, why: `It could not run: ${fault}.`, fix }),
+  ];
+}
+
+export const nameTaken = (name: string, why: string): FindingError =>
+  new FindingError(
+    error("MCP_INSTALL_FAILED", {
+      what: `A server named ${quoted(name)} is installed already`,
+      why,
+      fix: `To replace it, first run: ${commandLine("remove", name)}`,
+    }),
+  );
+
+/** Call it under the lock. It never connects. */
+export function putOwnServer(entries: InstalledEntries, own: OwnServer, installed_by: string): InstalledServer {
+  const { manifest, settings, enabled = true } = own;
+  const { name, transport } = manifest;
+  if (entries.has(name)) throw nameTaken(name, "A name stands for one server.");
+  const overrides = withSettings({ env: {}, headers: {} }, settings, manifest);
+  const entry = newEntry(manifest, { installed_by, overrides, enabled });
+  // Hive fills in no placeholder and starts no listening server, so it gets a launch of its own for those.
+  if (manifest.credentials?.length || (transport.default !== "stdio" && manifest[transport.default]?.command)) {
+    const installation = { entry: usableEntry(name, manifest), transport: transport.default };
+    writeInstallation(installationFolder(name, entry), installation);
+  }
+  entries.set(name, entry);
+  return settle(name, entry);
+}

@@ -1,0 +1,64 @@
+import { redactTokens, redactValues } from "../../findings/tokens.ts";
+import { eachString } from "../../formats/json-value.ts";
+import { isSecret } from "../../launch/credentials.ts";
+import { placeholdersIn } from "../../launch/placeholders.ts";
+import type { InstalledServer } from "./servers.ts";
+
+/** Hiding `1` or `true` wherever it stands would garble a message and protect nothing. */
+const SHORTEST_SECRET = 6;
+const SECRET_NAME = /key|token|secret|passw|credential|auth/i;
+
+/** The password and the query's values, or `--token=x`'s value, or what follows `--token`. */
+function secretsInWords(words: string[]): string[] {
+  return words.flatMap((word, position) => {
+    const [, flag = "", value = ""] = /^(-*[\w-]+)[=:]\s*(?!\/\/)(.+)$/s.exec(word) ?? [];
+    const before = words[position - 1] ?? "";
+    return [
+      ...(SECRET_NAME.test(flag) ? [value] : []),
+      ...(/^-[^=]*$/.test(before) && SECRET_NAME.test(before) && !word.startsWith("-") ? [word] : []),
+      ...(/:\/\/[^/@:]*:([^/]+)@/.exec(word)?.slice(1) ?? []),
+      ...(word.includes("://") ? [...word.matchAll(/[?&][^=&]+=([^&#]+)/g)].map(([, found = ""]) => found) : []),
+    ];
+  });
+}
+
+/** Whether a variable's value is hidden: every one is, unless the entry declares it as no secret. */
+export function isSecretVariable({ manifest }: Pick<InstalledServer, "manifest">, name: string): boolean {
+  const declared = manifest.credentials?.find(({ env_var }) => env_var === name);
+  return !declared || isSecret(declared);
+}
+
+/** Every value that no output may show, in the spellings in which a server or a URL may repeat it. */
+export function secretsOf(server: InstalledServer): string[] {
+  const { manifest, transport, values, entry, held } = server;
+  const found = Object.entries(values).flatMap(([name, value]) => (isSecretVariable(server, name) ? value : []));
+  // A user's own server may have its secrets written straight into its launch.
+  const block = held ? undefined : manifest[transport];
+  eachString([entry.overrides.headers, block?.env, block?.headers], (value) => {
+    if (placeholdersIn(value).length === 0) found.push(value);
+  });
+  found.push(...secretsInWords([...(block?.args ?? []), block?.url ?? "", ...found].map(String)));
+  const spellings = found.map(String).flatMap((secret) => {
+    const encoded = encodeURIComponent(secret);
+    const inUrl = encoded.replace(/%2F|%3A/g, decodeURIComponent);
+    return [secret, secret.replace(/^(Bearer|Basic|Token) /i, ""), encoded, inUrl, JSON.stringify(secret).slice(1, -1)];
+  });
+  const declared = manifest.credentials?.filter(isSecret).map(({ env_var }) => values[env_var]) ?? [];
+  // Stars in place of the server's own name would spoil every fix, and give the value away.
+  return [...new Set(spellings)]
+    .filter((secret) => secret.length >= SHORTEST_SECRET || (secret.length > 2 && declared.includes(secret)))
+    .filter((secret) => !server.name.includes(secret));
+}
+
+/** The fields that hold one of our own fixed words, which a program reads. */
+const FIXED_WORDS = new Set(["code", "severity", "status", "health", "source", "tier", "kind", "bump"]);
+
+/** A copy of a text, a finding or any JSON value with the server's secrets hidden. */
+export function withoutSecrets<T>(server: InstalledServer, value: T): T {
+  const secrets = secretsOf(server);
+  const hide = (key: string, part: unknown) =>
+    typeof part !== "string" || (FIXED_WORDS.has(key) && /^\w+$/.test(part))
+      ? part
+      : redactTokens(redactValues(part, secrets));
+  return JSON.parse(JSON.stringify(value, hide));
+}

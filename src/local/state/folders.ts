@@ -1,0 +1,64 @@
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { errorCode } from "../../formats/files.node.ts";
+import { removeFolder } from "../../probe/address.ts";
+import { installationFolder, installationsFolder } from "./installation.ts";
+import { changeInstalled, hiveTime, type InstalledEntries } from "./installed.ts";
+import { makePrivateFolder } from "./private-files.ts";
+
+/** Holds the process id of the command that is still filling the folder, or nothing when it is to be removed. */
+const PENDING = "pending";
+/** An `installed.json` that was moved aside for repair may come back, and needs its folders then. */
+const KEEP_UNUSED_MS = 30 * 86_400_000;
+
+function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (cause) {
+    return errorCode(cause) === "EPERM";
+  }
+}
+
+function abandonedFolders(entries: InstalledEntries): string[] {
+  const used = new Set([...entries].map(([name, entry]) => installationFolder(name, entry)));
+  return readdirSync(installationsFolder())
+    .map((name) => join(installationsFolder(), name))
+    .filter((folder) => {
+      if (used.has(folder)) return false;
+      try {
+        const marker = join(folder, PENDING);
+        if (existsSync(marker)) return !isRunning(Number(readFileSync(marker, "utf8")));
+        return readdirSync(folder).length === 0 || Date.now() - statSync(folder).mtimeMs > KEEP_UNUSED_MS;
+      } catch {
+        // Its own command is removing it.
+        return false;
+      }
+    });
+}
+
+/** Call it under the lock, before the write that puts a folder out of use: a kill after that write then leaves it marked. */
+export function markForRemoval(folder: string): string {
+  if (existsSync(folder)) writeFileSync(join(folder, PENDING), "");
+  return folder;
+}
+
+/** Gives `fill` the time that names a new, empty folder. If it throws, nothing stays; if it is killed, the next call clears up. */
+export async function inNewFolder<T>(name: string, fill: (installed_at: string) => Promise<T>): Promise<T> {
+  let folder: string | undefined;
+  try {
+    const { installed_at, abandoned } = await changeInstalled((entries) => {
+      const installed_at = hiveTime();
+      folder = installationFolder(name, { installed_at });
+      makePrivateFolder(folder);
+      writeFileSync(join(folder, PENDING), String(process.pid));
+      return { installed_at, abandoned: abandonedFolders(entries) };
+    });
+    abandoned.forEach(removeFolder);
+    return await fill(installed_at);
+  } catch (cause) {
+    if (folder) removeFolder(folder);
+    throw cause;
+  } finally {
+    if (folder) rmSync(join(folder, PENDING), { force: true });
+  }
+}

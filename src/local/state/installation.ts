@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import type { Contract, IndexEntry, Role, Transport } from "../../formats/types.ts";
+import type { Installed } from "../../probe/installed.ts";
+import { statePath } from "./home.ts";
+import type { InstalledEntry } from "./installed.ts";
+import { readOwnFile, writeOwnFile } from "./private-files.ts";
+
+/** What `installed.json` has no field for. */
+export interface Installation {
+  /** The address of the index that the server came from. A user's own manifest has none. */
+  index?: string;
+  /** The release as the index published it. */
+  entry: IndexEntry;
+  /** The transport that hive-mcp uses, which Hive may not speak. */
+  transport: Transport;
+  /** In place of the entry's `suggested_for`. */
+  roles?: Role[];
+  /** The package in `packageFolder`. */
+  installed?: Pick<Installed, "package" | "program">;
+}
+
+/** All that a server lists. */
+export type KnownListing = Pick<Contract, "tools" | "instructions" | "prompts" | "resources" | "resource_templates">;
+
+export const installationsFolder = (): string => statePath("servers");
+
+/**
+ * Each installation has a folder of its own, which is filled first and comes into use when `installed.json` names its time.
+ * So one rename commits an install or an update, and a server that Hive installs anew inherits nothing.
+ */
+export function installationFolder(name: string, { installed_at }: Pick<InstalledEntry, "installed_at">): string {
+  const safeName = name.replace(/[^\w-]/g, (character) => `%${character.charCodeAt(0).toString(16)}`).slice(0, 120);
+  return join(installationsFolder(), `${safeName}-${String(installed_at).replace(/\+.*|\D/g, "")}`);
+}
+
+export const packageFolder = (folder: string): string => join(folder, "package");
+
+export const readInstallation = (folder: string): Installation | undefined =>
+  readOwnFile(join(folder, "installation.json"));
+
+export const writeInstallation = (folder: string, installation: Installation): void =>
+  writeOwnFile(join(folder, "installation.json"), installation);
+
+export const readListing = (folder: string): KnownListing | undefined => readOwnFile(join(folder, "tools.json"));
+
+export function writeListing(folder: string, listing: KnownListing): void {
+  const { tools, instructions, prompts, resources, resource_templates } = listing;
+  writeOwnFile(join(folder, "tools.json"), { tools, instructions, prompts, resources, resource_templates });
+}

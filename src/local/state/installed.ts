@@ -1,0 +1,98 @@
+import { quoted } from "../../findings/text.ts";
+import { isObject, toJsonText } from "../../formats/json-value.ts";
+import type { IndexEntry, Transport } from "../../formats/types.ts";
+import type { Launchable } from "../../launch/blocks.ts";
+import { statePath } from "./home.ts";
+import { withLock } from "./lock.ts";
+import { damaged, readStateFile, writePrivateText } from "./private-files.ts";
+
+/** An index entry, or as little of one as a user's own server has. */
+export type LocalManifest = Launchable & Partial<Omit<IndexEntry, keyof Launchable>>;
+
+export interface Overrides {
+  env: Record<string, string>;
+  headers: Record<string, string>;
+}
+
+/** One server in `installed.json`, as Hive's own client reads and writes it. */
+export interface InstalledEntry {
+  /** Hive launches a `registry` entry from its cached index, and a `local` one from `manifest`. */
+  source: "registry" | "local";
+  manifest_version: string;
+  manifest: LocalManifest;
+  installed_at: string;
+  installed_by: string;
+  transport: Transport;
+  enabled: boolean;
+  pinned: boolean;
+  auto_update: boolean;
+  resolved_package_version: string | null;
+  overrides: Overrides;
+  last_health_check_at: string | null;
+  last_health_status: "healthy" | "unhealthy" | null;
+  last_error: string | null;
+  last_used_at: string | null;
+  last_validated_with_hive_version: string | null;
+}
+
+export type InstalledEntries = Map<string, InstalledEntry>;
+
+export const installedPath = (): string => statePath("installed.json");
+
+/** Python before 3.11 reads an offset but not `Z`. */
+export const hiveTime = (time = new Date()): string => time.toISOString().replace("Z", "+00:00");
+
+export function newEntry(manifest: LocalManifest, fields: Partial<InstalledEntry>): InstalledEntry {
+  return {
+    source: "local",
+    manifest_version: manifest.version ?? "0.0.0",
+    manifest,
+    installed_at: hiveTime(),
+    installed_by: "hive-mcp",
+    transport: manifest.transport?.default ?? "stdio",
+    enabled: true,
+    pinned: false,
+    auto_update: false,
+    resolved_package_version: null,
+    overrides: { env: {}, headers: {} },
+    last_health_check_at: null,
+    last_health_status: null,
+    last_error: null,
+    last_used_at: null,
+    last_validated_with_hive_version: null,
+    ...fields,
+  };
+}
+
+/** An entry that was written by hand may lack fields. Those that we do not know stay. */
+function completeEntry(name: string, stored: unknown): InstalledEntry {
+  if (!isObject(stored) || !isObject(stored.manifest))
+    throw damaged(installedPath(), `The server ${quoted(name)} has no manifest`, { at: ["servers", name] });
+  const entry = stored as unknown as InstalledEntry;
+  const overrides = { ...entry.overrides, env: entry.overrides?.env ?? {}, headers: entry.overrides?.headers ?? {} };
+  if (!isObject(overrides.env) || !isObject(overrides.headers))
+    throw damaged(installedPath(), `The overrides of ${quoted(name)} are not objects`, { at: ["servers", name] });
+  return newEntry(entry.manifest, { ...entry, installed_at: entry.installed_at ?? "", overrides });
+}
+
+function readFile(): { file: Record<string, unknown>; entries: InstalledEntries } {
+  const file = readStateFile(installedPath()) ?? {};
+  const { servers = {} } = file;
+  if (!isObject(servers)) throw damaged(installedPath(), '"servers" is not an object', { at: ["servers"] });
+  return { file, entries: new Map(Object.entries(servers).map(([name, entry]) => [name, completeEntry(name, entry)])) };
+}
+
+export const readInstalled = (): InstalledEntries => readFile().entries;
+
+/** Reads `installed.json` under the lock, lets `change` edit its entries, and writes it whole if they differ. */
+export function changeInstalled<T>(change: (entries: InstalledEntries) => T): Promise<T> {
+  return withLock(() => {
+    const { file, entries } = readFile();
+    const text = () => toJsonText({ ...file, servers: Object.fromEntries(entries) });
+    const before = text();
+    const result = change(entries);
+    const after = text();
+    if (after !== before) writePrivateText(installedPath(), after);
+    return result;
+  });
+}
