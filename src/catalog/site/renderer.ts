@@ -17,19 +17,22 @@ export interface Renderer {
 
 /** Nearly all that a page allocates dies with it, and more room for that means fewer collections. */
 const YOUNG_HEAP = "--max-semi-space-size=64";
+const CONFIG = "astro.config.mjs";
 const INHERITED = ["PATH", "HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "TMPDIR", "TEMP"];
 
 export function startRenderer({ work, site }: Staging, siteUrl: string): Renderer {
   const require = createRequire(join(packageRoot, "package.json"));
   const astro = dirname(require.resolve("astro/package.json"));
-  const config = pathToFileURL(join(packageRoot, "astro.config.mjs"));
+  const config = pathToFileURL(join(packageRoot, CONFIG));
   const pages = join(work, "pages");
   // The scratch folder is Astro's root, so builds share no cache and write nothing into an installed package.
   symlinkSync(dirname(astro), join(work, "node_modules"), "junction");
-  writeFileSync(join(work, "astro.config.mjs"), `export { default } from ${JSON.stringify(config.href)};\n`);
+  writeFileSync(join(work, CONFIG), `export { default } from ${JSON.stringify(config.href)};\n`);
 
   const program = join(astro, require("astro/package.json").bin.astro);
-  const child = execa(process.execPath, [YOUNG_HEAP, program, "build", "--outDir", pages], {
+  // Named, so that if a killed build's folder is cleared while Astro starts, Astro fails and does not make it again.
+  const args = ["build", "--config", CONFIG, "--outDir", pages];
+  const child = execa(process.execPath, [YOUNG_HEAP, program, ...args], {
     cwd: work,
     // Astro lets any variable, such as BASE_URL or SITE, override its own.
     extendEnv: false,
