@@ -10,7 +10,7 @@ import type { EntryState, ReadableEntry } from "./facts.ts";
 
 export const differ = (a: unknown, b: unknown): boolean => canonicalJson(a) !== canonicalJson(b);
 
-export const toolNames = ({ tools }: Manifest | Contract): string[] => tools.map(({ name }) => name).sort();
+const toolNames = ({ tools }: Manifest | Contract): string[] => tools.map(({ name }) => name).sort();
 
 /** Whatever decides which code starts, and with what. Wording is left out. */
 export function launchOf(manifest: Manifest): unknown {

@@ -24,7 +24,7 @@ export async function withEvidence(
   return { ...facts, entries };
 }
 
-export interface GateOptions {
+interface GateOptions {
   base: string;
   author?: string;
   allowNetwork?: boolean;

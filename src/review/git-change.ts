@@ -4,7 +4,7 @@ import { counted, quoted } from "../findings/text.ts";
 import { type Change, type ChangedFile, isRegistryPath, kindOfMode } from "./change.ts";
 import { git, readBlobs, tryGit } from "./git.ts";
 
-export interface GitChange {
+interface GitChange {
   change: Change;
   /** Whether the files on disk are exactly what the merge would give. */
   isCheckedOut: boolean;

@@ -45,7 +45,7 @@ const edited = (text: string, edits: [JsonPath, string | undefined][]): string =
 export const withPin = ({ manifest, document }: Entry, pin: Pin): string =>
   edited(document.text, pinEdits(manifest, pin));
 
-export interface BumpedEntry extends ToolDiff {
+interface BumpedEntry extends ToolDiff {
   version: string;
   /** The two files' new texts, by their paths from the registry's root. */
   files: Record<string, string>;

@@ -15,7 +15,7 @@ import { newerRelease, nextDate } from "./target.ts";
 
 const AT_ONCE = 3;
 
-export interface BumpResult {
+interface BumpResult {
   name: string;
   /** `refused`: there is something newer, and it does not pass. `unchecked`: this run could not tell. */
   state: "current" | "bumped" | "refused" | "unchecked";

@@ -10,7 +10,7 @@ const KEPT_COUNTS = 90;
 /** After this many unanswered look-ups the service is down, and the rest are not tried. */
 const PATIENCE = 20;
 
-export interface Probed {
+interface Probed {
   manifest: Manifest;
   pin?: PinnedPackage;
   dependencies: ExactPackage[];
@@ -18,7 +18,7 @@ export interface Probed {
 }
 
 /** What is absent could not be found out, and the history keeps what it has. */
-export interface PackageNews {
+interface PackageNews {
   advisories?: Advisory[];
   weekly?: number;
   ownership?: Ownership;

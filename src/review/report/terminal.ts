@@ -5,7 +5,7 @@ import type { Review } from "./review.ts";
 import type { EntrySummary } from "./summary.ts";
 import { wordingDiff } from "./wording-diff.ts";
 
-export function summaryText(summary: EntrySummary): string {
+function summaryText(summary: EntrySummary): string {
   const { name, version, launches, changes, new_credentials, advisories } = summary;
   const lines = [
     ...launches.map((launch) => `Runs: ${oneLine(launch)}`),
