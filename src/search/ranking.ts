@@ -20,6 +20,9 @@ const LEAST_COVERAGE = 0.4;
 
 const SEPARATOR = "[\\s_./-]?";
 
+/** Filler is dropped from a query, so "pdf to markdown" is still a phrase with it in between. */
+const BETWEEN_TERMS = `${SEPARATOR}(?:(?:to|an?|the|of|for|from)[\\s_-])?`;
+
 const hasInHeading = (pattern: RegExp, { name, display_name, description }: SearchDocument): boolean =>
   pattern.test(name) || pattern.test(display_name) || pattern.test(description);
 
@@ -41,7 +44,7 @@ const alternatives = (term: Term): string => term.readings.map(({ words }) => wo
 
 /** Matches the terms next to each other, in the order typed. */
 export const phraseOf = (terms: Term[]): RegExp =>
-  new RegExp(terms.map((term) => `(?:${alternatives(term)})`).join(SEPARATOR), "i");
+  new RegExp(terms.map((term) => `(?:${alternatives(term)})`).join(BETWEEN_TERMS), "i");
 
 /** Matches the term at the start of a word, or of a hump. */
 export const mentionOf = (term: Term): RegExp => new RegExp(`(?<![a-z])(?:${alternatives(term)})`, "i");

@@ -5,6 +5,8 @@ const UNSPACED = "\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af";
 const UNSPACED_START = new RegExp(`^[${UNSPACED}]`);
 const ANY_WORD = new RegExp(`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`, "gu");
 const HUMPED_WORD = /\b\w*?(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]*/g;
+/** Without its signs, the language would be one letter. */
+const SIGNED_NAME = /\b(?:[Cc]\+\+|[CcFf]#)/g;
 const HUMP = /[a-z][A-Z]|[A-Z]{2}[a-z]{2}/;
 
 export const isUnspaced = (word: string): boolean => UNSPACED_START.test(word);
@@ -13,7 +15,8 @@ const pairsOf = (run: string): string[] =>
   Array.from({ length: Math.max(1, run.length - 1) }, (_, at) => run.slice(at, at + 2));
 
 /** Lower-case words without accents. Unspaced text gives each pair of neighbouring characters. */
-export function wordsOf(text: string): string[] {
+export function wordsOf(written: string): string[] {
+  const text = written.replace(SIGNED_NAME, (name) => name.replace("++", "pp").replace("#", "sharp"));
   if (!NON_ASCII.test(text)) return text.toLowerCase().match(ASCII_WORD) ?? [];
   const plain = text
     .normalize("NFKD")

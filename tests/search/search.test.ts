@@ -26,6 +26,10 @@ const search = searchOver([
     credentials: [{ env_var: "KEY" }],
   }),
   manifestOf("clusters", { description: "Operate Kubernetes", token_cost: 5 }),
+  manifestOf("debugger", { description: "Step through C++" }),
+  manifestOf("refactor", { description: "Tidy C# code" }),
+  manifestOf("convert-a", { description: "Markdown to PDF" }),
+  manifestOf("convert-b", { description: "PDF to Markdown" }),
   manifestOf("sky", { description: "查询城市天气预报" }),
   manifestOf("playwright", { description: "Drive a browser", health: { state: "failing" } }),
   manifestOf("playwright-extra", {
@@ -50,6 +54,9 @@ test.each([
   ["kuber", "clusters", undefined],
   ["天气", "sky", undefined],
   ["天", "sky", undefined],
+  ["c++", "debugger", undefined],
+  ["C#", "refactor", undefined],
+  ["pdf to markdown", "convert-b", undefined],
   ["cafe", "notebook", undefined],
   ["an mcp server for kubernetes", "clusters", undefined],
   ["Playwright", "playwright", undefined],
@@ -70,11 +77,11 @@ test("filters, sorting and paging apply to everything when nothing is typed", ()
   expect(names("", { filters: { health: "failing" } })).toEqual(["maps-a", "playwright"]);
   expect(
     names("", { filters: { noCredentials: true, runtime: "node", transport: "stdio", tier: "community" } }),
-  ).toHaveLength(10);
+  ).toHaveLength(14);
   expect(names("", { filters: { tag: "project-management" } })).toEqual(["tracker"]);
   expect(names("", { sort: "tokens", limit: 2 })).toEqual(["clusters", "notebook"]);
-  expect(search("", { sort: "name", offset: 10 })).toMatchObject({
-    total: 11,
+  expect(search("", { sort: "name", offset: 14 })).toMatchObject({
+    total: 15,
     results: [{ document: { name: "tracker" } }],
   });
 });
