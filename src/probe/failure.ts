@@ -3,6 +3,7 @@ import { ProtocolError } from "@modelcontextprotocol/client";
 import { error, type Finding, FindingError, messageOf } from "../findings/finding.ts";
 import { counted, oneLine, quoted, truncate } from "../findings/text.ts";
 import { errorCode } from "../formats/files.node.ts";
+import { parseOrUndefined } from "../formats/json-document.ts";
 import { PrivateAddressError, rootCause } from "../packages/unreachable.ts";
 import { Exited, TimedOut } from "./deadline.ts";
 import type { HttpOutcome } from "./http-channel.ts";
@@ -37,7 +38,15 @@ function classify(cause: unknown, server: StartedServer): Finding {
   });
 }
 
-export const summary = (cause: unknown): string => truncate(oneLine(messageOf(cause)), 500);
+/** The SDK ends its message with the JSON of a schema's complaints. */
+function withPlainIssues(message: string): string {
+  const start = message.indexOf(": [");
+  const issues = start < 0 ? undefined : parseOrUndefined(message.slice(start + 2));
+  if (!Array.isArray(issues) || !issues.every((issue) => Array.isArray(issue?.path))) return message;
+  return `${message.slice(0, start)}: ${issues.map((issue) => `\`${issue.path.join(".")}\` (${issue.message})`).join(", ")}`;
+}
+
+export const summary = (cause: unknown): string => truncate(oneLine(withPlainIssues(messageOf(cause))), 500);
 
 function exitFinding(exit: Exit, { launch, stderr }: StartedServer): Finding {
   if (exit.error instanceof FindingError && exit.error.findings[0]) return exit.error.findings[0];
@@ -59,7 +68,14 @@ function exitFinding(exit: Exit, { launch, stderr }: StartedServer): Finding {
   });
 }
 
-function timeoutFinding({ seconds }: TimedOut, { launch }: StartedServer): Finding {
+function timeoutFinding({ seconds }: TimedOut, { launch, noise }: StartedServer): Finding {
+  if (noise.some((line) => /^[^{].*"jsonrpc"/s.test(line))) {
+    return error("PROBE_PROTOCOL", {
+      what: "The server printed other text on the same line as its answer",
+      why: "A client cannot read that line, and waits for ever.",
+      fix: "Print the text on stderr.",
+    });
+  }
   const missing = launch.transport === "stdio" ? "such as `--stdio`" : "such as the one that says where to listen";
   return error("PROBE_TIMEOUT", {
     what: `The server did not answer within ${counted(seconds, "second")}`,

@@ -76,7 +76,7 @@ export async function probeEntry(entry: ProbedEntry, options: ProbeOptions): Pro
     return judge(entry, observation, installed, workspace.scrub);
   } catch (cause) {
     if (!(cause instanceof FindingError && cause.findings[0])) throw cause;
-    const failure = attribute(scrubFinding(cause.findings[0], workspace.scrub), manifest, installed, options);
+    const failure = attribute(scrubFinding(cause.findings[0], workspace.scrub), entry, installed, options);
     return { ...notListed(failure), dependencies: installed?.dependencies ?? [] };
   } finally {
     removeFolder(workspace.root);
@@ -124,5 +124,5 @@ const offersNothing = (): Finding =>
   warning("PROBE_NO_TOOLS", {
     what: "The server offers no tools, prompts or resources",
     why: "An agent would get nothing from it.",
-    fix: "Add the argument or the credential that turns its tools on.",
+    fix: "Add the argument or the credential that turns its tools on, and check that it declares the `tools` capability.",
   });

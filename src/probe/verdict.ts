@@ -36,7 +36,7 @@ const CRASH =
 /** Decides whose fault a failure is: the entry's, this machine's, or the fake credential's. */
 export function attribute(
   failure: Finding,
-  manifest: Manifest,
+  { manifest, contract }: { manifest: Manifest; contract?: Contract },
   installed: Installed | undefined,
   options: ProbeOptions,
 ): Finding {
@@ -67,7 +67,11 @@ export function attribute(
     );
 
   const lacksPrerequisites = code === "PROBE_EXITED" && !options.own && manifest.prerequisites?.length;
-  if (isSandboxed(options) && !installed && (code === "PROBE_COMMAND_NOT_FOUND" || lacksPrerequisites))
+  // A package that has a record has started without them, and one that cannot load is broken whatever it needs.
+  const isExcused = installed
+    ? lacksPrerequisites && !contract && !CRASH.test(`${what} ${detail}`)
+    : lacksPrerequisites || code === "PROBE_COMMAND_NOT_FOUND";
+  if (isSandboxed(options) && isExcused)
     return notRun(
       `The sandbox lacks the entry's prerequisites. ${what}`,
       "Run `hive-mcp test` where they are met.",

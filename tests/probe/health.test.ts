@@ -8,7 +8,7 @@ import { loadCatalog } from "../../src/catalog/load.ts";
 import { codesOf, hiveMcp, hiveMcpJson } from "../support/cli.ts";
 import { readJson, writeFiles } from "../support/folders.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
-import { manifestOf, tempRegistry } from "../support/registry.ts";
+import { contractOf, manifestOf, tempRegistry } from "../support/registry.ts";
 import { fixturePackage, remoteFields, toolOf } from "./support.ts";
 
 const npm = await startNpmRegistry();
@@ -88,6 +88,17 @@ describe.concurrent("hive-mcp registry health", () => {
     const root = tempRegistry([manifestOf("unlisted", { tools: [] })]);
     expect((await health(root, ["--write"])).results).toMatchObject([{ state: "passing", findings: [] }]);
     expect(readJson(root, "registry/servers/unlisted/contract.json").tools).toMatchObject([{ name: "echo" }]);
+  });
+
+  it("excuses a package that exits without its prerequisites, unless it has started before", async () => {
+    const digest = npm.publish("@example/needy", "1.2.3", fixturePackage({ exit: 1, stderr: "No graph here" }));
+    const needy = manifestOf("needy", { prerequisites: ["Build a graph first."] });
+    const recorded = { "registry/servers/needy/contract.json": contractOf("needy", { digest }) };
+    const runs = await Promise.all([{}, recorded].map((files) => health(tempRegistry([needy], files))));
+    expect(runs.map(({ results: [{ state, code }] }) => `${state} ${code}`)).toEqual([
+      "unchecked PROBE_NOT_RUN",
+      "failing PROBE_EXITED",
+    ]);
   });
 
   it("leaves unchecked what it cannot reach or lacks, and goes on past a damaged entry", async () => {

@@ -137,6 +137,17 @@ describe.concurrent("a server's start", () => {
     expect(findings[0].fix).toMatch(/argument is probably missing/);
   });
 
+  it.each([
+    ["Starting...", "on the same line as its answer"],
+    ["", "initialize: `serverInfo` ("],
+  ])("names the cause when %j stands before an incomplete answer", async (before, reason) => {
+    const result = { protocolVersion: "2024-11-05", capabilities: {} };
+    const script = `process.stdin.once("data", (line) => console.log(process.argv[1] + JSON.stringify({ jsonrpc: "2.0", id: JSON.parse(line).id, result: ${JSON.stringify(result)} })))`;
+    const stdio = { command: process.execPath, args: ["-e", `${script}; setInterval(Date, 1000)`, before] };
+    const { health } = await probeOwn({ stdio }, before ? { timeoutMs: 5000 } : {});
+    expect(health).toMatchObject({ state: "failing", reason: expect.stringContaining(reason) });
+  });
+
   it("fails when it never answers", async () => {
     const { health, findings } = await probeFixture({ silent: true }, { probe: { timeout_seconds: 1 } });
     expect(health).toMatchObject({ state: "failing", reason: "The server did not answer within 1 second" });
