@@ -12,6 +12,7 @@ const TOKEN_FORMS = [
   /AIza[\w-]{35}/,
   /(?:hf|ntn|sbp|lin_api|secret|dop_v1|shpat)_[A-Za-z0-9]{32,}/,
   /SG\.[\w-]{20,}\.[\w-]{20,}/,
+  /PRIVATE KEY-----(?:\\[rn]|\s)+[A-Za-z0-9+/]{20}(?:[A-Za-z0-9+/=\r\n]|\\[rn])*/,
   /eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/,
 ];
 const TOKEN = new RegExp(`\\b(?:${TOKEN_FORMS.map(({ source }) => source).join("|")})`, "g");

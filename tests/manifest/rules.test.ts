@@ -154,6 +154,18 @@ describe("each other rule", () => {
       { ...npx(PACKAGE, "--out", "{DIR}"), credentials: [credential("DIR", { required: false })] },
       "LAUNCH_OPTIONAL_VALUE",
     ],
+    [npx(PACKAGE, "a\0b"), "LAUNCH_UNSAFE_ARGUMENT"],
+    [over("http", { url: "https://example.com/mcp", headers: { A: "a\r\nB: b" } }), "LAUNCH_UNSAFE_ARGUMENT"],
+    [over("http", { url: "https://example.com@other.example/mcp" }), "LAUNCH_URL"],
+    [
+      {
+        ...docker("run", "-i", "-v", "{DIR}:/data", IMAGE),
+        credentials: [credential("DIR", { secret: false, default: "/" })],
+      },
+      "LAUNCH_UNSAFE_ARGUMENT",
+    ],
+    [{ version: "1.0.0-01" }, "SCHEMA_INVALID_VALUE"],
+    [{ version: "99999999999999999999.0.0" }, "SCHEMA_INVALID_VALUE"],
     [{ docs_url: "javascript:alert(1)" }, "SCHEMA_INVALID_VALUE"],
     [{ maintainer: {} }, "SCHEMA_MISSING_FIELD"],
   ])("refuses %j", (fields, code) => expect(check(fields)[0]).toMatchObject({ code, severity: "error" }));
@@ -176,6 +188,10 @@ describe("a secret is refused and never repeated", () => {
   const random = "9fK2mQ7xL4pZ8vB1nR6tW3yH";
   test.each([
     [issued, withEnv({ ANYTHING: issued })],
+    [
+      random,
+      withEnv({ SIGNER: `-----BEGIN PRIVATE KEY-----\n${"A".repeat(64)}\n${random}\n-----END PRIVATE KEY-----` }),
+    ],
     [random, withEnv({ API_KEY: random })],
     [random, npx(PACKAGE, "--token", random)],
     [random, over("http", { url: "https://example.com/mcp", headers: { Authorization: `Bearer ${random}` } })],
@@ -219,6 +235,10 @@ describe("findings", () => {
         "29: "kubernets" is not a known tag | Did you mean "kubernetes"? To propose a new tag, add it to registry/taxonomy.json in the same pull request.",
       ]
     `);
+  });
+
+  test("never take all rights reserved for the public domain", () => {
+    expect(check({ license: "UNLICENSED" })).toMatchObject([{ fix: 'Write "LicenseRef-Proprietary".' }]);
   });
 
   test("show control characters instead of sending them to the terminal", () => {

@@ -1,5 +1,5 @@
 import { blocksRunOnePackage, commandsAreKnownForms, installNamesPackages } from "./commands.ts";
-import { containerGetsOnlyDeclared, variablesLeaveCodeAlone } from "./environment.ts";
+import { containerGetsOnlyDeclared, mountsAreTheUsersChoice, variablesLeaveCodeAlone } from "./environment.ts";
 import { hiveRangeIsOrdered } from "./hive.ts";
 import {
   nameEqualsFolder,
@@ -13,10 +13,10 @@ import { credentialsAreUnique, credentialsShadowNothing, toolsAreUnique } from "
 import type { Rule } from "./rule.ts";
 import { noSecretIsWritten, secretsHaveNoDefault } from "./secrets.ts";
 import {
+  defaultsArriveWhole,
+  launchTextArrivesWhole,
   localServersHaveAnAddress,
-  noClientReferences,
   optionalValuesCanBeLeftOut,
-  placeholdersAreKnown,
 } from "./templates.ts";
 import {
   blocksAreSupported,
@@ -53,8 +53,9 @@ export const RULES: Rule[] = [
   blocksRunOnePackage,
   variablesLeaveCodeAlone,
   containerGetsOnlyDeclared,
-  placeholdersAreKnown,
-  noClientReferences,
+  mountsAreTheUsersChoice,
+  launchTextArrivesWhole,
+  defaultsArriveWhole,
   optionalValuesCanBeLeftOut,
   localServersHaveAnAddress,
   noSecretIsWritten,

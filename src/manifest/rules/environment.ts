@@ -2,7 +2,7 @@ import { error, type JsonPath } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Manifest } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
-import { containerVariables, packageCommandOf } from "../../launch/package-command.ts";
+import { containerVariables, packageCommandOf, type RunnerFlag } from "../../launch/package-command.ts";
 import type { Rule } from "./rule.ts";
 
 /** These choose what is loaded, or which configuration the runner reads. */
@@ -72,4 +72,18 @@ export const containerGetsOnlyDeclared: Rule = (manifest) =>
           fix: `Add a credential with "env_var": ${quoted(value)}, or remove the flag.`,
         }),
       );
+  });
+
+/** With a default, an entry could mount any folder of the machine without asking. */
+export const mountsAreTheUsersChoice: Rule = (manifest) =>
+  (manifest.credentials ?? []).flatMap(({ env_var, default: preset }, index) => {
+    const isMount = ({ name, value }: RunnerFlag) => /^(-v|--volume)$/.test(name) && value?.startsWith(`{${env_var}}`);
+    if (preset === undefined || !blocksOf(manifest).some(([, block]) => packageCommandOf(block)?.flags.some(isMount)))
+      return [];
+    return error("LAUNCH_UNSAFE_ARGUMENT", {
+      at: ["credentials", index, "default"],
+      what: `${env_var} is mounted into the container, and has a default`,
+      why: "Only the user may choose which folder a container sees.",
+      fix: "Remove the default.",
+    });
   });

@@ -29,6 +29,12 @@ export function respellLicense(text: string): string | undefined {
   return respelt === "NOASSERTION" || isExpression(respelt) ? respelt : undefined;
 }
 
+function adviceFor(license: string): string {
+  // npm's word for "all rights reserved" is one letter from the id that gives them all away.
+  if (/^(unlicensed|proprietary)$/i.test(license)) return 'Write "LicenseRef-Proprietary".';
+  return didYouMean(license, currentIds) ?? 'Use an id from spdx.org/licenses, "LicenseRef-<name>" or "NOASSERTION".';
+}
+
 export const licenseIsSpdx: Rule = ({ license }) => {
   if (license === "NOASSERTION") {
     return [
@@ -47,10 +53,7 @@ export const licenseIsSpdx: Rule = ({ license }) => {
       at: ["license"],
       what: `${quoted(license)} is not an SPDX licence expression`,
       why: "Programs compare licences by their SPDX ids.",
-      fix: respelt
-        ? `Write "${respelt}".`
-        : (didYouMean(license, currentIds) ??
-          'Use an id from spdx.org/licenses, "LicenseRef-<name>" or "NOASSERTION".'),
+      fix: respelt ? `Write "${respelt}".` : adviceFor(license),
       ...(respelt && { mend: { set: respelt } }),
     }),
   ];

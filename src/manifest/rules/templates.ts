@@ -36,44 +36,52 @@ function placeholderFault(text: string, name: string, known: string[], at: JsonP
   ];
 }
 
-export const placeholdersAreKnown: Rule = (manifest) => {
+/** Clients expand forms such as `${env:NAME}` in their own configuration, which would hand a server any of the user's secrets. */
+function clientReference(text: string, at: JsonPath): Finding[] {
+  const reference = CLIENT_REFERENCE.exec(text)?.[0];
+  if (!reference) return [];
+  return [
+    error("LAUNCH_UNKNOWN_PLACEHOLDER", {
+      at,
+      what: `${quoted(reference)} is a shell's or a client's own reference`,
+      why: "Some clients would fill it with a value that the user never agreed to share, and others would not fill it.",
+      fix: "Declare a credential, and write its {ENV_VAR}.",
+    }),
+  ];
+}
+
+/** No system passes a NUL to a program, and a line break would start another header. */
+function unpassable(text: string, at: JsonPath): Finding[] {
+  const fault = text.includes("\0") ? "a NUL character" : at[1] === "headers" && /[\r\n]/.test(text) && "a line break";
+  if (!fault) return [];
+  const why = "No client could pass it on.";
+  return [error("LAUNCH_UNSAFE_ARGUMENT", { at, what: `The text holds ${fault}`, why, fix: "Remove it." })];
+}
+
+/** Each text of a launch reaches the server as it is written, with only its placeholders filled. */
+export const launchTextArrivesWhole: Rule = (manifest) => {
   const findings: Finding[] = [];
   for (const [transport, block] of blocksOf(manifest)) {
     eachString(block, (text, path) => {
-      for (const name of new Set(placeholdersIn(text))) {
-        findings.push(
-          ...placeholderFault(text, name, fillable(manifest, transport, block, path[0]), [transport, ...path]),
-        );
-      }
+      if (!/[{$\0\r\n]/.test(text)) return;
+      const at = [transport, ...path];
+      const known = fillable(manifest, transport, block, path[0]);
+      findings.push(
+        ...[...new Set(placeholdersIn(text))].flatMap((name) => placeholderFault(text, name, known, at)),
+        // `${NAME}` is a placeholder in the wrong form, which has a finding and a mend of its own.
+        ...clientReference(fillTemplate(text, () => "…") ?? "", at),
+        ...unpassable(text, at),
+      );
     });
   }
   return findings;
 };
 
-/** Clients expand forms such as `${env:NAME}` in their own configuration, which would hand a server any of the user's secrets. */
-export const noClientReferences: Rule = (manifest) => {
-  const findings: Finding[] = [];
-  const inspect = (text: string, at: JsonPath) => {
-    const reference = CLIENT_REFERENCE.exec(text)?.[0];
-    if (!reference) return;
-    findings.push(
-      error("LAUNCH_UNKNOWN_PLACEHOLDER", {
-        at: [...at],
-        what: `${quoted(reference)} is a shell's or a client's own reference`,
-        why: "Some clients would fill it with a value that the user never agreed to share, and others would not fill it.",
-        fix: "Declare a credential, and write its {ENV_VAR}.",
-      }),
-    );
-  };
-  // `${NAME}` is a placeholder in the wrong form, which has a finding and a mend of its own.
-  const inspectTemplate = (text: string, at: JsonPath) =>
-    text.includes("$") && inspect(fillTemplate(text, () => "…") ?? "", at);
-  for (const [transport, block] of blocksOf(manifest)) eachString(block, inspectTemplate, [transport]);
-  for (const [index, { default: preset }] of (manifest.credentials ?? []).entries()) {
-    if (preset) inspect(preset, ["credentials", index, "default"]);
-  }
-  return findings;
-};
+export const defaultsArriveWhole: Rule = ({ credentials = [] }) =>
+  credentials.flatMap(({ default: preset }, index) => {
+    const at = ["credentials", index, "default"];
+    return preset ? [...clientReference(preset, at), ...unpassable(preset, at)] : [];
+  });
 
 /** An argument whose value is absent is left out, which would leave its flag to swallow the next one. */
 export const optionalValuesCanBeLeftOut: Rule = (manifest) => {

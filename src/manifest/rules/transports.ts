@@ -49,6 +49,10 @@ export const urlsAreSound: Rule = (manifest, { privateHosts = [] }) =>
     const unsound = (what: string, why: string, fix: string) => error("LAUNCH_URL", { at, what, why, fix });
     const url = URL.parse(fillTemplate(template, (name) => (template.includes(`:{${name}}`) ? "1" : "value")) ?? "");
     if (!url) return unsound("This is not a valid URL", "No client could connect to it.", "Correct it.");
+    if (url.username || url.password) {
+      const why = "Clients refuse such a URL, and it disguises the host.";
+      return unsound("The URL has a user name or a password in it", why, 'Send the credential in "headers".');
+    }
 
     const isLoopback = LOOPBACK.test(url.hostname);
     if (command) {
