@@ -10,9 +10,10 @@ const changedAt = (path) => statSync(new URL(path, root), { throwIfNoEntry: fals
 /** @param {string} command */
 const run = (command) => execSync(command, { cwd: root, stdio: ["ignore", 2, 2] });
 
-const isInstalled =
-  process.argv.includes("--installed") ||
-  changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json");
+// npm runs `prepare` before it has finished its own record of the install, and for a global one, with nothing installed.
+const isInstalled = process.argv.includes("--prepare")
+  ? changedAt("node_modules/tsx") > 0
+  : changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json");
 
-if (!isInstalled) run("npm ci --include=dev --ignore-scripts");
+if (!isInstalled) run("npm ci --global=false --prefix=. --include=dev --ignore-scripts");
 run("node --import tsx scripts/compile.ts");
