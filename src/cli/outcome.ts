@@ -1,6 +1,7 @@
 import { error, type Finding, FindingError, hasErrors, messageOf } from "../findings/finding.ts";
 import { formatFindings } from "../findings/print.ts";
 import { printable } from "../findings/text.ts";
+import { stringifyExactly } from "../probe/exact-numbers.ts";
 
 /** What a command has to say. A server that owns stdout returns none. */
 export interface Outcome {
@@ -39,7 +40,7 @@ const escapeControls = (json: string): string =>
   );
 
 export function printOutcome(outcome: Outcome, { json }: CommonOptions): void {
-  const text = json ? escapeControls(JSON.stringify(outcome.json, null, 2)) : printable(outcome.text());
+  const text = json ? escapeControls(stringifyExactly(outcome.json, 2)) : printable(outcome.text());
   if (text) process.stdout.write(`${text}\n`);
   if (outcome.failed) process.exitCode = 1;
 }

@@ -24,7 +24,7 @@ const CAPABILITIES = {
 
 export const initializeResult = (view: View, { protocolVersion }: Params): Result => ({
   protocolVersion: LEGACY_REVISIONS.find((revision) => revision === protocolVersion) ?? LEGACY_REVISIONS[0],
-  capabilities: CAPABILITIES,
+  capabilities: { ...CAPABILITIES, logging: {} },
   serverInfo: HUB_INFO,
   instructions: view.table.instructions,
 });

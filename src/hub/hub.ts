@@ -34,6 +34,7 @@ interface Served {
 /** The installed servers and any other sources, and each agent's view of them. */
 export class Hub implements SourceContext {
   readonly log: Log;
+  passLog?: SourceContext["passLog"];
   readonly #options: HubOptions;
   readonly #pool: Pool;
   readonly #shared: Source[] = [];

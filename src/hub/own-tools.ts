@@ -1,6 +1,7 @@
 import { error, FindingError } from "../findings/finding.ts";
 import { isObject } from "../formats/json-value.ts";
 import type { Tool } from "../formats/types.ts";
+import { stringifyExactly } from "../probe/exact-numbers.ts";
 import type { Call } from "./call.ts";
 import type { Params, Result } from "./protocol/messages.ts";
 
@@ -30,7 +31,7 @@ export const describeOwnTools = (tools: OwnTool[]): Tool[] =>
   }));
 
 export const jsonResult = (value: object): Result => ({
-  content: [{ type: "text", text: JSON.stringify(value) }],
+  content: [{ type: "text", text: stringifyExactly(value) }],
   structuredContent: value,
 });
 

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { printable } from "../findings/text.ts";
 import { timestamp } from "../formats/json-value.ts";
 import type { HttpOptions } from "./http/server.ts";
 import { type Audience, Hub } from "./hub.ts";
@@ -33,6 +34,13 @@ async function audienceOf({ agent, discover }: ServeOptions): Promise<Audience> 
   return discover ? {} : { profile: "all" };
 }
 
+const directions = ({ url, token_file }: { url: string; token_file: string }): string =>
+  [
+    `MCP:    ${url}`,
+    `Token:  \`hive-mcp token\` prints it, from ${token_file}. Send it as "Authorization: Bearer TOKEN".`,
+    `Skills: ${new URL("/docs", url)}. In a browser, give any user name and the token as the password.`,
+  ].join("\n");
+
 async function listen(hub: Hub, view: View, options: HttpOptions & { folder: string; json?: boolean }): Promise<void> {
   const [{ serveHttp }, { announce }] = await Promise.all([
     import("./http/server.ts"),
@@ -51,7 +59,7 @@ async function listen(hub: Hub, view: View, options: HttpOptions & { folder: str
   });
   const address = { url, id, token_file: hubPaths().token };
   log("listening", address);
-  if (options.json) process.stdout.write(`${JSON.stringify(address)}\n`);
+  process.stdout.write(`${options.json ? JSON.stringify(address) : printable(directions(address))}\n`);
   await signalled;
   withdraw();
   close();
@@ -75,7 +83,7 @@ export async function runHub(options: ServeOptions): Promise<void> {
 
     const { http: port, maxSessions, json } = options;
     const folder = typeof audience === "string" ? audience : process.cwd();
-    if (port === undefined) await Promise.race([serveStdio(view), untilSignalled()]);
+    if (port === undefined) await Promise.race([serveStdio(hub, view), untilSignalled()]);
     else await listen(hub, view, { port, maxSessions, routes, folder, json });
   } finally {
     await hub.close();

@@ -1,6 +1,7 @@
 import { discoverResult, failureMessage, initializeResult, listResult, resultMessage } from "./answers.ts";
 import { Call } from "./call.ts";
 import { modernCapabilities } from "./protocol/eras.ts";
+import { askedSeverity, severityOf } from "./protocol/log-levels.ts";
 import {
   failure,
   type Id,
@@ -32,6 +33,8 @@ export class Session {
   readonly #missed = new Set<Topic>();
   /** A subscription holds its server, so it rests while there is no stream to tell. */
   readonly #paused: unknown[] = [];
+  /** A client that has not initialized gets no log messages. */
+  #leastSeverity = Number.POSITIVE_INFINITY;
   #stream?: Notify;
   #unwatch?: () => void;
 
@@ -59,10 +62,17 @@ export class Session {
     for (const uri of this.#subscriptions.keys()) this.#unsubscribe(uri);
   }
 
-  close(): void {
+  passLog(message: Params): void {
+    if (severityOf(message.level) >= this.#leastSeverity)
+      this.#stream?.(notification("notifications/message", message));
+  }
+
+  /** Gives the ids of the requests that it cancels. */
+  close(): Id[] {
     this.detach();
     this.#unwatch?.();
     for (const call of this.#calls.values()) call.cancel("The client left");
+    return [...this.#calls.keys()];
   }
 
   /** Gives the answer to a message or a batch. A notification has none, nor has a cancelled request. */
@@ -121,10 +131,12 @@ export class Session {
       this.#unwatch ??= this.view.watch((topic) =>
         this.#stream ? this.#stream(listChanged(topic)) : this.#missed.add(topic),
       );
+      this.#leastSeverity = 0;
       return initializeResult(this.view, params);
     }
     if (method === "resources/subscribe") await this.#subscribe(params.uri);
     else if (method === "resources/unsubscribe") this.#unsubscribe(params.uri);
+    else if (method === "logging/setLevel") this.#leastSeverity = askedSeverity(params.level);
     else if (method !== "ping") throw methodNotFound(method);
     return {};
   }

@@ -47,8 +47,8 @@ export interface Source {
   prepare?(list: ListName): Promise<unknown> | undefined;
   /** Keeps it running until the returned function is called. */
   hold?(): () => void;
-  /** Reports updates of a resource until the returned function is called. */
-  subscribe?(uri: string, updated: () => void): Promise<() => void>;
+  /** Reports updates of a resource, and of those under it, until the returned function is called. */
+  subscribe?(uri: string, updated: (uri: string) => void): Promise<() => void>;
   close?(): Promise<void> | void;
 }
 
@@ -57,4 +57,6 @@ export interface SourceContext {
   /** Says that `offer` may give something else now. Only clients whose lists do differ are told. */
   changed(): void;
   log: Log;
+  /** Takes the servers' log messages. Set only where the hub has one client, since no message says whose call it is about. */
+  passLog?: (message: Params) => void;
 }

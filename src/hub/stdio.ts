@@ -10,13 +10,18 @@ import {
   TOO_LARGE,
 } from "./protocol/messages.ts";
 import { Session } from "./session.ts";
+import type { SourceContext } from "./source.ts";
 import { atMost, type View } from "./view.ts";
 
 /** A script that pipes requests in closes its end before the answers have come. */
 const LAST_ANSWERS_MS = 10_000;
+const CUT_SHORT = {
+  code: RPC.refused,
+  message: `The hub stopped ${LAST_ANSWERS_MS / 1000} seconds after its input ended, and cancelled this request, which may have had its effect. Keep stdin open until the answer has come.`,
+};
 
 /** Serves one client on stdin and stdout, until it leaves. */
-export async function serveStdio(view: View): Promise<void> {
+export async function serveStdio(context: SourceContext, view: View): Promise<void> {
   const { stdin, stdout } = process;
   const session = new Session(view);
   const running = new Set<Promise<void>>();
@@ -25,6 +30,7 @@ export async function serveStdio(view: View): Promise<void> {
     if (message.method?.endsWith("list_changed") || stdout.writableLength < MAX_UNREAD_BYTES) send(message);
   };
   session.attach(notify);
+  context.passLog = (message) => session.passLog(message);
 
   function take(line: string): void {
     const text = line.trim();
@@ -58,14 +64,11 @@ export async function serveStdio(view: View): Promise<void> {
     extend(rest);
   });
 
-  await new Promise((resolve) => {
-    stdin.on("end", resolve).on("error", resolve);
-    stdout.on("error", resolve);
-  });
+  const unheard = new Promise((resolve) => stdout.on("error", resolve));
+  await Promise.race([unheard, new Promise((resolve) => stdin.on("end", resolve).on("error", resolve))]);
   take(unfinished ?? "");
-  await atMost(
-    LAST_ANSWERS_MS,
-    Promise.all(running).then(() => new Promise((flushed) => stdout.write("", flushed))),
-  );
-  session.close();
+  await atMost(LAST_ANSWERS_MS, Promise.race([unheard, Promise.all(running)]));
+  const cancelled = session.close();
+  if (running.size > 0) for (const id of cancelled) send(failure(id, CUT_SHORT));
+  await atMost(LAST_ANSWERS_MS, new Promise((flushed) => stdout.write("", flushed)));
 }

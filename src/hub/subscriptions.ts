@@ -18,9 +18,10 @@ export async function subscribe(
   _meta?: Params["_meta"],
 ): Promise<() => void> {
   const source = await resourceOwner(view, uri);
-  const stop = await source.subscribe?.(uri as string, () => {
+  const stop = await source.subscribe?.(uri as string, (updated) => {
     // The source may have left the agent's selection since.
-    if (view.table.sources.includes(source)) notify(notification("notifications/resources/updated", { uri, _meta }));
+    if (view.table.sources.includes(source))
+      notify(notification("notifications/resources/updated", { uri: updated, _meta }));
   });
   return stop ?? (() => {});
 }

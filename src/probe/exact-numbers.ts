@@ -26,6 +26,8 @@ class LongInteger {
   }
 }
 
+export const isLongInteger = (value: unknown): boolean => value instanceof LongInteger;
+
 /** Parses valid JSON again so that `stringifyExactly` gives back its long integers. Undefined when it has none. */
 export function reparseExactly<T>(text: string): T | undefined {
   if (!MAY_HAVE_ONE.test(text)) return undefined;
@@ -40,10 +42,16 @@ export function reparseExactly<T>(text: string): T | undefined {
   );
 }
 
-export function stringifyExactly(value: unknown): string {
+/** Throws as `JSON.parse` does. */
+export function parseExactly(text: string): unknown {
+  const rounded = JSON.parse(text);
+  return reparseExactly(text) ?? rounded;
+}
+
+export function stringifyExactly(value: unknown, indent?: number): string {
   writing = { hasMarks: false };
   try {
-    const text = JSON.stringify(value);
+    const text = JSON.stringify(value, null, indent);
     return writing.hasMarks ? text.replace(MARKED, "$1") : text;
   } finally {
     writing = undefined;

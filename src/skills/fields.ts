@@ -3,6 +3,7 @@ import type { Finding } from "../findings/finding.ts";
 import { isObject, own } from "../formats/json-value.ts";
 import { schemaFindings } from "../formats/schema-findings.ts";
 import type { SkillDefinition, SkillInput } from "../formats/types.ts";
+import { isLongInteger } from "../probe/exact-numbers.ts";
 
 type FieldSchema = {
   type: SkillInput["type"] | [SkillInput["type"], "null"];
@@ -20,11 +21,11 @@ export type FieldsSchema = {
 
 const IS = {
   string: (value: unknown) => typeof value === "string",
-  number: Number.isFinite,
-  integer: Number.isInteger,
+  number: (value: unknown) => Number.isFinite(value) || isLongInteger(value),
+  integer: (value: unknown) => Number.isInteger(value) || isLongInteger(value),
   boolean: (value: unknown) => typeof value === "boolean",
   array: Array.isArray,
-  object: isObject,
+  object: (value: unknown) => isObject(value) && !isLongInteger(value),
   null: (value: unknown) => value === null,
 };
 
@@ -63,7 +64,7 @@ type Fault = Pick<ErrorObject, "keyword" | "instancePath" | "params" | "parentSc
 
 function valueFaults(parentSchema: FieldSchema, data: unknown, instancePath: string): Fault[] {
   const { type, enum: allowedValues } = parentSchema;
-  const place = { instancePath, parentSchema, data };
+  const place = { instancePath, parentSchema, data: isLongInteger(data) ? Number(data) : data };
   if (![type].flat().some((name) => IS[name](data))) return [{ ...place, keyword: "type", params: { type } }];
   return allowedValues?.includes(data) === false ? [{ ...place, keyword: "enum", params: { allowedValues } }] : [];
 }

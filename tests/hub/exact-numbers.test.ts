@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { reparseExactly, stringifyExactly } from "../../src/probe/exact-numbers.ts";
+import { parseExactly, stringifyExactly } from "../../src/probe/exact-numbers.ts";
 import { homeWith, scripted } from "./support.ts";
 
 test("a long integer comes back digit for digit, whatever stands beside it", () => {
@@ -8,7 +8,7 @@ test("a long integer comes back digit for digit, whatever stands beside it", () 
   fc.assert(
     fc.property(fc.bigInt(), fc.oneof(fc.jsonValue(), lookalike), (long, other) => {
       const text = `[${JSON.stringify(other)},${long},{"id":${long}}]`;
-      expect(stringifyExactly(reparseExactly(text) ?? JSON.parse(text))).toBe(text);
+      expect(stringifyExactly(parseExactly(text))).toBe(text);
     }),
   );
 });

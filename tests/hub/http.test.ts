@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { chmodSync, statSync } from "node:fs";
 import { request as httpRequest } from "node:http";
 import { join } from "node:path";
@@ -14,6 +15,7 @@ import {
   httpHub,
   MOVABLE_CLOCK,
   request,
+  spawnHub,
 } from "./support.ts";
 
 const INITIALIZE = request(1, "initialize", { protocolVersion: "2025-11-25" });
@@ -194,4 +196,12 @@ test("a token that others can read is refused", async () => {
   expect(new Set(tokens).size).toBe(1);
   chmodSync(join(home.state, "hub", "token"), 0o644);
   expect((await home.run(["serve", "--http", "0"])).stderr).toContain("HUB_TOKEN_UNSAFE");
+});
+
+test("a person who starts the hub is told its address, its token and its page", async () => {
+  const home = homeWith([]);
+  const { child } = spawnHub(home, ["--http", "0"]);
+  const text = String(await once(child.stdout, "data"));
+  expect(text).toMatch(/(http:\/\/127\.0\.0\.1:\d+)\/mcp\n.*`hive-mcp token`.*\n.*\1\/docs/);
+  expect(text).toContain(join(home.state, "hub", "token"));
 });

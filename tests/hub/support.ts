@@ -64,7 +64,7 @@ export function scripted(name, names, onCall, options = {}) {
     const raw = (text) => process.stdout.write('{"jsonrpc":"2.0","id":' + id + ',"result":' + text + "}\\n");
     const answer = (result) => send({ id, result });
     if (!method) return globalThis.onAnswer?.(id, error);
-    if (method === "initialize") answer({ ...params, capabilities: { tools: {} }, serverInfo: { name: "s", version: "1" } });
+    if (method === "initialize") answer({ ...params, capabilities: ${JSON.stringify(options.capabilities ?? { tools: {} })}, serverInfo: { name: "s", version: "1" } });
     else if (method === "tools/list") answer({ tools: globalThis.tools ?? ${JSON.stringify(names.map((each) => tool(each)))} });
     else if (id !== undefined) { ${onCall} }
   })`;

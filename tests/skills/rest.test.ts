@@ -12,7 +12,10 @@ async function restHub(files, flags = []) {
   const [home, folder] = [homeWith([]), tempFolder(files)];
   const hub = await httpHub(home, ["--skills", folder, ...flags]);
   const send = (path, init = {}, token = hub.owner) =>
-    fetch(new URL(path, hub.url), { ...init, headers: { authorization: `Bearer ${token}` } });
+    fetch(new URL(path, hub.url), {
+      ...init,
+      headers: { authorization: `Bearer ${token}`, ...(path === "/mcp" && { "content-type": "application/json" }) },
+    });
   const { paths, components } = await (await send("/openapi.json")).json();
   async function ask(path, body = undefined) {
     const method = body === undefined ? "get" : "post";
@@ -61,6 +64,10 @@ describe("the REST API", () => {
   it("is for the owner's token alone", async () => {
     for (const path of ["/api/v1/skills", "/docs", "/openapi.json"])
       expect((await hub.send(path, {}, "wrong")).status).toBe(401);
+    expect(await (await hub.send("/docs", {}, "wrong")).json()).toEqual({
+      status: "error",
+      error: expect.stringMatching(/hive-mcp token.*browser.*password/),
+    });
     expect((await hub.send("/api/v1/skills", {}, await hub.tokenFor(agentFolder({})))).status).toBe(403);
   });
 
@@ -123,13 +130,13 @@ describe("the REST API", () => {
     const page = await browser.newPage({ httpCredentials: { username: "any", password: hub.owner } });
     const paths = [];
     page.on("request", (request) => paths.push(request.url().replace(new URL(hub.url).origin, "")));
-    await page.goto(new URL("/docs", hub.url).href);
+    await page.goto(new URL("/", hub.url).href);
     expect(await page.textContent("#about")).toBe('Repeat a "text" <img src=x>');
     expect(await page.locator("h2").allTextContents()).toContain("POST /api/v1/skills/upload");
     await page.getByLabel("Inputs").fill('{"text": "from the page"}');
     await page.getByRole("button").click();
     await page.getByText('"said": "from the page"').waitFor();
-    expect(paths).toEqual(["/docs", "/api/v1/skills/echo/execute"]);
+    expect(paths).toEqual(["/", "/docs", "/api/v1/skills/echo/execute"]);
     expect(await axeViolations(page)).toEqual([]);
   });
 });
@@ -169,4 +176,23 @@ it("with --allow-upload, serves an upload at once, and keeps the old skill when 
     loaded: 2,
     failed: [{ folder: join(hub.folder, "bad") }],
   });
+});
+
+it("keeps a long integer exact, in and out, over REST, MCP and the command", async () => {
+  const files = toolFiles("next", "main.py", "def run(inputs): return {'next': inputs['id'] + 1}", {
+    inputs: [{ name: "id", type: "number" }],
+    outputs: [{ name: "next", type: "integer" }],
+  });
+  const hub = await restHub(files);
+  const inputs = '{"id":100000000000000000000}';
+  const post = async (path, body) => (await hub.send(path, { method: "POST", body })).text();
+  const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"next","arguments":${inputs}}}`;
+  const overMcp = await post("/mcp", call);
+  expect(JSON.parse(overMcp).result.content[0].text).toBe('{"next":100000000000000000001}');
+  for (const answer of [
+    overMcp,
+    await post("/api/v1/skills/next/execute", `{"inputs":${inputs}}`),
+    (await homeWith([]).run(["skill", "run", hub.folder, "--input", inputs])).stdout,
+  ])
+    expect(answer).toMatch(/"next": ?100000000000000000001\b/);
 });

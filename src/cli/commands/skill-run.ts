@@ -4,6 +4,7 @@ import { isError, messageOf, usageError } from "../../findings/finding.ts";
 import { formatFindings } from "../../findings/print.ts";
 import { installedSkillFolder } from "../../local/skills.ts";
 import { runEvent } from "../../local/skills-log.ts";
+import { parseExactly } from "../../probe/exact-numbers.ts";
 import { isSkillFolder } from "../../skills/folder.ts";
 import { loadSkill } from "../../skills/load.ts";
 import { createRunner, failedResult, type SkillResult } from "../../skills/run/runner.ts";
@@ -14,7 +15,7 @@ import { record } from "./skill-record.ts";
 
 function parseInputs(json: string): unknown {
   try {
-    return JSON.parse(json);
+    return parseExactly(json);
   } catch (cause) {
     const fix = `Quote it for your shell, as in --input '{"text": "Hello"}', or pipe it to --input -.`;
     throw usageError(`--input is not JSON (${messageOf(cause)})`, fix);

@@ -24,10 +24,11 @@ function tokenIn(authorization: string): string {
 export const identify = (owner: string, { headers }: IncomingMessage): Bearer | undefined =>
   bearerOf(owner, tokenIn(headers.authorization ?? ""));
 
-export const unauthorized = (scheme: "Bearer" | "Basic"): Refusal =>
-  new Refusal(401, 'Send "Authorization: Bearer TOKEN", with the token that `hive-mcp token` prints', {
-    "www-authenticate": `${scheme} realm="hive-mcp"`,
-  });
+export function unauthorized(scheme: "Bearer" | "Basic"): Refusal {
+  const inBrowser = scheme === "Basic" ? ". In a browser, give any user name and the token as the password" : "";
+  const message = `Send "Authorization: Bearer TOKEN", with the token that \`hive-mcp token\` prints${inBrowser}`;
+  return new Refusal(401, message, { "www-authenticate": `${scheme} realm="hive-mcp"` });
+}
 
 export function readBody(request: IncomingMessage): Promise<string> {
   if (Number(request.headers["content-length"]) > MAX_REQUEST_BYTES) throw new Refusal(413, TOO_LARGE);

@@ -1,4 +1,4 @@
-import type { ServerResponse } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { stringifyExactly } from "../../probe/exact-numbers.ts";
 import { failure, MAX_UNREAD_BYTES, type Message, RPC } from "../protocol/messages.ts";
 
@@ -24,8 +24,14 @@ export function sendJson(response: ServerResponse, status: number, value: unknow
   response.end(body);
 }
 
-export const sendRefusal = (response: ServerResponse, { status, message, headers }: Refusal): void =>
-  sendJson(response, status, failure(null, { code: RPC.refused, message }), headers);
+export const pathOf = ({ url = "" }: IncomingMessage): string | undefined => url.split("?", 1)[0];
+
+/** In the shape that the path's other errors have. */
+export function sendRefusal(response: ServerResponse, { status, message, headers }: Refusal): void {
+  const isMcp = pathOf(response.req) === "/mcp";
+  const body = isMcp ? failure(null, { code: RPC.refused, message }) : { status: "error", error: message };
+  sendJson(response, status, body, headers);
+}
 
 /** Writes to an event stream, which begins with the first thing that is written. */
 function writeStream(response: ServerResponse, text: string): void {

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
 import { error, FindingError, messageOf } from "../../findings/finding.ts";
 import { formatFindings } from "../../findings/print.ts";
@@ -11,7 +12,7 @@ import { HUB_INFO } from "../protocol/eras.ts";
 import type { View } from "../view.ts";
 import { identify, refuseOtherSites, unauthorized } from "./guard.ts";
 import { serveMcp } from "./mcp-endpoint.ts";
-import { keepAlive, Refusal, sendJson, sendRefusal } from "./reply.ts";
+import { keepAlive, pathOf, Refusal, sendJson, sendRefusal } from "./reply.ts";
 import { Sessions } from "./sessions.ts";
 import { ownerToken } from "./tokens.ts";
 
@@ -25,7 +26,7 @@ export interface HttpOptions {
   port: number;
   maxSessions: number;
   /** Answers every path but `/mcp` and `/health`, for the owner's token alone. It limits its own bodies. */
-  routes?: Pick<Hono, "fetch">;
+  routes: Pick<Hono, "fetch">;
 }
 
 interface HttpHub {
@@ -40,8 +41,7 @@ interface HttpHub {
 export async function serveHttp(hub: Hub, own: View, { port, maxSessions, routes }: HttpOptions): Promise<HttpHub> {
   const id = randomBytes(4).toString("hex");
   const owner = ownerToken();
-  const answerRoute: RequestListener | undefined =
-    routes && (await import("@hono/node-server")).getRequestListener(routes.fetch, { overrideGlobalObjects: false });
+  const answerRoute = getRequestListener(routes.fetch, { overrideGlobalObjects: false });
   const agents = new Map<string | undefined, Promise<Sessions>>([
     [undefined, Promise.resolve(new Sessions(own, maxSessions))],
   ]);
@@ -57,7 +57,7 @@ export async function serveHttp(hub: Hub, own: View, { port, maxSessions, routes
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     refuseOtherSites(request);
-    const [path] = (request.url ?? "").split("?", 1);
+    const path = pathOf(request);
     if (path === "/health") return sendJson(response, 200, { status: "ok", ...HUB_INFO, id });
     const bearer = identify(owner, request);
     if (!bearer) throw unauthorized(path === "/mcp" ? "Bearer" : "Basic");
@@ -67,8 +67,7 @@ export async function serveHttp(hub: Hub, own: View, { port, maxSessions, routes
       return serveMcp(await (agents.get(bearer.agent) ?? admit(bearer.agent as string)), request, response);
     }
     if (bearer.agent !== undefined) throw new Refusal(403, "An agent's token is for /mcp alone");
-    if (!answerRoute) throw new Refusal(404, "MCP is served at /mcp");
-    answerRoute(request, response);
+    void answerRoute(request, response);
   }
 
   const server = createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, (request, response) =>

@@ -17,6 +17,7 @@ const LISTEN_TIMEOUT_MS = 2000;
 /** One clock serves all of a link's requests, which is quicker than a timer for each. */
 const TICK_MS = 500;
 const MAX_SERVER_REQUESTS_A_TICK = 25;
+const MAX_LOG_MESSAGES_A_TICK = 100;
 
 interface Pending {
   call: Call;
@@ -30,6 +31,7 @@ interface Pending {
 interface LinkEvents {
   listChanged(list: "tools" | "others"): void;
   resourceUpdated(uri: unknown): void;
+  logged(message: Params): void;
   /** It takes no more requests. */
   retired(): void;
 }
@@ -56,6 +58,7 @@ export class Link {
   #nextId = FIRST_ID;
   #isRetired = false;
   #asked = 0;
+  #logged = 0;
   #end = (): void => {};
 
   constructor(connection: Connection, events: LinkEvents, timeoutMs: number) {
@@ -153,6 +156,7 @@ export class Link {
 
   #tick(): void {
     this.#asked = 0;
+    this.#logged = 0;
     for (const [id, pending] of this.#pending) {
       pending.silentMs += TICK_MS;
       if (pending.silentMs > this.#timeoutMs) this.#abandon(id, "timeout");
@@ -173,7 +177,6 @@ export class Link {
 
   #settle(id: unknown): Pending | undefined {
     const pending = this.#pending.get(id);
-
     this.#pending.delete(id);
     if (this.#isRetired && !this.isBusy) this.#end();
     return pending;
@@ -208,6 +211,9 @@ export class Link {
         break;
       case "notifications/resources/updated":
         this.#events.resourceUpdated(params?.uri);
+        break;
+      case "notifications/message":
+        if (isObject(params) && ++this.#logged <= MAX_LOG_MESSAGES_A_TICK) this.#events.logged(params);
         break;
       case "notifications/subscriptions/acknowledged":
         return false;

@@ -1,16 +1,19 @@
 import type { Link } from "./link.ts";
 
 interface Watched {
-  listeners: Set<() => void>;
+  listeners: Set<(uri: string) => void>;
   link?: Link;
   subscription?: ReturnType<Link["subscribe"]>;
 }
 
+const isWithin = (uri: string, whole: string): boolean =>
+  uri.startsWith(whole) && (whole.endsWith("/") || /^($|[/?#])/.test(uri.slice(whole.length)));
+
 /** A server is asked for a resource's updates once, however many clients want them. */
 export class ResourceWatchers {
-  readonly #watched = new Map<unknown, Watched>();
+  readonly #watched = new Map<string, Watched>();
 
-  async add(link: Link, uri: string, listener: () => void): Promise<() => void> {
+  async add(link: Link, uri: string, listener: (uri: string) => void): Promise<() => void> {
     const watched = this.#watched.get(uri) ?? { listeners: new Set() };
     this.#watched.set(uri, watched);
     watched.listeners.add(listener);
@@ -32,12 +35,16 @@ export class ResourceWatchers {
     for (const [uri, watched] of this.#watched) {
       if (watched.link === link) continue;
       watched.link = link;
-      watched.subscription = link.subscribe(uri as string);
+      watched.subscription = link.subscribe(uri);
       watched.subscription.catch(() => {});
     }
   }
 
+  /** An update may name a part of what was subscribed to, such as a file in a folder. */
   tell(uri: unknown): void {
-    for (const listener of this.#watched.get(uri)?.listeners ?? []) listener();
+    if (typeof uri !== "string") return;
+    for (const [watched, { listeners }] of this.#watched) {
+      if (isWithin(uri, watched)) for (const listener of listeners) listener(uri);
+    }
   }
 }

@@ -65,6 +65,7 @@ export class ServerSource implements Source {
       listed: (seen, isAtStart) => this.#ledger.see(seen, isAtStart),
       admit: (name) => this.#ledger.admit(name, this.#label),
       explain: (finding) => this.#explain(finding),
+      logged: (message) => context.passLog?.({ logger: this.name, ...message }),
       started: () => this.#noteHealth(this.#ledger.withheld?.finding.what),
       failedToStart: (cause) => {
         logFailure(context.log, "start_failed", cause, { server: this.name });
@@ -121,7 +122,7 @@ export class ServerSource implements Source {
   }
 
   hold = (): (() => void) => this.#upstream.hold();
-  subscribe = (uri: string, updated: () => void): Promise<() => void> => this.#upstream.subscribe(uri, updated);
+  subscribe: Upstream["subscribe"] = (uri, updated) => this.#upstream.subscribe(uri, updated);
   rest = (): void => this.#upstream.rest();
 
   close(how?: "now"): Promise<void> {

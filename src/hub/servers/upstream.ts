@@ -39,6 +39,7 @@ interface Peer {
   admit?(name: string): Tool | undefined;
   /** Names the server in what a call or a listing ran into. */
   explain(finding: Finding): Finding;
+  logged?(message: Params): void;
   started?(): void;
   failedToStart?(cause: unknown): void;
 }
@@ -100,8 +101,7 @@ export class Upstream {
           if (!(cause instanceof Unanswered) || call.cancelled) throw cause;
           const isSafe = cause.outcome === "unsent" || (cause.outcome === "lost" && method !== "tools/call");
           if (isSafe && !isLast) continue;
-          const finding = await explainUnanswered(cause, link.connection.server, this.#timing.callTimeoutMs);
-          throw new FindingError(this.#peer.explain(finding));
+          throw await this.#explained(cause, link);
         }
       }
     } finally {
@@ -123,10 +123,13 @@ export class Upstream {
     return atMost(REFRESH_WAIT_MS, this.#listOthers(link));
   }
 
-  async subscribe(uri: string, updated: () => void): Promise<() => void> {
+  async subscribe(uri: string, updated: (uri: string) => void): Promise<() => void> {
     const release = this.hold();
     try {
-      const remove = await this.#watchers.add(this.#trustedLink() ?? (await this.#check()), uri, updated);
+      const link = this.#trustedLink() ?? (await this.#check());
+      const remove = await this.#watchers.add(link, uri, updated).catch(async (cause) => {
+        throw cause instanceof Unanswered ? await this.#explained(cause, link) : cause;
+      });
       return () => {
         remove();
         release();
@@ -147,6 +150,11 @@ export class Upstream {
     this.#isRetired = true;
     for (const link of this.#links) link[how ? "close" : "retire"]();
     await Promise.all([...this.#links].map(({ ended }) => ended));
+  }
+
+  async #explained(cause: Unanswered, { connection }: Link): Promise<FindingError> {
+    const finding = await explainUnanswered(cause, connection.server, this.#timing.callTimeoutMs);
+    return new FindingError(this.#peer.explain(finding));
   }
 
   #trustedLink(): Link | undefined {
@@ -191,6 +199,7 @@ export class Upstream {
       {
         listChanged: (list) => this.#relistSoon(link, list),
         resourceUpdated: (uri) => this.#watchers.tell(uri),
+        logged: (message) => this.#peer.logged?.(message),
         retired: () => {
           if (this.#link === link) this.#link = undefined;
         },

@@ -4,6 +4,7 @@ import { error, FindingError } from "../../findings/finding.ts";
 import { quoted, withCommas } from "../../findings/text.ts";
 import { parseOrUndefined } from "../../formats/json-document.ts";
 import { isObject } from "../../formats/json-value.ts";
+import { reparseExactly, stringifyExactly } from "../../probe/exact-numbers.ts";
 import { noSuchSkill } from "../../skills/collection.ts";
 import { inputSchemaOf, outputSchemaOf } from "../../skills/fields.ts";
 import { SKILL_LIMITS, type Skill, summaryOf } from "../../skills/skill.ts";
@@ -27,13 +28,14 @@ const atMost = (maxSize: number): MiddlewareHandler =>
   });
 
 async function inputsIn({ req }: Context): Promise<unknown> {
-  const body = parseOrUndefined((await req.text()) || "{}");
+  const text = (await req.text()) || "{}";
+  const body = parseOrUndefined(text);
   const fix = 'Send {"inputs": {…}}.';
   if (!isObject(body)) throw badRequest("The body is not a JSON object", fix);
   // Inputs that were sent bare would otherwise run the skill on its defaults.
   const [stray] = "inputs" in body ? [] : Object.keys(body);
   if (stray !== undefined) throw badRequest(`The body has ${quoted(stray)}, and no "inputs"`, fix);
-  return body.inputs ?? {};
+  return (reparseExactly<typeof body>(text) ?? body).inputs ?? {};
 }
 
 /** The hub has checked the token before a request gets here. */
@@ -70,7 +72,8 @@ export function restApi(shelf: Shelf, calls: Calls, allowUpload = false): Hono {
     .post("/api/v1/skills/:name/execute", atMost(MAX_REQUEST_BYTES), async (context) => {
       const skill = skillNamed(context.req.param("name"));
       const result = await calls.run("rest", skill, await inputsIn(context), context.req.raw.signal);
-      return context.json(result, result.status === "success" ? 200 : statusOf(result.findings));
+      const status = result.status === "success" ? 200 : statusOf(result.findings);
+      return context.body(stringifyExactly(result), status, { "content-type": "application/json" });
     })
     .post("/api/v1/skills/upload", guardUpload, async (context) => {
       const uploaded = await upload(context, shelf);
@@ -82,6 +85,7 @@ export function restApi(shelf: Shelf, calls: Calls, allowUpload = false): Hono {
       const { skills, failed } = await shelf.reload({ afresh: true });
       return context.json({ loaded: skills.size, failed });
     })
+    .get("/", (context) => context.redirect("/docs"))
     .get("/openapi.json", (context) => context.json(OPENAPI_DOCUMENT))
     .get("/docs", (context) => context.html(docsPage(shelf.now), 200, { "content-security-policy": DOCS_POLICY }))
     .notFound((context) => {

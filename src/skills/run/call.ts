@@ -4,6 +4,7 @@ import { truncate, withCommas } from "../../findings/text.ts";
 import { parseOrUndefined } from "../../formats/json-document.ts";
 import { isObject } from "../../formats/json-value.ts";
 import type { SkillExecution } from "../../formats/types.ts";
+import { reparseExactly, stringifyExactly } from "../../probe/exact-numbers.ts";
 import { describeExit, type Exit } from "../../probe/process-tree.ts";
 import { entryPointOf, SKILL_LIMITS } from "../skill.ts";
 import type { Started } from "./start.ts";
@@ -36,9 +37,10 @@ function outputOf({ answer, printed }: Started, exit: Exit): unknown {
     const what = `The script's result is larger than ${withCommas(SKILL_LIMITS.resultBytes)} bytes, which is the limit`;
     throw new FindingError(error("SKILL_BAD_OUTPUT", { what, why: "No caller could use it.", fix: "Return less." }));
   }
-  const parsed = parseOrUndefined(text.split("\n", 1)[0] ?? "");
+  const [line = ""] = text.split("\n", 1);
+  const parsed = parseOrUndefined(line);
   const reply = isObject(parsed) ? parsed : {};
-  if ("output" in reply) return reply.output;
+  if ("output" in reply) return (reparseExactly<typeof reply>(line) ?? reply).output;
   throw new FindingError(
     error("SKILL_FAILED", {
       what: truncate(String(reply.error ?? `The script ${describeExit(exit)} and returned nothing`), 2000),
@@ -58,7 +60,7 @@ export async function callScript(
   const { timeout_seconds: seconds = DEFAULT_TIMEOUT_SECONDS } = execution;
   const entry = entryPointOf(execution);
   const file = join(folder, entry.file);
-  tree.child.stdin.end(JSON.stringify({ file, folders: [dirname(file), folder], name: entry.name, inputs }));
+  tree.child.stdin.end(stringifyExactly({ file, folders: [dirname(file), folder], name: entry.name, inputs }));
 
   const timer = setTimeout(() => tree.kill(timedOut(seconds, started.printed())), seconds * 1000);
   const cancel = () => tree.kill(cancelled());

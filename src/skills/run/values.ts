@@ -3,12 +3,13 @@ import { quoted, truncate } from "../../findings/text.ts";
 import { countKeys, isObject } from "../../formats/json-value.ts";
 import { LIMITS } from "../../formats/limits.ts";
 import type { SkillDefinition } from "../../formats/types.ts";
+import { isLongInteger } from "../../probe/exact-numbers.ts";
 import { type FieldsSchema, fieldFindings, inputSchemaOf, outputSchemaOf } from "../fields.ts";
 
 type Values = Record<string, unknown>;
 
 function misfitsOf(schema: FieldsSchema, value: unknown, subject: string): Pick<Finding, "what" | "fix" | "at">[] {
-  if (!isObject(value))
+  if (!isObject(value) || isLongInteger(value))
     return [
       { what: `${subject} must be a JSON object, not ${truncate(quoted(value), 60)}`, fix: "Make it an object." },
     ];
