@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
-import { existsSync, lstatSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
 import type { Writable } from "node:stream";
 import { error, FindingError } from "../findings/finding.ts";
 import type { ProcessLaunch } from "../launch/resolve.ts";
@@ -45,6 +46,16 @@ function systemMount(path: string): string[] {
   return isAlias ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path];
 }
 
+/** A Node such as conda's loads libraries from its own prefix. Only those are shown: the rest may be the user's. */
+function nodeMounts(): string[] {
+  const folder = join(process.execPath, "..", "..", "lib");
+  const libraries = existsSync(folder) ? readdirSync(folder).filter((name) => /\.so\.\d+$/.test(name)) : [];
+  return [
+    ["--ro-bind", process.execPath, `${NODE_FOLDER}/node`],
+    ...libraries.map((name) => ["--ro-bind-try", join(folder, name), join(NODE_FOLDER, "..", "lib", name)]),
+  ].flat();
+}
+
 function bubblewrapOptions({ env, cwd }: ProcessLaunch, sandbox: Sandbox, diskBytes: number): string[] {
   const variables = { PATH: SANDBOX_PATH, HOME: SANDBOX_HOME, LANG: "C.UTF-8", ...env };
   return [
@@ -52,7 +63,7 @@ function bubblewrapOptions({ env, cwd }: ProcessLaunch, sandbox: Sandbox, diskBy
     ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"],
     sandbox.network ? ["--share-net", ...systemMount("/etc/resolv.conf")] : [],
     SYSTEM.flatMap(systemMount),
-    ["--ro-bind", process.execPath, `${NODE_FOLDER}/node`],
+    nodeMounts(),
     ["/tmp", "/dev/shm", SANDBOX_HOME].flatMap((path) => ["--size", String(diskBytes), "--tmpfs", path]),
     (sandbox.readOnly ?? []).flatMap((path) => ["--ro-bind", path, path]),
     (sandbox.writable ?? []).flatMap((path) => ["--bind", path, path]),
@@ -96,7 +107,8 @@ function capDisk(tree: ProcessTree, folders: string[], diskBytes: number): void 
 
 async function trySandbox(): Promise<string | undefined> {
   if (process.platform !== "linux") return "bubblewrap runs only on Linux";
-  const tree = spawnSandboxed({ command: "true", args: [], env: {} }, {});
+  // Were our Node unable to start in there, every entry would seem to fail.
+  const tree = spawnSandboxed({ command: "node", args: ["--version"], env: {} }, {});
   const output = keepTail(tree.child.stdout, tree.child.stderr);
   const exit = await tree.exited;
   return exit.code === 0 ? undefined : output() || `bwrap ${describeExit(exit)}`;

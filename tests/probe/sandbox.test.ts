@@ -112,3 +112,14 @@ describe.concurrent("the sandbox", () => {
     await expect(inSandbox("true", {}, { GIVEN: "a\0b" })).rejects.toThrow(/null byte/);
   });
 });
+
+it("shows the libraries beside our Node, and nothing else of its prefix", async () => {
+  const prefix = tempFolder({ "bin/node": "", "lib/libnode.so.137": "", "lib/node_modules/private.js": "" });
+  const { execPath } = process;
+  process.execPath = join(prefix, "bin", "node");
+  const tree = spawnSandboxed({ command: "ls", args: ["/opt/node/lib"], env: {} }, {});
+  process.execPath = execPath;
+  const output = keepTail(tree.child.stdout);
+  await tree.exited;
+  expect(output()).toBe("libnode.so.137");
+});
