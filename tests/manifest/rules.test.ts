@@ -52,6 +52,14 @@ describe("a launch in a known form is accepted", () => {
     ["braces in a JSON value", withEnv({ HEADERS: '{"Accept": "text/plain"}', EMPTY: "{}" })],
     ["a dollar sign that no client expands", npx(PACKAGE, "--match=\\.md$")],
     ["everyday names for a setting", { ...withEnv({ ENV: "production" }), credentials: [credential("PREFIX")] }],
+    [
+      "flags about tokens",
+      npx(PACKAGE, "--max-tokens", "10000000", "--no-token", "streamable-http", "--token", "/run/token"),
+    ],
+    [
+      "variables about tokens",
+      withEnv({ TOKEN_FILE: "token-2.json", USE_TOKEN: "disabled", API_KEY: "your-key-here" }),
+    ],
     ["a proxy that the user may set", { credentials: [credential("HTTPS_PROXY", { required: false })] }],
     [
       "a token's form with the word fake in it",
@@ -192,6 +200,9 @@ describe("a secret is refused and never repeated", () => {
       random,
       withEnv({ SIGNER: `-----BEGIN PRIVATE KEY-----\n${"A".repeat(64)}\n${random}\n-----END PRIVATE KEY-----` }),
     ],
+    ["hunter222222", npx(PACKAGE, "--password", "hunter222222")],
+    ["correcthorse", npx(PACKAGE, "--db-password=correcthorse")],
+    ["correcthorse", withEnv({ DB_PASSWORD: "correcthorse" })],
     [random, withEnv({ API_KEY: random })],
     [random, npx(PACKAGE, "--token", random)],
     [random, over("http", { url: "https://example.com/mcp", headers: { Authorization: `Bearer ${random}` } })],

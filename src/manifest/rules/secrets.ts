@@ -18,15 +18,28 @@ const OBVIOUSLY_FAKE = /fake|example|dummy|placeholder|your|changeme|x{6}|0{8}/i
 const randomPartOf = (text: string): string | undefined =>
   text.match(/[A-Za-z0-9_+=-]{20,}/g)?.find((run) => (run.match(/\d[A-Za-z]|[A-Za-z]\d/g)?.length ?? 0) >= 3);
 
+/** Unlike `TOKEN_FILE` or `--max-tokens`, these name the secret itself, so even a weak value is one. */
+const NAMES_THE_VALUE = /(passw(or)?d|secret|token|api[_-]?key)$/i;
+/** One word that is no placeholder, blank, flag, path or address. */
+const LITERAL = /^(?![-/.~$])(?!.*:\/\/)[^\s{}<>]{8,}$/;
+
+function secretUnder(name: string, value: string): string | undefined {
+  if (!SECRET_NAME.test(name)) return undefined;
+  // After a switch such as `--no-token`, a plain word is the next argument.
+  const isNextArgument = name.startsWith("-") && /^[a-z-]+$/.test(value);
+  const isLiteral = NAMES_THE_VALUE.test(name) && LITERAL.test(value) && !isNextArgument;
+  return (
+    randomPartOf(value) ?? (isLiteral && !/^(dis|en)abled$|^(required|optional)$/i.test(value) ? value : undefined)
+  );
+}
+
 /** Secrets in a launch's text, told by the name that they stand under. */
 function namedSecretsIn(text: string, name: string): string[] {
-  if (!text.includes("://") && !(/\d/.test(text) && randomPartOf(text))) return [];
-  const password = /:\/\/[^/:@\s]*:([^/@\s{}]+)@/.exec(text)?.[1];
-  const assigned = [...text.matchAll(/([\w-]+)=([^&\s]+)/g)].map(([, key = "", value = ""]) => [key, value]);
-  const random = [[name, text], ...assigned].map(
-    ([key = "", value = ""]) => SECRET_NAME.test(key) && randomPartOf(value),
-  );
-  return [password, ...random].filter((value) => typeof value === "string");
+  const found = [/:\/\/[^/:@\s]*:([^/@\s{}]+)@/.exec(text)?.[1], secretUnder(name, text)];
+  if (text.includes("="))
+    for (const [, key = "", value = ""] of text.matchAll(/([\w-]+)=([^&\s]+)/g))
+      found.push(secretUnder(key.replace(/^-+/, ""), value));
+  return found.filter((value) => value !== undefined);
 }
 
 /** Takes any JSON, so that secrets are found and hidden even in a manifest that does not fit the schema. */
@@ -34,8 +47,7 @@ export function writtenSecrets(manifest: unknown): WrittenSecret[] {
   if (!isObject(manifest)) return [];
   const found: WrittenSecret[] = [];
   const note = (text: string, name: string | undefined, at: JsonPath) => {
-    // No token is shorter, and a password is found only in a URL.
-    if (text.length < 20 && !text.includes("://")) return;
+    if (text.length < 8) return;
     const values = tokensIn(text).concat(name === undefined ? [] : namedSecretsIn(text, name));
     for (const value of values) if (!OBVIOUSLY_FAKE.test(value)) found.push({ value, at: [...at] });
   };
