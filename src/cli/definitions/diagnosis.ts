@@ -1,30 +1,24 @@
-import { type Command, Option } from "commander";
-import { CLIENT_IDS } from "../../clients/clients.ts";
-import { defineCommand, indexOption } from "../define.ts";
+import type { Command } from "commander";
+import { defineCommand } from "../define.ts";
+import { timeoutOption } from "./local.ts";
 
-export function defineDiagnosisCommands(program: Command, _registry: Command): void {
+export function defineDiagnosisCommands(program: Command): void {
   defineCommand(program, {
-    usage: "snippet <names...>",
-    summary: "print what adds servers to a client",
-    examples: ["snippet memory --client cursor", "snippet memory filesystem --client codex --os windows"],
-    load: () => import("../commands/snippet.ts"),
-  })
-    .addOption(new Option("--client <client>", "the client to write for").choices(CLIENT_IDS).makeOptionMandatory())
-    .addOption(
-      new Option("--os <os>", "the system that it runs on (default: this one)").choices(["linux", "macos", "windows"]),
-    )
-    .addOption(indexOption());
+    usage: "health [names...]",
+    summary: "start servers, and check that they list their tools",
+    examples: ["health", "health memory"],
+    load: () => import("../commands/health.ts"),
+  }).addOption(timeoutOption());
 
   defineCommand(program, {
-    usage: "suggest [dir]",
-    summary: "offer servers that fit a project, and install the ones you choose",
-    examples: ["suggest", "suggest ./web --install playwright"],
-    load: () => import("../commands/suggest.ts"),
+    usage: "doctor [names...]",
+    summary: "find what is wrong with servers, and the command that mends it",
+    examples: ["doctor", "doctor jira --online"],
+    load: () => import("../commands/doctor.ts"),
   })
-    .option("--install <names...>", "install these of the suggested servers")
-    .option("-y, --yes", "ask nothing, and install every suggested server unless --install names some")
-    .option("--conformance <level>", "also offer the servers for this conformance level")
-    .addOption(indexOption());
+    .option("--online", "also ask OSV about the installed packages")
+    .option("--hive-version <version>", "your Hive's version (default: the one that Hive last noted)")
+    .addOption(timeoutOption());
 
   defineCommand(program, {
     usage: "inspect <name>",

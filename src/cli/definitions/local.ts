@@ -27,7 +27,7 @@ function roleList(text: string, earlier: string[] = []): string[] {
 const transportOption = (meaning: string) => new Option("--transport <transport>", meaning).choices(TRANSPORTS);
 const clientOption = (meaning: string) => new Option("--client <client>", meaning).choices(CLIENT_IDS);
 const scopeOption = () => new Option("--scope <scope>", "which of the client's configs").choices(["user", "project"]);
-const timeoutOption = () =>
+export const timeoutOption = () =>
   new Option("--timeout <seconds>", "how long a server may take to start").argParser(wholeNumber(1, 3600));
 
 const withSettings = (command: Command): Command =>
@@ -44,6 +44,31 @@ const withConsent = (command: Command): Command =>
 
 const sensitiveOption = () =>
   new Option("--accept-sensitive", "confirm a security-sensitive server, which --yes does not");
+
+function defineOffers(program: Command): void {
+  defineCommand(program, {
+    usage: "snippet <names...>",
+    summary: "print what adds servers to a client",
+    examples: ["snippet memory --client cursor", "snippet memory filesystem --client codex --os windows"],
+    load: () => import("../commands/snippet.ts"),
+  })
+    .addOption(clientOption("the client to write for").makeOptionMandatory())
+    .addOption(
+      new Option("--os <os>", "the system that it runs on (default: this one)").choices(["linux", "macos", "windows"]),
+    )
+    .addOption(indexOption());
+
+  defineCommand(program, {
+    usage: "suggest [dir]",
+    summary: "offer servers that fit a project, and install the ones you choose",
+    examples: ["suggest", "suggest ./web --install playwright"],
+    load: () => import("../commands/suggest.ts"),
+  })
+    .option("--install <names...>", "install these of the suggested servers")
+    .option("-y, --yes", "ask nothing, and install every suggested server unless --install names some")
+    .option("--conformance <level>", "also offer the servers for this conformance level")
+    .addOption(indexOption());
+}
 
 function defineInstall(program: Command): void {
   const install = defineCommand(program, {
@@ -182,29 +207,7 @@ function defineUpkeep(program: Command): void {
 }
 
 export function defineLocalCommands(program: Command): void {
+  defineOffers(program);
   defineInstall(program);
   defineUpkeep(program);
-  defineHealthCommands(program);
-}
-
-function defineHealthCommands(program: Command): void {
-  defineCommand(program, {
-    usage: "health [names...]",
-    summary: "start servers, and check that they list their tools",
-    examples: ["health", "health memory"],
-    load: () => import("../commands/health.ts"),
-  })
-    .helpGroup("Diagnose:")
-    .addOption(timeoutOption());
-
-  defineCommand(program, {
-    usage: "doctor [names...]",
-    summary: "find what is wrong with servers, and the command that mends it",
-    examples: ["doctor", "doctor jira --online"],
-    load: () => import("../commands/doctor.ts"),
-  })
-    .helpGroup("Diagnose:")
-    .option("--online", "also ask OSV about the installed packages")
-    .option("--hive-version <version>", "your Hive's version (default: the one that Hive last noted)")
-    .addOption(timeoutOption());
 }
