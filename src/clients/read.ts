@@ -1,6 +1,6 @@
 import { type Finding, warning } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
-import { isObject, mapValues } from "../formats/json-value.ts";
+import { isObject, mapValues, valueAt } from "../formats/json-value.ts";
 import type { Transport } from "../formats/types.ts";
 import { type Block, type Launchable, TRANSPORTS } from "../launch/blocks.ts";
 import { CONFIG_CLIENTS } from "./clients.ts";
@@ -18,8 +18,10 @@ const isEntry = (value: unknown): boolean =>
   isObject(value) && ["command", "url", "socket_path", "transport"].some((field) => typeof value[field] === "string");
 
 /** Hive's `mcp_servers.json` has a list under `servers`, or no root key at all. */
-function namedEntries(config: Config): [string, unknown][] {
+function namedEntries(config: Config, project: string): [string, unknown][] {
   const roots = [...new Set(Object.values(CONFIG_CLIENTS).map(({ rootKey }) => config[rootKey]))];
+  // `claude mcp add` keeps a server under the folder that it ran in, where it outranks the user's.
+  roots.unshift(valueAt(config, ["projects", project.replaceAll("\\", "/"), "mcpServers"]));
   if (isObject(config.mcp)) roots.push(config.mcp.servers);
   if (roots.every((root) => root === undefined)) return Object.entries(config).filter(([, value]) => isEntry(value));
   return roots.flatMap((root): [string, unknown][] =>
@@ -67,6 +69,9 @@ function remoteBlock(entry: Config, references: References): Block | undefined {
   return { url: references.inText(url), headers };
 }
 
+/** The transport that an address implies, where none is stated. */
+export const transportOfUrl = (url = ""): Transport => (/\/sse\/?(\?|$)/.test(url) ? "sse" : "http");
+
 function launchIn(entry: Config, references: References): [Transport, Block] | undefined {
   const stated = TRANSPORTS.find((transport) => transport === (entry.type ?? entry.transport));
   const socket_path = textOf(entry.socket_path);
@@ -74,20 +79,33 @@ function launchIn(entry: Config, references: References): [Transport, Block] | u
   const started = (stated ?? "stdio") === "stdio" && processBlock(entry, references);
   if (started) return ["stdio", started];
   const remote = remoteBlock(entry, references);
-  const isSse = stated ? stated === "sse" : /\/sse\/?(\?|$)/.test(textOf(entry.url ?? entry.serverUrl) ?? "");
+  const isSse = (stated ?? transportOfUrl(textOf(entry.url ?? entry.serverUrl))) === "sse";
   return remote && [isSse ? "sse" : "http", remote];
 }
 
+/** Without this part the server would start, but not as it was meant to. */
+function misshapenPart({ args, env, headers }: Config): string | undefined {
+  if (args && !Array.isArray(args)) return '"args" that are not a list';
+  return [env, headers].some((part) => part && !isObject(part))
+    ? '"env" or "headers" that are not values by name'
+    : undefined;
+}
+
 /** The servers in any client's config, or in Hive's `mcp_servers.json`. Throws a `FindingError` when it does not parse. */
-export function readClientServers(text: string, file: string): { servers: FoundServer[]; findings: Finding[] } {
+export function readClientServers(
+  text: string,
+  file: string,
+  project = "",
+): { servers: FoundServer[]; findings: Finding[] } {
   const config = parseConfig(text, file.endsWith(".toml") ? "toml" : "json", file);
   const servers: FoundServer[] = [];
   const findings: Finding[] = [];
-  for (const [name, entry] of namedEntries(config)) {
+  for (const [name, entry] of namedEntries(config, project)) {
     const references = referencesIn(config, file);
-    const launch = name && isObject(entry) && launchIn(entry, references);
+    const misshapen = isObject(entry) && misshapenPart(entry);
+    const launch = name && isObject(entry) && !misshapen && launchIn(entry, references);
     if (!launch) {
-      const what = name ? `${quoted(name)} has no command or URL` : "A server has no name";
+      const what = name ? `${quoted(name)} has ${misshapen || "no command or URL"}` : "A server has no name";
       findings.push(
         warning("CLIENT_ENTRY_UNUSABLE", { file, what, why: "It is left out.", fix: "Add it with `hive-mcp add`." }),
       );

@@ -22,7 +22,7 @@ function easiestTransport(server: Launchable, client: ConfigClient, preferred: T
   const [easiest] = [preferred, ...blocksOf(server).map(([transport]) => transport)]
     .filter((transport) => transport !== "unix" && server[transport])
     .sort((a, b) => cost(a) - cost(b));
-  if (easiest) return easiest;
+  if (easiest || !server.unix) return easiest ?? preferred;
   throw new FindingError(
     error("CLIENT_CANNOT_REACH", {
       what: `${quoted(server.name)} listens only on a unix socket`,

@@ -149,12 +149,23 @@ test("an install reaches a running hub with the tools that the user's own values
   const config = { index_url: `${site.url}/registry_index.json`, refresh_interval_hours: 0 };
   const user = shelf.user({ files: { "config.json": config } });
   const hub = await stdioHub(user);
-  expect(await user.run(["install", "db", "--set", "WRITE=1"])).toMatchObject({ exitCode: 0 });
+  expect(await user.run(["install", "db", "--version", "1.0.0", "--set", "WRITE=1"])).toMatchObject({ exitCode: 0 });
   await eventually(async () => expect(await hub.names()).toEqual(["echo", "write"]));
   expect(await hub.text("write")).toBe("write called");
 
   shelf.amend("db", { withdrawn: "It leaks keys." });
   await (await stdioHub(user)).call("echo").catch(() => {});
   await eventually(async () => expect(await hub.names()).toEqual([]));
-  expect(hub.log("server").at(-1)).toMatchObject({ skipped_reason: "withdrawn" });
+  await eventually(() => expect(hub.log("server").at(-1)).toMatchObject({ skipped_reason: "withdrawn" }));
+  await eventually(() => expect(user.installed().db.manifest.stdio.args.at(-1)).toContain("It leaks keys."));
+});
+
+test("a tool that names its working folder is called from any folder", async () => {
+  const shelf = tempShelf().publish("images", {
+    tools: [tool("save", "Saves to <cwd>")],
+    server: { tools: [tool("save", "Saves to $CWD")] },
+  });
+  const user = shelf.user();
+  expect(await user.run(["install", "images"], { cwd: shelf.root })).toMatchObject({ exitCode: 0 });
+  expect(await (await stdioHub(user)).text("save")).toBe("save called");
 });

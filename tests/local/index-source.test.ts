@@ -1,11 +1,14 @@
 import { cpSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { isStandInOutlived } from "../../src/local/index/renew.ts";
+import { PUBLIC_INDEX } from "../../src/local/state/config.ts";
 import { BIN, codesOf } from "../support/cli.ts";
 import { readJson, tempFolder, writeFiles } from "../support/folders.ts";
 import { tempHome } from "../support/home.ts";
 import { listen } from "../support/loopback.ts";
+import { FIXTURE } from "../support/servers/index.ts";
 import { tempShelf, tool } from "./shelf.ts";
 
 const indexOf = (...names) =>
@@ -178,4 +181,46 @@ test("install asks again for a name that the cached index lacks", async () => {
   await available(user);
   shelf.put("new");
   expect((await user.run(["install", "new"])).exitCode).toBe(0);
+});
+
+test("a clone's own index stands in only until a server from it is as old as a stale cache", () => {
+  vi.stubEnv("HIVE_HOME", tempFolder());
+  const installed = (hours) => [
+    {
+      installation: { index: PUBLIC_INDEX },
+      entry: { installed_at: new Date(Date.now() - hours * 3_600_000).toISOString() },
+    },
+  ];
+  expect([23, 25].map((hours) => isStandInOutlived(PUBLIC_INDEX, installed(hours)))).toEqual([false, true]);
+  vi.unstubAllEnvs();
+});
+
+test("an entry with no more than Hive reads, or with nulls and numbers, works from the index and as Hive stored it", async () => {
+  const loose = {
+    tools: ["echo"],
+    credentials: [{ env_var: "TOKEN", required: true }],
+    stdio: { command: "node", args: [FIXTURE, 8], env: { PORT: 3000, UNSET: null }, cwd: null },
+    http: null,
+  };
+  const servers = {
+    loose,
+    nulls: { stdio: { command: "node", args: [FIXTURE], env: null } },
+    odd: { stdio: { args: "x" } },
+  };
+  const own = { source: "local", transport: "stdio", manifest: { ...loose, credentials: null, tags: null } };
+  const user = tempHome({
+    index: join(tempFolder({ "index.json": { servers } }), "index.json"),
+    files: { "installed.json": { servers: { own } } },
+  });
+  expect(await user.json(["info", "loose"])).toMatchObject({ tools: [{ name: "echo" }] });
+  expect((await user.json(["snippet", "loose", "--client", "claude-code"])).text).toContain("--env PORT=3000 --");
+  expect(codesOf((await user.json(["snippet", "odd", "--client", "cursor"])).findings)).toEqual(["LAUNCH_MISSING"]);
+  const { servers: results } = await user.json(["install", "loose", "nulls", "odd", "--set", "TOKEN=a-token"]);
+  expect(results.map(({ status }) => status)).toEqual(["installed", "installed", "failed"]);
+  expect(await user.json(["doctor"])).toMatchObject({ servers: { length: 3 }, findings: [] });
+  expect(user.installed().own.manifest).toEqual(own.manifest);
+});
+
+test("a file URL that names no file is wrong usage", async () => {
+  expect(await tempHome().json(["list", "--index", "file:///a%2Fb"])).toMatchObject({ exitCode: 2 });
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { CONFIG_CLIENT_IDS } from "../../src/clients/clients.ts";
 import { codesOf } from "../support/cli.ts";
 import { tempFolder, writeFiles } from "../support/folders.ts";
 import { tempHome } from "../support/home.ts";
@@ -88,6 +89,47 @@ describe("add", () => {
 });
 
 describe("import", () => {
+  test.each(CONFIG_CLIENT_IDS)("takes over from %s a server that starts with its arguments whole", async (client) => {
+    const credentials = [credential("TOKEN")];
+    const user = tempShelf()
+      .put("notes", { tools: [tool("info")], args: ["a b&'c"], credentials })
+      .user();
+    await user.run(["install", "notes", "--set", "TOKEN=the-token", "--client", client]);
+    const state = tempHome();
+    const other = { ...state, json: (args) => state.json(args, { env: { HOME: user.home } }) };
+    const { servers, findings } = await other.json(["import", "--client", client]);
+    expect(servers).toEqual([{ name: "notes", transport: "stdio", status: "imported" }]);
+    // VS Code keeps a secret in a store of its own.
+    expect(codesOf(findings)).toEqual(client === "vscode" ? ["MCP_AUTH_MISSING"] : []);
+    if (client === "vscode") await other.json(["config", "notes", "--set", "TOKEN=the-token"]);
+    const { args, env } = await talkTo(hivesLaunch(other, "notes"));
+    expect([args.at(-1), env.TOKEN]).toEqual(["a b&'c", "the-token"]);
+  });
+
+  test("leaves out a server whose arguments or variables it would lose", async () => {
+    const user = tempHome();
+    const servers = {
+      a: { command: "node", args: "server.js" },
+      b: { command: "node", env: ["A=1"] },
+      c: { command: "node", args: null },
+    };
+    writeFiles(user.home, { "mcp_servers.json": servers });
+    expect(await user.json(["import"])).toMatchObject({
+      servers: [{ name: "c" }],
+      findings: [{ what: '"a" has "args" that are not a list' }, { code: "CLIENT_ENTRY_UNUSABLE" }],
+    });
+  });
+
+  test("finds what `claude mcp add` keeps for this folder, and nothing of another's", async () => {
+    const user = tempHome();
+    const only = (name) => ({ mcpServers: { [name]: { command: "node" } } });
+    writeFiles(user.home, {
+      ".claude.json": { ...only("mine"), projects: { [user.home]: only("here"), "/other": only("there") } },
+    });
+    const { servers } = await user.json(["import", "--client", "claude-code"]);
+    expect(servers.map(({ name }) => name)).toEqual(["here", "mine"]);
+  });
+
   test("reads mcp_servers.json, keeps each server's folder, and changes nothing the second time", async () => {
     const servers = [
       { name: "tools", transport: "stdio", command: "node", args: ["server.mjs"], cwd: "..", env: { MODE: "fast" } },

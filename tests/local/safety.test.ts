@@ -83,7 +83,7 @@ describe("a kill", () => {
   });
 
   test.each(["SIGKILL", "SIGINT"])(
-    "by %s while the server starts leaves no process, and the next install clears up",
+    "by %s while the server starts leaves no process, and it or the next install clears up",
     async (signal) => {
       const pidFile = join(tempFolder(), "pids");
       const user = tempShelf()
@@ -95,6 +95,7 @@ describe("a kill", () => {
       child.kill(signal);
       await once(child, "exit");
       await vi.waitUntil(() => !pidsIn(pidFile).some(isRunning), 60_000);
+      expect(installationsOf(user)).toHaveLength(signal === "SIGKILL" ? 1 : 0);
       await user.run(["install", "next"]);
       expect([Object.keys(user.installed()), installationsOf(user).length]).toEqual([["next"], 1]);
     },

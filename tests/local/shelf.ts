@@ -77,6 +77,11 @@ export function tempShelf({ packs = [] } = {}) {
       write(manifest, contractFor(tools, { ...recorded, ...pin }));
       return shelf;
     },
+    /** A release of a package that is on some other loopback index. */
+    pin(name, { tools, pin, ...fields }) {
+      write(manifestOf(name, fields), contractFor(tools, { resolved_at: RECORDED_AT, ...pin }));
+      return shelf;
+    },
     /** Changes the manifest of the newest release. */
     amend(name, fields) {
       const { manifest, contract } = entries.get(name);

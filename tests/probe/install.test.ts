@@ -11,7 +11,7 @@ import { hiveMcpJson } from "../support/cli.ts";
 import { readJson, tempFolder } from "../support/folders.ts";
 import { listen } from "../support/loopback.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
-import { startPythonIndex } from "../support/python-index.ts";
+import { PYTHON_SERVER, startPythonIndex } from "../support/python-index.ts";
 import { manifestOf } from "../support/registry.ts";
 import { FIXTURE } from "../support/servers/index.ts";
 import { lacks } from "../support/tools.ts";
@@ -147,17 +147,6 @@ describe.concurrent("an npm package", () => {
       expect(check(spec)).toThrow(/takes b from/);
   });
 });
-
-const PYTHON_SERVER = `
-import json, sys
-def main():
-    for line in sys.stdin:
-        request = json.loads(line)
-        hello = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "py", "version": "1"}}
-        result = hello if request["method"] == "initialize" else {"tools": [{"name": "echo", "inputSchema": {"type": "object"}}]}
-        if "id" in request:
-            print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
-`;
 
 describe.skipIf(lacks("uv")).concurrent("a PyPI package", () => {
   const entry = (name, args = [name]) => manifestOf(name, { install: { pip: name }, stdio: { command: "uvx", args } });

@@ -79,6 +79,12 @@ describe("why-not", () => {
     expect(await whyNot("notes", "absent")).toMatchObject({ exitCode: 1, findings: [{ code: "FILE_UNREADABLE" }] });
   });
 
+  it("passes over a null and a foreign field, as Hive does", async () => {
+    const selection = { _comment: "Ours", include: ["wiki"], tags: null, exclude: null, versions: null };
+    const agent = tempFolder({ "mcp_registry.json": selection });
+    expect(await user.json(["why-not", "wiki", "--agent", agent])).toMatchObject({ exitCode: 0, loaded: true });
+  });
+
   it("prints what the guide shows", async () => {
     const guide = readFileSync(join(packageRoot, "docs/selection.md"), "utf8");
     const [, command, shown] = /hive-mcp (why-not .*)\n```\n\n```text\n([^`]*)\n```/.exec(guide);

@@ -70,3 +70,15 @@ export async function startPythonIndex({ plain = false } = {}) {
     },
   };
 }
+
+/** A server with the one tool `echo`, as a wheel's `source`. */
+export const PYTHON_SERVER = `
+import json, sys
+def main():
+    for line in sys.stdin:
+        request = json.loads(line)
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "py", "version": "1"}}
+        result = hello if request["method"] == "initialize" else {"tools": [{"name": "echo", "inputSchema": {"type": "object"}}]}
+        if "id" in request:
+            print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+`;

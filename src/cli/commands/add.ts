@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { split } from "shlex";
+import { transportOfUrl } from "../../clients/read.ts";
 import { FindingError, usageError } from "../../findings/finding.ts";
 import type { Transport } from "../../formats/types.ts";
 import { commandLine } from "../../local/command-line.ts";
@@ -70,7 +71,7 @@ async function manifestFrom(words: string[], options: Options): Promise<LocalMan
     if (/^https?:/.test(answer)) url = answer;
     else command = answer;
   }
-  const implied = command ? "stdio" : socketPath ? "unix" : /\/sse\/?(\?|$)/.test(url ?? "") ? "sse" : "http";
+  const implied = command ? "stdio" : socketPath ? "unix" : transportOfUrl(url);
   const transport = options.transport ?? implied;
   const strays = {
     "--command": transport !== "stdio" && command,

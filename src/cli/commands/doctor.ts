@@ -6,7 +6,7 @@ import { counted, oneLine, truncate } from "../../findings/text.ts";
 import { type DiagnosisOptions, diagnose } from "../../local/doctor/diagnose.ts";
 import { privacyFindings } from "../../local/doctor/machine.ts";
 import { notedHiveVersion } from "../../local/doctor/versions.ts";
-import { loadIndex } from "../../local/index/source.ts";
+import { renewIndex } from "../../local/index/renew.ts";
 import { asWarning, findingsOf } from "../../local/refusal.ts";
 import { STARTS_AT_ONCE } from "../../local/running/health.ts";
 import { settleServers } from "../../local/servers/edit.ts";
@@ -17,9 +17,10 @@ import { table } from "../table.ts";
 
 /** Withdrawals and advisories come with the index, but a diagnosis goes on without it. */
 async function refreshIndexes(names: string[]) {
-  const origins = new Set(requireServers(names).flatMap(({ installation }) => installation?.index ?? []));
+  const servers = requireServers(names);
+  const origins = new Set(servers.flatMap(({ installation }) => installation?.index ?? []));
   const refresh = async (address: string) => {
-    const index = await loadIndex({ index: address });
+    const index = await renewIndex(address, servers);
     index.entries([]);
     return index.findings;
   };

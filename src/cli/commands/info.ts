@@ -16,8 +16,7 @@ import {
   type InstalledServer,
   knownListing,
   readServers,
-  toServer,
-  withLatest,
+  serversOf,
 } from "../../local/servers/servers.ts";
 import { standingFindings } from "../../local/servers/standing.ts";
 import { registryHealth, shownLaunch, summaryOf } from "../../local/servers/summary.ts";
@@ -33,7 +32,7 @@ interface Options {
 
 function installedAs(name: string, index: string | undefined): InstalledServer | undefined {
   const entry = readInstalled().get(name);
-  const [server] = entry ? withLatest([toServer(name, entry)]) : [];
+  const [server] = entry ? serversOf([[name, entry]]) : [];
   return index === undefined || server?.installation?.index === indexAddress(index) ? server : undefined;
 }
 

@@ -32,7 +32,7 @@ export function run(name: string, options: { agents: string }): Outcome {
         ),
         section('With every installed server, as under "profile": "all"', explanationLines(withoutAgent)),
         ...agents.map((agent) => section(`Agent ${shownPath(agent.folder)}`, explanationLines(agent))),
-        ...(agents.length > 0 ? [] : [`There is no agent under ${options.agents}. Name their folder with --agents.`]),
+        ...(agents.length > 0 ? [] : ["No agent was found. Name their folder with --agents."]),
       ].join("\n\n"),
   );
 }

@@ -6,6 +6,7 @@ import { type Agent, readAgent } from "../../local/agents.ts";
 import { commandLine } from "../../local/command-line.ts";
 import { withoutSecrets } from "../../local/servers/secrets.ts";
 import { type InstalledServer, readServers } from "../../local/servers/servers.ts";
+import { setCommand } from "../../local/servers/settings.ts";
 import { type Explanation, explainServer, explanationLines, serversWithTool } from "../../selection/explain.ts";
 import type { Outcome } from "../outcome.ts";
 
@@ -42,7 +43,7 @@ function troubles(server: InstalledServer): string[] {
   const doctor = commandLine("doctor", name);
   return withoutSecrets(server, [
     ...missingCredentials(manifest, values).map(
-      ({ env_var }) => `It has no ${env_var}: ${commandLine("config", name, "--set")} ${env_var}=…`,
+      ({ env_var }) => `It has no ${env_var}: ${setCommand(["config", name], [env_var])}`,
     ),
     ...(entry.last_health_status === "unhealthy" || server.faults.length > 0
       ? [`It is not in working order: ${doctor}`]

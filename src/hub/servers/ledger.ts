@@ -41,8 +41,9 @@ export class Ledger {
     if (contract && !this.known) this.#record(contract);
   }
 
-  async see(seen: Partial<KnownListing>, isAtStart = false): Promise<void> {
+  async see(live: Partial<KnownListing>, isAtStart = false): Promise<void> {
     const { held } = this.#server;
+    const seen = held && live.tools ? await this.#withStandIns({ ...live, tools: live.tools }) : live;
     const { tools, instructions, ...others } = seen;
     if (tools && held) await this.#compare({ tools, instructions }, isAtStart);
     const listing =
@@ -77,6 +78,10 @@ export class Ledger {
         fix: `Ask the user to review the change and accept it: ${this.withheld.finding.fix}`,
       }),
     );
+  }
+
+  async #withStandIns(live: KnownListing): Promise<KnownListing> {
+    return (await import("../../local/running/stand-ins.ts")).withStandIns(this.#server, this.known, live);
   }
 
   async #compare(live: KnownListing, isAtStart: boolean): Promise<void> {

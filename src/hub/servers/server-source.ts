@@ -4,8 +4,7 @@ import type { Tool } from "../../formats/types.ts";
 import type { SignIn } from "../../local/running/sign-in.ts";
 import { recordHealth, recordUse } from "../../local/servers/record.ts";
 import { withoutSecrets } from "../../local/servers/secrets.ts";
-import type { InstalledServer } from "../../local/servers/servers.ts";
-import { isUrl } from "../../local/state/config.ts";
+import { type InstalledServer, withLatest } from "../../local/servers/servers.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
 import type { Connection } from "../../probe/connect.ts";
 import type { Call } from "../call.ts";
@@ -29,10 +28,12 @@ const signInTool = (server: string): Tool => ({
   inputSchema: { type: "object" },
 });
 
-/** A user who runs only the hub must still learn that a server was withdrawn. It is fetched only once it is stale. */
-async function renewIndex({ installation }: InstalledServer): Promise<void> {
-  const index = installation?.index;
-  if (index && isUrl(index)) await (await import("../../local/index/source.ts")).loadIndex({ index });
+/** A user who runs only the hub must still learn that a server was withdrawn, and so must Hive's stored launch of it. */
+async function checkStanding(server: InstalledServer): Promise<void> {
+  const index = server.installation?.index;
+  if (!index) return;
+  await (await import("../../local/index/renew.ts")).renewIndex(index, [server]);
+  if (withLatest([server])[0]?.withdrawn) await (await import("../../local/servers/edit.ts")).settleServers([server]);
 }
 
 /** An installed server, offered from its known list and started at its first call. */
@@ -116,7 +117,7 @@ export class ServerSource implements Source {
     if (Date.now() - this.#useNotedAt > USE_NOTED_EVERY_MS) {
       this.#useNotedAt = Date.now();
       this.#inBackground(recordUse(this.#server));
-      this.#inBackground(renewIndex(this.#server));
+      this.#inBackground(checkStanding(this.#server));
     }
     return this.#upstream.request(method, params, call);
   }

@@ -1,10 +1,11 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { CONFIG_CLIENTS } from "../../clients/clients.ts";
-import { error, type Finding, FindingError, warning } from "../../findings/finding.ts";
+import { error, type Finding, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { shellLine } from "../../launch/shell.ts";
 import { commandLine } from "../command-line.ts";
+import { findingsOf } from "../refusal.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { isStillThere, planEntry } from "./entries.ts";
 import { type ClientRecord, clientRecords } from "./records.ts";
@@ -84,7 +85,6 @@ export const checkClients = (server: InstalledServer): Finding[] =>
     try {
       return checkRecord(server, record);
     } catch (cause) {
-      if (!(cause instanceof FindingError)) throw cause;
-      return cause.findings;
+      return findingsOf(cause);
     }
   });

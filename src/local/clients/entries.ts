@@ -9,6 +9,7 @@ import { error, type Finding, FindingError, warning } from "../../findings/findi
 import { quoted } from "../../findings/text.ts";
 import { writeTextFile } from "../../formats/files.node.ts";
 import { isSecret } from "../../launch/credentials.ts";
+import { findingsOf } from "../refusal.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { withLock } from "../state/lock.ts";
@@ -101,8 +102,7 @@ function changeEach(
       const changed = change(record);
       if (changed) done.changes.push(changed);
     } catch (cause) {
-      if (!(cause instanceof FindingError)) throw cause;
-      done.findings.push(...cause.findings);
+      done.findings.push(...findingsOf(cause));
     }
   }
   return done;

@@ -7,9 +7,9 @@ import { mapValues, own } from "../../formats/json-value.ts";
 import type { Credential } from "../../formats/types.ts";
 import { blocksOf, type Launchable } from "../../launch/blocks.ts";
 import { isSecret, type Values } from "../../launch/credentials.ts";
-import { commandLine } from "../command-line.ts";
 import { secretsOf } from "../servers/secrets.ts";
 import { type InstalledServer, withHeaders } from "../servers/servers.ts";
+import { setCommand } from "../servers/settings.ts";
 import { isInRepository } from "./files.ts";
 import type { ClientPlace } from "./records.ts";
 
@@ -56,7 +56,7 @@ const missingValue = ({ name }: InstalledServer, { client }: ClientPlace, variab
     error("CLIENT_VALUE_MISSING", {
       what: `${quoted(name)} has no value for ${variable}`,
       why: `${CONFIG_CLIENTS[client].label} needs it written into its config.`,
-      fix: `${commandLine("config", name, "--set")} ${variable}=…`,
+      fix: setCommand(["config", name], [variable]),
     }),
   );
 

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { layout } from "../../formats/layout.ts";
 import { fieldsForHive } from "../servers/hive-launch.ts";
-import { toServer, withLatest } from "../servers/servers.ts";
+import { serversOf } from "../servers/servers.ts";
 import { configuredIndex, indexAddress, writeConfig } from "../state/config.ts";
 import { statePath } from "../state/home.ts";
 import { changeInstalled } from "../state/installed.ts";
@@ -13,7 +13,7 @@ export async function moveToIndex(given: string): Promise<void> {
   const address = indexAddress(given);
   if (address === configuredIndex()) return;
   await changeInstalled((entries) => {
-    for (const server of withLatest([...entries].map(([name, entry]) => toServer(name, entry))))
+    for (const server of serversOf(entries))
       if (server.held) Object.assign(server.entry, fieldsForHive(server, address));
   });
   await withLock(() => {

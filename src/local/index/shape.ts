@@ -16,11 +16,33 @@ function withTextLists(record: Record<string, unknown>, keys: string[]): Record<
   return odd.length > 0 ? { ...record, ...Object.fromEntries(mended) } : record;
 }
 
+/** A null crashes Hive where an absent field does not. */
+export const withoutNulls = (record: object): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(record).filter(([, value]) => value !== null));
+
+/** A number in a launch is taken as its text. A block whose parts are of another kind is no launch. */
+function usableBlock(stored: unknown): object | undefined {
+  if (!isObject(stored)) return undefined;
+  const block = withoutNulls(stored);
+  const { command = "", url = "", args = [], env = {}, headers = {} } = block;
+  if (typeof command !== "string" || typeof url !== "string") return undefined;
+  if (!Array.isArray(args) || !isObject(env) || !isObject(headers)) return undefined;
+  const texts = (record: object) => mapValues(withoutNulls(record), String);
+  const parts = Object.entries({ args: args.map(String), env: texts(env), headers: texts(headers) });
+  return { ...block, ...Object.fromEntries(parts.filter(([key]) => key in block)) };
+}
+
+const described = (item: object) => {
+  const fields = withoutNulls(item);
+  return { ...fields, description: textOr(fields.description, "") };
+};
+
 /** Fills in what every reader relies on. An index that was written for Hive alone has only a few of our fields. */
 export function usableEntry(name: string, stored: object): IndexEntry {
-  // A null crashes Hive where an absent field does not.
-  const entry = Object.fromEntries(Object.entries(stored).filter(([, value]) => value !== null));
-  const blocks = TRANSPORTS.filter((transport) => isObject(entry[transport]));
+  const entry = withoutNulls(stored);
+  for (const key of TRANSPORTS) if (key in entry) entry[key] = usableBlock(entry[key]);
+  const blocks = TRANSPORTS.filter((transport) => entry[transport]);
+  const tools = itemsOf(entry.tools).map((tool) => (typeof tool === "string" ? { name: tool } : tool));
   const transport = isObject(entry.transport) ? entry.transport : {};
   const preferred = textOr(transport.default, blocks[0] ?? "stdio");
   return {
@@ -33,9 +55,9 @@ export function usableEntry(name: string, stored: object): IndexEntry {
     description: textOr(entry.description, ""),
     status: textOr(entry.status, "community"),
     transport: { supported: Array.isArray(transport.supported) ? transport.supported : blocks, default: preferred },
-    tools: withText(entry.tools, "name").map((tool) => ({ ...tool, description: textOr(tool.description, "") })),
+    tools: withText(tools, "name").map(described),
     health: isObject(entry.health) && typeof entry.health.state === "string" ? entry.health : { state: "unchecked" },
-    ...("credentials" in entry && { credentials: withText(entry.credentials, "env_var") }),
+    ...("credentials" in entry && { credentials: withText(entry.credentials, "env_var").map(described) }),
     ...("advisories" in entry && { advisories: withText(entry.advisories, "id") }),
     ...("hive" in entry && { hive: isObject(entry.hive) ? withTextLists(entry.hive, ["profiles"]) : {} }),
   } as IndexEntry;

@@ -28,7 +28,8 @@ export interface IndexChoice {
 export async function loadIndex({ index, refresh }: IndexChoice = {}): Promise<LoadedIndex> {
   const address = index === undefined ? configuredIndex() : indexAddress(index);
   const stored = lastGoodIndex(address);
-  if (stored && (!isUrl(address) || (!refresh && isFresh(stored.lastFetch)))) return { ...stored, findings: [] };
+  const isFresh = !refresh && (!stored?.lastFetch || isYoung(stored.lastFetch.timestamp));
+  if (stored && (!isUrl(address) || isFresh)) return { ...stored, findings: [] };
   try {
     return { ...(await fetchIndex(address, stored)), findings: [] };
   } catch (cause) {
@@ -56,9 +57,9 @@ function lastGoodIndex(address: string): StoredIndex | undefined {
   }
 }
 
-function isFresh(lastFetch: LastFetch | undefined): boolean {
-  if (!lastFetch) return true;
-  const hours = (Date.now() - Date.parse(lastFetch.timestamp)) / 3_600_000;
+/** Whether this time is within the hours for which an index is cached. */
+export function isYoung(time: string): boolean {
+  const hours = (Date.now() - Date.parse(time)) / 3_600_000;
   return hours >= 0 && hours < readConfig().refresh_interval_hours;
 }
 

@@ -8,9 +8,10 @@ import { type Listing, listExtras, listTools } from "../../probe/list.ts";
 import { commandLine } from "../command-line.ts";
 import { findingsOf } from "../refusal.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
-import { type InstalledServer, runnableManifest, usersLaunch } from "../servers/servers.ts";
+import { type InstalledServer, knownListing, runnableManifest, usersLaunch } from "../servers/servers.ts";
 import { setCommand } from "../servers/settings.ts";
 import { storedTokens } from "./sign-in.ts";
+import { withStandIns } from "./stand-ins.ts";
 
 /** What came of starting a server once. `signIn` is an OAuth server that answered, but shows nothing to a stranger. */
 export type Visit = { listing: Listing; milliseconds: number } | { signIn: true } | { failure: Finding };
@@ -62,7 +63,8 @@ export async function visit(server: InstalledServer, { timeout, retry }: VisitOp
       const tools = await listTools(connection, timeoutMs);
       const milliseconds = Math.round(performance.now() - start);
       const extras = await listExtras(connection, timeoutMs);
-      return { listing: { ...tools, ...extras, findings: [...tools.findings, ...extras.findings] }, milliseconds };
+      const live = { ...tools, ...extras, findings: [...tools.findings, ...extras.findings] };
+      return { listing: server.held ? await withStandIns(server, knownListing(server), live) : live, milliseconds };
     } finally {
       await connection.close();
     }

@@ -1,11 +1,11 @@
 import { changeInstalled, type InstalledEntry } from "../state/installed.ts";
 import { requireEntries } from "./find.ts";
 import { fieldsForHive } from "./hive-launch.ts";
-import { describeServer, type InstalledServer, toServer, withLatest } from "./servers.ts";
+import { describeServer, type InstalledServer, serversOf } from "./servers.ts";
 
 /** The server after a change to its entry, with Hive's launch of it made to match. Call it under the lock. */
 export function settle(name: string, entry: InstalledEntry): InstalledServer {
-  const [server] = withLatest([toServer(name, entry)]) as [InstalledServer];
+  const [server] = serversOf([[name, entry]]) as [InstalledServer];
   Object.assign(entry, fieldsForHive(server));
   const { latest, withdrawn, faults } = server;
   return { ...describeServer(name, entry, server.installation), latest, withdrawn, faults };

@@ -4,7 +4,7 @@ import { quoted } from "../../findings/text.ts";
 import { commandLine } from "../command-line.ts";
 import type { StoredIndex } from "../index/cache.ts";
 import { type InstalledEntries, type InstalledEntry, readInstalled } from "../state/installed.ts";
-import { type InstalledServer, readServers, toServer, withLatest } from "./servers.ts";
+import { type InstalledServer, readServers, serversOf } from "./servers.ts";
 
 /** The entries with these names. Throws a finding for each name that is not installed. */
 export function requireEntries(entries: InstalledEntries, names: string[]): [string, InstalledEntry][] {
@@ -24,7 +24,7 @@ export function requireEntries(entries: InstalledEntries, names: string[]): [str
 /** The named servers, or all of them when none is named. */
 export function requireServers(names: string[]): InstalledServer[] {
   if (names.length === 0) return readServers();
-  return withLatest(requireEntries(readInstalled(), names).map(([name, entry]) => toServer(name, entry)));
+  return serversOf(requireEntries(readInstalled(), names));
 }
 
 export const requireServer = (name: string): InstalledServer => requireServers([name])[0] as InstalledServer;

@@ -72,18 +72,19 @@ export function readOwnManifest(
     ...manifest,
     description,
     transport: { ...manifest.transport, default: transport },
+    // A block that is no launch stays, so that its fault can be named.
+    [transport]: manifest[transport] ?? stored[transport],
   });
 }
 
 const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
-const isTextMap = (value: unknown) => isObject(value) && Object.values(value).every((one) => typeof one === "string");
 
 function launchFault(transport: Transport, block: Block | undefined): string | undefined {
   if (!TRANSPORTS.includes(transport)) return `its transport is not ${listed(TRANSPORTS, "or")}`;
   if (!isObject(block)) return `it has no "${transport}" block`;
   const { command, args = [], env = {}, headers = {}, url, socket_path, socket_template }: Block = block;
-  if (!Array.isArray(args) || !args.every((arg) => typeof arg === "string")) return '"args" is not a list of texts';
-  if (!isTextMap(env) || !isTextMap(headers)) return 'a value in "env" or "headers" is not text';
+  if (!Array.isArray(args)) return '"args" is not a list of texts';
+  if (!isObject(env) || !isObject(headers)) return '"env" or "headers" does not hold values by name';
   if (transport === "stdio") return isText(command) ? undefined : "it has no command";
   if (transport === "unix") return isText(socket_path ?? socket_template) ? undefined : "it has no socket path";
   if (url === undefined) return isText(command) ? undefined : "it has no URL";

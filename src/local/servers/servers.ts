@@ -44,9 +44,11 @@ export interface InstalledServer {
 }
 
 /** Every installed server, the disabled ones too. It makes no request, and parses an index only after that has changed. */
-export function readServers(): InstalledServer[] {
-  return withLatest([...readInstalled()].map(([name, entry]) => toServer(name, entry)));
-}
+export const readServers = (): InstalledServer[] => serversOf(readInstalled());
+
+/** These entries of `installed.json` as servers, each with what its index says of it now. */
+export const serversOf = (entries: Iterable<[string, InstalledEntry]>): InstalledServer[] =>
+  withLatest([...entries].map(([name, entry]) => toServer(name, entry)));
 
 export function toServer(name: string, entry: InstalledEntry): InstalledServer {
   const folder = installationFolder(name, entry);
@@ -69,7 +71,7 @@ export function describeServer(name: string, entry: InstalledEntry, installation
   const { transport } = installation ?? entry;
   const manifest: LocalManifest = installation
     ? withRoles(nativeEntry(installation.entry), installation)
-    : { ...entry.manifest, name, transport: { supported: [transport], default: transport } };
+    : { ...usableEntry(name, entry.manifest), transport: { supported: [transport], default: transport } };
   const exported = (manifest.credentials ?? []).flatMap(({ env_var }) =>
     typeof process.env[env_var] === "string" && process.env[env_var] ? [[env_var, process.env[env_var]]] : [],
   );
@@ -104,7 +106,7 @@ export function withLatest(servers: InstalledServer[]): InstalledServer[] {
       for (const [position, name] of names.entries()) latest.set(name, entries[position]);
     } catch (cause) {
       // An installed server runs without its index.
-      if (!(cause instanceof FindingError)) throw cause;
+      findingsOf(cause);
     }
   }
   return servers.map((server) => {

@@ -1,10 +1,9 @@
+import { osOf } from "../../clients/paths.ts";
 import { error, type Finding, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
-import type { Advisory, OperatingSystem } from "../../formats/types.ts";
+import type { Advisory } from "../../formats/types.ts";
 import { commandLine } from "../command-line.ts";
 import type { LocalManifest } from "../state/installed.ts";
-
-const SYSTEMS: Partial<Record<NodeJS.Platform, OperatingSystem>> = { darwin: "macos", win32: "windows" };
 
 const replacementOr = ({ deprecated_by }: LocalManifest, otherwise: string): string =>
   deprecated_by ? commandLine("install", deprecated_by) : otherwise;
@@ -25,7 +24,7 @@ export function standingFindings(entry: LocalManifest, isInstalled: boolean): Fi
 }
 
 export function systemFindings({ name, supported_os }: LocalManifest): Finding[] {
-  const system = SYSTEMS[process.platform] ?? "linux";
+  const system = osOf(process.platform);
   if (!supported_os || supported_os.includes(system)) return [];
   return [
     error("MCP_INSTALL_FAILED", {

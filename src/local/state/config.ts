@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { messageOf, usageError } from "../../findings/finding.ts";
 import { own } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import { defaultSettings, rawFileUrl } from "../../formats/settings.ts";
@@ -18,7 +19,11 @@ export const isUrl = (address: string): boolean => /^https?:\/\//i.test(address)
 /** One spelling for an index's address: its URL, or its absolute path. */
 export function indexAddress(given: string): string {
   if (isUrl(given)) return given;
-  return given.startsWith("file:") ? fileURLToPath(given) : absolutePath(given);
+  try {
+    return given.startsWith("file:") ? fileURLToPath(given) : absolutePath(given);
+  } catch (cause) {
+    throw usageError(`The index's address names no file: ${messageOf(cause)}`, "Give its path instead.");
+  }
 }
 
 /** A URL without the parts that may hold a secret: its user, its password and its query. */

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { constants } from "node:os";
 import { join } from "node:path";
 import { errorCode } from "../../formats/files.node.ts";
 import { removeFolder } from "../../probe/address.ts";
-import { installationFolder, installationsFolder } from "./installation.ts";
+import { installationFolder, installationsFolder, packageFolder } from "./installation.ts";
 import { changeInstalled, hiveTime, type InstalledEntries } from "./installed.ts";
 import { makePrivateFolder } from "./private-files.ts";
 
@@ -28,7 +29,9 @@ function abandonedFolders(entries: InstalledEntries): string[] {
       try {
         const marker = join(folder, PENDING);
         if (existsSync(marker)) return !isRunning(Number(readFileSync(marker, "utf8")));
-        return readdirSync(folder).length === 0 || Date.now() - statSync(folder).mtimeMs > KEEP_UNUSED_MS;
+        // A package manager may go on writing for a moment after Ctrl-C has removed its folder.
+        const isRemnant = readdirSync(folder).every((name) => join(folder, name) === packageFolder(folder));
+        return isRemnant || Date.now() - statSync(folder).mtimeMs > KEEP_UNUSED_MS;
       } catch {
         // Its own command is removing it.
         return false;
@@ -42,9 +45,23 @@ export function markForRemoval(folder: string): string {
   return folder;
 }
 
-/** Gives `fill` the time that names a new, empty folder. If it throws, nothing stays; if it is killed, the next call clears up. */
+/** Has `clearUp` run if the command is interrupted. Gives the function that calls it off. */
+function whenInterrupted(clearUp: () => void): () => void {
+  const end = (signal: NodeJS.Signals) => process.exit(128 + constants.signals[signal]);
+  const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+  process.on("exit", clearUp);
+  for (const signal of signals) process.on(signal, end);
+  return () => {
+    process.off("exit", clearUp);
+    for (const signal of signals) process.off(signal, end);
+  };
+}
+
+/** Gives `fill` the time that names a new, empty folder. Nothing stays after a fault or Ctrl-C; after a kill, the next call clears up. */
 export async function inNewFolder<T>(name: string, fill: (installed_at: string) => Promise<T>): Promise<T> {
   let folder: string | undefined;
+  const clearUp = () => folder && removeFolder(folder);
+  const callOff = whenInterrupted(clearUp);
   try {
     const { installed_at, abandoned } = await changeInstalled((entries) => {
       const installed_at = hiveTime();
@@ -56,9 +73,10 @@ export async function inNewFolder<T>(name: string, fill: (installed_at: string) 
     abandoned.forEach(removeFolder);
     return await fill(installed_at);
   } catch (cause) {
-    if (folder) removeFolder(folder);
+    clearUp();
     throw cause;
   } finally {
+    callOff();
     if (folder) rmSync(join(folder, PENDING), { force: true });
   }
 }

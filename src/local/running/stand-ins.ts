@@ -1,0 +1,46 @@
+// A contract holds `<cwd>` and `<home>` where a server names the folder that it runs in, or its user's home.
+import { homedir } from "node:os";
+import { canonicalJson } from "../../contract/canonical.ts";
+import { toolsDigest } from "../../contract/digest.node.ts";
+import { scrubber, scrubJson } from "../../probe/scrub.ts";
+import { storedIndex } from "../index/cache.ts";
+import { contractOf } from "../index/release.ts";
+import type { InstalledServer } from "../servers/servers.ts";
+import type { KnownListing } from "../state/installation.ts";
+
+const STAND_IN = /<cwd>|<home>/g;
+
+const pathFor = (standIn: string): string => (standIn === "<cwd>" ? process.cwd() : homedir());
+
+/** The recorded value, if this machine's paths are all that the live one differs by. */
+function recordedOr<T>(recorded: T | undefined, live: T): T {
+  if (recorded === undefined || live === undefined || !JSON.stringify(recorded).match(STAND_IN)) return live;
+  const here = scrubJson(recorded, (text) => text.replace(STAND_IN, pathFor));
+  return canonicalJson(here) === canonicalJson(live) ? recorded : live;
+}
+
+/** The contract, which a digest alone can confirm when it is the live list without this machine's paths. */
+async function contractFor({ installation }: InstalledServer, live: KnownListing): Promise<KnownListing | undefined> {
+  const { index, entry } = installation ?? {};
+  if (!index || !entry?.tools_digest) return undefined;
+  const withoutPaths = scrubJson(live, scrubber(["<home>", "<cwd>"].map((standIn) => [pathFor(standIn), standIn])));
+  const confirmed = [live, withoutPaths].find((listing) => toolsDigest(listing) === entry.tools_digest);
+  const stored = storedIndex(index);
+  return confirmed ?? (stored && contractOf(stored, entry));
+}
+
+/** A live list as it is compared and stored, so that starting a server from another folder is no change of its tools. */
+export async function withStandIns<Live extends KnownListing>(
+  server: InstalledServer,
+  accepted: KnownListing | undefined,
+  live: Live,
+): Promise<Live> {
+  const recorded = accepted ?? (await contractFor(server, live));
+  if (!recorded) return live;
+  const byName = new Map(recorded.tools.map((tool) => [tool.name, tool]));
+  return {
+    ...live,
+    tools: live.tools.map((tool) => recordedOr(byName.get(tool.name), tool)),
+    instructions: recordedOr(recorded.instructions, live.instructions),
+  };
+}
