@@ -12,6 +12,7 @@ const FROM_DEBIAN = {
   "docker-registry": "docker-registry",
   ip: "iproute2",
   time: "time",
+  pgrep: "procps",
   python3: "python3",
 };
 const FROM_CONDA = { uv: "uv", actionlint: "actionlint", zizmor: "zizmor" };

@@ -1,17 +1,16 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { execaSync } from "execa";
 import MarkdownIt from "markdown-it";
 import { split } from "shlex";
 import { describe, expect, test } from "vitest";
 import { referencePages } from "../../scripts/reference/pages.ts";
 import { program } from "../../src/cli/program.ts";
 import { checkManifestText } from "../../src/manifest/check.ts";
+import { projectFiles } from "../support/project.ts";
 import { manifestOf } from "../support/registry.ts";
 
 const read = (path) => readFileSync(path, "utf8");
-const tracked = execaSync("git", ["ls-files", "*.md"]).stdout.split("\n");
-const pages = tracked.filter((path) => !path.startsWith("tests/") && existsSync(path));
+const pages = projectFiles().filter((path) => path.endsWith(".md") && !path.startsWith("tests/"));
 
 const tokensOf = (path) =>
   new MarkdownIt().parse(read(path), {}).flatMap((token) => [token, ...(token.children ?? [])]);
