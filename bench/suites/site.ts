@@ -2,7 +2,7 @@ import { readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
-import type { Browser } from "playwright";
+import type { Browser, Response } from "playwright";
 import { sitePaths } from "../../src/catalog/site/paths.ts";
 import { serveSite } from "../../src/catalog/site/serve.ts";
 import { isError } from "../../src/findings/finding.ts";
@@ -55,10 +55,12 @@ function bytesIn(folder: string): number {
 /** All that the page fetches until it has loaded, compressed as a host would. */
 async function firstViewKilobytes(browser: Browser, url: string): Promise<number> {
   const page = await browser.newPage();
-  const bodies: Promise<Buffer>[] = [];
-  page.on("response", (response) => /search-worker|search\.json/.test(response.url()) || bodies.push(response.body()));
+  const responses: Response[] = [];
+  page.on("response", (response) => responses.push(response));
   await page.goto(url);
-  const sizes = (await Promise.all(bodies)).map((body) => Math.min(body.length, gzipSync(body).length));
+  const beforeSearch = responses.filter((response) => !/search-worker|search\.json/.test(response.url()));
+  const bodies = await Promise.all(beforeSearch.map((response) => response.body()));
+  const sizes = bodies.map((body) => Math.min(body.length, gzipSync(body).length));
   await page.close();
   return sizes.reduce((sum, size) => sum + size, 0) / 1000;
 }
