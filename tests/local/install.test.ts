@@ -15,6 +15,16 @@ const leftNothing = (user) => {
 };
 
 describe("a package", () => {
+  test("is named by inspect as the source of the PATH that it is given", async () => {
+    const user = tempShelf().publish("notes").user();
+    await user.run(["install", "notes"]);
+    expect((await user.json(["inspect", "notes"])).config.at(-1)).toEqual({
+      key: "env.PATH",
+      value: expect.stringContaining(process.env.PATH),
+      source: "the installed package, before your own PATH",
+    });
+  });
+
   test("is shown, fetched once, checked, and stored as Hive stores it", async () => {
     const shelf = tempShelf().publish("notes", { packageVersion: "2.3.4" }).put("other");
     const user = shelf.user();

@@ -89,13 +89,12 @@ export function resolvedConfig(server: InstalledServer): Setting[] {
       own(env, name) ??
       own(server.values, name) ??
       manifest.credentials?.find(({ env_var }) => env_var === name)?.default;
-    if (!source) settings.push(fromTemplate(`env.${name}`, value ?? "", own(block.env, name)));
-    else
-      settings.push({
-        key: `env.${name}`,
-        value: value === undefined ? null : isSecretVariable(server, name) ? HIDDEN : value,
-        source,
-      });
+    const key = `env.${name}`;
+    const template = own(block.env, name);
+    if (value === undefined) settings.push({ key, value: null, source: source ?? origin });
+    else if (source) settings.push({ key, value: isSecretVariable(server, name) ? HIDDEN : value, source });
+    else if (template !== undefined) settings.push(fromTemplate(key, value, template));
+    else settings.push({ key, value, source: "the installed package, before your own PATH" });
   }
   return withoutSecrets(server, settings);
 }
