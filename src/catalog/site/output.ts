@@ -23,10 +23,15 @@ export function stageOutput(out: string): Staging {
   removeAbandoned(prefix, target);
 
   const work = mkdtempSync(`${prefix}${process.pid}-`);
-  // So that what a killed build leaves is never committed.
-  writeTextFile(join(work, ".gitignore"), "*\n");
   const site = join(work, "site");
-  mkdirSync(site);
+  try {
+    // So that what a killed build leaves is never committed.
+    writeTextFile(join(work, ".gitignore"), "*\n");
+    mkdirSync(site);
+  } catch (cause) {
+    clear(work, target);
+    throw cause;
+  }
   return {
     work,
     site,
