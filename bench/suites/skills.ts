@@ -1,14 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { SkillExecution } from "../../src/formats/types.ts";
 import { sandboxProblem } from "../../src/probe/sandbox.ts";
-import { interpreterFor } from "../../src/skills/run/interpreters.ts";
 import { type Language, scaffoldSkill } from "../../src/skills/scaffold.ts";
 import { greet, overStdio, start } from "../hub-peers.ts";
-import { cleanEnvironment, hiveMcp, median, type Row, type Suite, timed } from "../measure.ts";
+import { BARE_NODE, cleanEnvironment, hiveMcp, median, type Row, type Suite, timed } from "../measure.ts";
 
 const SKILLS = 1000;
 /** More skills than the hub keeps a process ready for. */
@@ -16,8 +14,13 @@ const IN_ROTATION = 8;
 const CALLS = 8;
 const ROUNDS = 4;
 
+/** A version manager's Python is seldom an optimised build, and a slow baseline would flatter the ratio. */
+const PYTHON = "/usr/bin/python3";
+const BARE = { python: [PYTHON, "-c", "pass"], node: BARE_NODE.argv };
+
+/** With this path, a skill runs on the baseline's own interpreter. */
 const hubOn = (scratch: string, folder: string) =>
-  start(hiveMcp(["serve", "--skills", folder], { env: { HIVE_HOME: join(scratch, "home") } }));
+  start(hiveMcp(["serve", "--skills", folder], { env: { HIVE_HOME: join(scratch, "home"), PATH: dirname(PYTHON) } }));
 
 function makeSkills(folder: string, language: Language, count: number): string {
   mkdirSync(folder);
@@ -42,9 +45,7 @@ async function inBlocks(actions: (() => Promise<unknown>)[], pauseMs: number): P
 }
 
 async function* calls(scratch: string, language: Language): AsyncIterable<Row> {
-  // The real interpreter: a version manager's shim would flatter the ratio.
-  const { command } = await interpreterFor({ type: `${language}-script` } as SkillExecution, false);
-  const args = language === "node" ? ["-e", "0"] : ["-c", "pass"];
+  const [command = "", ...args] = BARE[language];
   const bare = () => once(spawn(command, args, { env: cleanEnvironment }), "close");
   const hub = hubOn(scratch, makeSkills(join(scratch, language), language, IN_ROTATION));
   const peer = overStdio(hub);
@@ -56,14 +57,14 @@ async function* calls(scratch: string, language: Language): AsyncIterable<Row> {
   const cases = [
     ["called again after a pause", () => call(0), 150],
     ["called back to back", () => call(0), 0],
-    ["not called lately", () => call(turn++ % IN_ROTATION), 150],
+    ["cold: not called lately", () => call(turn++ % IN_ROTATION), 150],
   ] as const;
   const isolation = (await sandboxProblem()) ? "no sandbox" : "sandboxed";
   try {
     await greet(peer);
     for (const [when, action, pauseMs] of cases) {
       const [ours = 0, value = 0] = await inBlocks([action, bare], pauseMs);
-      const baseline = { name: [language, ...args].join(" "), value };
+      const baseline = { name: [basename(command), ...args].join(" "), value };
       yield {
         name: `A ${language} skill over MCP, ${isolation}, ${when}`,
         ours,

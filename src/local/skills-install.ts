@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { error, type Finding, FindingError, isError, messageOf } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import { own } from "../formats/json-value.ts";
@@ -82,16 +82,14 @@ async function fromPath(path: string): Promise<Fetched> {
   return { files: await readArchive(readFileSync(path)) };
 }
 
-/** A name has no dot and no slash, so a folder that happens to be here is never taken for a registry's skill. */
+/** What could be a registry's name is one, even where a folder happens to have it. */
+const isPath = (source: string): boolean => /[./\\]/.test(source) || (/[^a-z0-9-]/.test(source) && existsSync(source));
+
 export async function installSkill(
   source: string,
   { index, overwrite }: { index?: string; overwrite?: boolean },
 ): Promise<Placed & { digest: string }> {
-  const {
-    files,
-    rules,
-    findings = [],
-  } = await (/[./\\]/.test(source) ? fromPath(source) : fromRegistry(source, index));
+  const { files, rules, findings = [] } = await (isPath(source) ? fromPath(source) : fromRegistry(source, index));
   const overwriteHint = "Add --overwrite to replace it.";
   const placed = placeSkill(files, installedSkillsFolder(), { overwrite, overwriteHint, rules });
   return { ...placed, digest: digestOf(files), findings: [...findings, ...placed.findings] };

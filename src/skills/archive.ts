@@ -44,6 +44,7 @@ function plainFiles(entries: Entry[]): [string, Entry][] {
     if (yauzl.validateFileName(path)) throw refusal("is outside the skill's folder");
     if (!FILE_TYPE.plain.includes((entry.externalFileAttributes >>> 16) & FILE_TYPE.mask))
       throw refusal("is a link or a special file");
+    if (entry.isEncrypted()) throw badArchive("The archive has a password", "Zip the folder again without one.");
     if (path === "" || path.endsWith("/") || path.split("/").some(isLitter)) return [];
     return [[path, entry]];
   });
@@ -89,6 +90,6 @@ export async function readArchive(archive: Buffer): Promise<SkillFiles> {
     return files;
   } catch (cause) {
     if (cause instanceof FindingError) throw cause;
-    throw badArchive(`The file is not a readable ZIP (${messageOf(cause)})`, "Zip the folder again, with no password.");
+    throw badArchive(`The file is not a readable ZIP (${messageOf(cause)})`, "Zip the folder again.");
   }
 }

@@ -22,7 +22,8 @@ export interface Skill {
 }
 
 /** What git, Python, Finder and Explorer leave in a folder is no part of a skill. */
-export const isLitter = (name: string): boolean => /^(\.|(__pycache__|__MACOSX|Thumbs\.db|desktop\.ini)$)/.test(name);
+export const isLitter = (name: string): boolean =>
+  /^(\.|(__pycache__|__MACOSX|Thumbs\.db|desktop\.ini|Icon\r)$)/.test(name);
 
 const kindOf = ({ execution }: SkillDefinition): "tool" | "prompt" => (execution ? "tool" : "prompt");
 

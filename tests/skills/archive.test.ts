@@ -20,7 +20,7 @@ describe("a ZIP", () => {
   const all = { ...files, "references/é.md": "Notes" };
   const finder = {
     "My Skill/": "",
-    ...under("My Skill/", { ...all, ".DS_Store": "x" }),
+    ...under("My Skill/", { ...all, ".DS_Store": "x", "Icon\r": "" }),
     "__MACOSX/My Skill/._SKILL.md": "x",
   };
   const windows = Object.entries(under("demo/", { ...all, "Thumbs.db": "x" })).map(([path, text]) => [
@@ -79,6 +79,12 @@ describe("a ZIP", () => {
     await expect(install(zip(), join(home, "skills"))).rejects.toMatchObject({ findings: [{ code }] });
     expect(treeOf(home)).toEqual(before);
     expect(readFileSync(join(home, "skills/demo/scripts/main.cjs"), "utf8")).toContain("old ");
+  });
+
+  it("with a password is refused as that", async () => {
+    await expect(readArchive(patched(zipOf(files), (record) => record.writeUInt16LE(1, 8)))).rejects.toThrow(
+      "The archive has a password",
+    );
   });
 
   it("replaces the skill of its name in whatever folder that is, and nothing else", async () => {

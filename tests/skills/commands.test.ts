@@ -85,6 +85,12 @@ describe("skill install", () => {
     expect(await user.json(["skill", "list"])).toMatchObject({ skills: [], findings: [] });
   });
 
+  it("takes a folder by a name that no registry could have", async () => {
+    const user = tempHome();
+    writeFiles(user.home, under("Мой skill/", echoFiles("echo")));
+    expect(await user.json(["skill", "install", "Мой skill"])).toMatchObject({ name: "echo", exitCode: 0 });
+  });
+
   it("fetches a registry's skill byte for byte, and refuses one that is not as the index says", async () => {
     const picture = Buffer.from([0xef, 0xbb, 0xbf, 0xff, 0, 0xfe]);
     const root = tempRegistry([], under("registry/skills/echo/", { ...echoFiles("echo"), "assets/a #1.png": picture }));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { CLIENTS, eventually, homeWith, stdioHub } from "../hub/support.ts";
 import { tempFolder, writeFiles } from "../support/folders.ts";
-import { echoFiles, skillText, under } from "./support.ts";
+import { echoFiles, hasSandbox, processesWith, skillText, toolFiles, under } from "./support.ts";
 
 const guide = {
   "SKILL.md": skillText({ name: "guide", description: "How to write" }, "Be brief."),
@@ -89,6 +89,31 @@ describe("serve", () => {
     rmSync(folder, { recursive: true });
     await eventually(async () => expect(await hub.names()).toEqual([]));
   });
+
+  it.each(["SIGTERM", "SIGKILL"])(
+    "runs each call afresh, from a folder with any name, and leaves no process after %s",
+    async (signal) => {
+      const source = `const { existsSync, writeFileSync } = require("fs");
+        exports.run = () => {
+          const mark = require("path").join(require("os").tmpdir(), "mark");
+          const isUsed = Boolean(globalThis.isUsed) || (${hasSandbox} && existsSync(mark));
+          if (${hasSandbox}) writeFileSync(mark, "");
+          globalThis.isUsed = true;
+          return { isUsed };
+        };`;
+      const folder = join(
+        tempFolder(under("мои 技 skills/a b/", toolFiles("fresh", "main.cjs", source))),
+        "мои 技 skills",
+      );
+      const hub = await stdioHub(homeWith([]), ["--skills", folder]);
+      for (let call = 0; call < 3; call++) expect(await hub.json("fresh")).toEqual({ isUsed: false });
+      const { pid } = hub.transport;
+      const waiting = () => processesWith(`HIVE_MCP_TREE=${pid}-`, "environ");
+      if (hasSandbox) await eventually(() => expect(waiting()).toBeGreaterThan(0));
+      process.kill(pid, signal);
+      await eventually(() => expect(waiting()).toBe(0));
+    },
+  );
 
   it.each([[["--skills", "missing"]], [["--allow-upload"]]])("refuses %j", async (flags) => {
     expect(await homeWith([]).run(["serve", ...flags])).toMatchObject({ exitCode: 2 });

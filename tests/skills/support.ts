@@ -56,11 +56,11 @@ export const zipOf = (files) =>
     ),
   );
 
-/** How many processes have this word in their command line, in a sandbox or not. */
-export const processesWith = (word) =>
+/** How many processes have this word in their command line or environment, in a sandbox or not. */
+export const processesWith = (word, part = "cmdline") =>
   readdirSync("/proc").filter((pid) => {
     try {
-      return /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/cmdline`).includes(word);
+      return /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/${part}`).includes(word);
     } catch {
       return false;
     }

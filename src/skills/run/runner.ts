@@ -59,10 +59,15 @@ export function createRunner(options: RunnerOptions = {}) {
     if (signal?.aborted) throw cancelled();
     // A process keeps the folder that it started in, even after another has taken that path.
     const key = [folder, statSync(folder, { throwIfNoEntry: false })?.ino, execution.type, execution.network].join();
-    const started = spares.take(key) ?? start();
-    const output = callScript(started, call);
-    if (startsAhead) setImmediate(() => spares.prepare(key, start));
-    return output.finally(() => options.onPrinted?.(started.printed()));
+    const spare = spares.take(key);
+    const started = spare ?? start();
+    const prepareNext = () => startsAhead && setImmediate(() => spares.prepare(key, start));
+    // Two sandboxes that are made at once slow each other, so a call that has to wait for its own goes first.
+    if (spare) prepareNext();
+    return callScript(started, call).finally(() => {
+      prepareNext();
+      options.onPrinted?.(started.printed());
+    });
   }
 
   /** Whatever goes wrong with the call or the script is in the result. The time in the queue is not counted. */
