@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { alertFor } from "../../src/review/alerts.ts";
+import { alertFor } from "../../src/review/github/alerts.ts";
 import { connectGitHub } from "../../src/review/github/client.ts";
 import { syncIssues } from "../../src/review/github/issues.ts";
 import { postReview } from "../../src/review/github/post-review.ts";

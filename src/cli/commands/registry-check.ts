@@ -1,6 +1,6 @@
 import { requireRegistryRoot } from "../../formats/registry-folder.node.ts";
-import { gatherFromGit } from "../../review/gate.ts";
-import { reviewOf } from "../../review/report/review.ts";
+import { reviewOf } from "../../review/decide/review.ts";
+import { gatherFromGit } from "../../review/gather/gather.ts";
 import { reviewText } from "../../review/report/terminal.ts";
 import { type Outcome, progress } from "../outcome.ts";
 

@@ -9,7 +9,7 @@ import { dateFlagOf, packageCommandOf } from "../../launch/package-command.ts";
 import { formatPackageSpec, type PackageSpec, parsePackageSpec } from "../../launch/package-spec.ts";
 import type { Entry } from "../../manifest/entry.node.ts";
 import { toolSummaries, withToolSummaries } from "../../probe/record.ts";
-import { nextVersion } from "../rules/versions.ts";
+import { nextVersion } from "../decide/versions.ts";
 
 type Pin = Pick<PinnedPackage, "ecosystem" | "version" | "resolved_at"> & { digest?: string };
 

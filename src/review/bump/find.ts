@@ -9,7 +9,7 @@ import { isMalware } from "../../packages/osv.ts";
 import { probeEntry } from "../../probe/probe.ts";
 import type { ProbeOptions } from "../../probe/probe-options.ts";
 import { requireSandbox } from "../../probe/sandbox.ts";
-import { advisoriesIn } from "../observe.ts";
+import { advisoriesIn } from "../gather/observe.ts";
 import { withPin } from "./edit.ts";
 import { newerRelease, nextDate } from "./target.ts";
 

@@ -1,4 +1,4 @@
-import type { Alert } from "../alerts.ts";
+import type { Alert } from "./alerts.ts";
 import { BOT, type GitHub, retrying } from "./client.ts";
 
 const LABEL = "health";

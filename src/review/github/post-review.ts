@@ -1,7 +1,7 @@
-import { VERDICTS, type Verdict } from "../decide.ts";
+import type { Review } from "../decide/review.ts";
+import { VERDICTS, type Verdict } from "../decide/verdict.ts";
 import { renderReport, SIZE_LIMITS } from "../report/comment.ts";
 import { HEADLINES } from "../report/lines.ts";
-import type { Review } from "../report/review.ts";
 import { BOT, type GitHub, retrying } from "./client.ts";
 import { type CheckRun, pullRequestAt } from "./pull-request.ts";
 

@@ -7,7 +7,7 @@ import { readJsonDocument, writeTextFile } from "../../formats/files.node.ts";
 import { validate as validateContract } from "../../formats/generated/contract.ts";
 import { LIMITS } from "../../formats/limits.ts";
 import type { Contract } from "../../formats/types.ts";
-import { VERDICTS } from "../decide.ts";
+import { VERDICTS } from "../decide/verdict.ts";
 
 // An artifact comes from a job that ran a stranger's code. Only the fields below are kept, each in its own form.
 

@@ -1,7 +1,7 @@
 import type { Finding } from "../../findings/finding.ts";
 import { probeSubject } from "../comparison.ts";
-import { gatherFromGit } from "../gate.ts";
-import { reviewOf } from "../report/review.ts";
+import { reviewOf } from "../decide/review.ts";
+import { gatherFromGit } from "../gather/gather.ts";
 import { writeArtifact } from "./artifacts.ts";
 import { type Job, readEvent, writeSummary } from "./job.ts";
 

@@ -6,9 +6,9 @@ import { printable } from "../../findings/text.ts";
 import { readJsonFile } from "../../formats/files.node.ts";
 import { LIMITS } from "../../formats/limits.ts";
 import { requireRegistryRoot } from "../../formats/registry-folder.node.ts";
+import type { Review } from "../decide/review.ts";
 import { annotations } from "../report/annotations.ts";
 import { renderReport, SIZE_LIMITS } from "../report/comment.ts";
-import type { Review } from "../report/review.ts";
 
 export interface Job {
   root: string;

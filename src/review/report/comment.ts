@@ -2,11 +2,11 @@ import { type Finding, isError } from "../../findings/finding.ts";
 import { explanationOf, placeOf } from "../../findings/print.ts";
 import type { Advisory, Credential, ToolChange } from "../../formats/types.ts";
 import { isRequired, isSecret } from "../../launch/credentials.ts";
-import { needsMaintainer } from "../decide.ts";
+import type { Review } from "../decide/review.ts";
+import type { EntrySummary } from "../decide/summary.ts";
+import { needsMaintainer } from "../decide/verdict.ts";
 import { factLines, HEADLINES, versionText } from "./lines.ts";
 import { code, codeBlock, firstOf, paragraphs, prose } from "./markdown.ts";
-import type { Review } from "./review.ts";
-import type { EntrySummary } from "./summary.ts";
 import { wordingDiff } from "./wording-diff.ts";
 
 /** In bytes, with room under GitHub's 65,536 characters and 1 MiB for what is put around the report. */

@@ -1,7 +1,7 @@
 import { counted, withCommas } from "../../findings/text.ts";
 import type { Health } from "../../formats/types.ts";
-import type { Verdict } from "../decide.ts";
-import type { EntrySummary } from "./summary.ts";
+import type { EntrySummary } from "../decide/summary.ts";
+import type { Verdict } from "../decide/verdict.ts";
 
 // The report's own sentences, which the terminal and the comment share. They hold no text of a stranger's.
 

@@ -1,8 +1,8 @@
 import { formatFindings, tallyFindings } from "../../findings/print.ts";
 import { oneLine, truncate } from "../../findings/text.ts";
+import type { Review } from "../decide/review.ts";
+import type { EntrySummary } from "../decide/summary.ts";
 import { factLines, HEADLINES, versionText } from "./lines.ts";
-import type { Review } from "./review.ts";
-import type { EntrySummary } from "./summary.ts";
 import { wordingDiff } from "./wording-diff.ts";
 
 function summaryText(summary: EntrySummary): string {

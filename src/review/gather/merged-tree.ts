@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { type Change, isRegistryPath } from "./change.ts";
-import { git, tryGit } from "./git.ts";
+import { type Change, isRegistryPath } from "../change.ts";
+import { git, tryGit } from "../git.ts";
 
 /** Lends a scratch registry that holds the base branch with the change laid over it. It holds no link. */
 export function withMergedTree<T>(root: string, { base, files }: Change, use: (tree: string) => T): T {

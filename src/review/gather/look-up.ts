@@ -1,9 +1,9 @@
-import { launchedPackage } from "../launch/blocks.ts";
-import { lookUpPackage } from "../packages/lookup.ts";
-import { onlineFindings } from "../packages/online.ts";
-import { lookUpAdvisories } from "../packages/osv.ts";
-import { ownershipOf } from "../packages/ownership.ts";
-import type { EntryState, PackageFacts } from "./facts.ts";
+import { launchedPackage } from "../../launch/blocks.ts";
+import { lookUpPackage } from "../../packages/lookup.ts";
+import { onlineFindings } from "../../packages/online.ts";
+import { lookUpAdvisories } from "../../packages/osv.ts";
+import { ownershipOf } from "../../packages/ownership.ts";
+import type { EntryState, PackageFacts } from "../facts.ts";
 
 /** Asks about the release that users would get. Undefined for an entry that runs no package. */
 export async function lookUpEntry(

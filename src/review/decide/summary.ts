@@ -6,7 +6,7 @@ import { describeLaunch, shellLine } from "../../launch/shell.ts";
 import { ownsRepository } from "../../packages/ownership.ts";
 import { listingAfter, newCredentials, toolChanges } from "../comparison.ts";
 import type { ReadableEntry } from "../facts.ts";
-import { advisoriesOf } from "../rules/evidence.ts";
+import { advisoriesOf } from "./evidence.ts";
 
 /** What a maintainer is shown of one entry. An absent field is something that was not found out. */
 export interface EntrySummary {

@@ -1,10 +1,10 @@
-import { type Finding, FindingError, isError } from "../findings/finding.ts";
-import type { Advisory, Health } from "../formats/types.ts";
-import { type ExactPackage, lookUpAdvisories } from "../packages/osv.ts";
-import { type ProbeResult, probeEntry } from "../probe/probe.ts";
-import type { ProbeOptions } from "../probe/probe-options.ts";
-import { grantedPermissions, ungrantedPermissions } from "./comparison.ts";
-import type { Observation, ReadableEntry } from "./facts.ts";
+import { type Finding, FindingError, isError } from "../../findings/finding.ts";
+import type { Advisory, Health } from "../../formats/types.ts";
+import { type ExactPackage, lookUpAdvisories } from "../../packages/osv.ts";
+import { type ProbeResult, probeEntry } from "../../probe/probe.ts";
+import type { ProbeOptions } from "../../probe/probe-options.ts";
+import { grantedPermissions, ungrantedPermissions } from "../comparison.ts";
+import type { Observation, ReadableEntry } from "../facts.ts";
 
 /** Undefined when there is no tree to ask about, or no answer. */
 export async function advisoriesIn(tree: ExactPackage[]): Promise<Advisory[] | undefined> {

@@ -1,6 +1,6 @@
-import { type Decision, decide } from "../decide.ts";
 import { type Facts, isReadable } from "../facts.ts";
 import { type EntrySummary, summarize } from "./summary.ts";
+import { type Decision, decide } from "./verdict.ts";
 
 /** A decision with its evidence: what `registry check --json` prints, and what every report is written from. */
 export interface Review extends Decision {

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
-import { hasErrors } from "../findings/finding.ts";
-import { isMalware } from "../packages/osv.ts";
-import { needsProbe } from "./comparison.ts";
-import { type Facts, isReadable, type Observation, type ReadableEntry } from "./facts.ts";
+import { hasErrors } from "../../findings/finding.ts";
+import { isMalware } from "../../packages/osv.ts";
+import { needsProbe } from "../comparison.ts";
+import { type Facts, isReadable, type Observation, type ReadableEntry } from "../facts.ts";
 import { readGitChange } from "./git-change.ts";
 import { lookUpEntry } from "./look-up.ts";
 import { withMergedTree } from "./merged-tree.ts";

@@ -1,25 +1,25 @@
 import { existsSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
-import { type Finding, FindingError, isError } from "../findings/finding.ts";
-import { checkJsonFile, shownPath } from "../formats/files.node.ts";
-import { validate as validateContract } from "../formats/generated/contract.ts";
-import { validate as validateHistory } from "../formats/generated/history.ts";
-import { validate as validateManifest } from "../formats/generated/manifest.ts";
-import { validate as validateSettings } from "../formats/generated/settings.ts";
-import { validate as validateTaxonomy } from "../formats/generated/taxonomy.ts";
-import { parseOrUndefined } from "../formats/json-document.ts";
-import { layout } from "../formats/layout.ts";
-import { LIMITS } from "../formats/limits.ts";
-import type { Validator } from "../formats/schema-findings.ts";
-import { defaultSettings } from "../formats/settings.ts";
-import type { Contract, Manifest, Settings, Taxonomy } from "../formats/types.ts";
-import { symbolicLink } from "../manifest/check-entry.node.ts";
-import type { Entry } from "../manifest/entry.node.ts";
-import { validateEntries } from "../manifest/validate.node.ts";
-import { validateRegistrySkills } from "../skills/registry.ts";
-import { type Change, entryOf, foldersOf, isRegistryPath, skillOf } from "./change.ts";
-import type { EntryFacts, Facts } from "./facts.ts";
-import { readBlobs } from "./git.ts";
+import { type Finding, FindingError, isError } from "../../findings/finding.ts";
+import { checkJsonFile, shownPath } from "../../formats/files.node.ts";
+import { validate as validateContract } from "../../formats/generated/contract.ts";
+import { validate as validateHistory } from "../../formats/generated/history.ts";
+import { validate as validateManifest } from "../../formats/generated/manifest.ts";
+import { validate as validateSettings } from "../../formats/generated/settings.ts";
+import { validate as validateTaxonomy } from "../../formats/generated/taxonomy.ts";
+import { parseOrUndefined } from "../../formats/json-document.ts";
+import { layout } from "../../formats/layout.ts";
+import { LIMITS } from "../../formats/limits.ts";
+import type { Validator } from "../../formats/schema-findings.ts";
+import { defaultSettings } from "../../formats/settings.ts";
+import type { Contract, Manifest, Settings, Taxonomy } from "../../formats/types.ts";
+import { symbolicLink } from "../../manifest/check-entry.node.ts";
+import type { Entry } from "../../manifest/entry.node.ts";
+import { validateEntries } from "../../manifest/validate.node.ts";
+import { validateRegistrySkills } from "../../skills/registry.ts";
+import { type Change, entryOf, foldersOf, isRegistryPath, skillOf } from "../change.ts";
+import type { EntryFacts, Facts } from "../facts.ts";
+import { readBlobs } from "../git.ts";
 
 /** The facts that need no network. `root` has the base branch in its git history, and `tree` holds the merged files. */
 export function readFacts(root: string, change: Change, tree: string, now: Date): Facts {

@@ -1,11 +1,11 @@
-import type { Code } from "../findings/codes.ts";
-import { type Finding, hasErrors, isError } from "../findings/finding.ts";
-import { layout } from "../formats/layout.ts";
-import { placeInManifest } from "../manifest/check.ts";
-import { differ, launchOf, ungrantedPermissions } from "./comparison.ts";
-import { type EntryFacts, type EntryRule, type Facts, isReadable, type ReadableEntry } from "./facts.ts";
-import { contractIsWhatWasSeen, noMalware, toolsWereSeen, vulnerabilitiesAreShown } from "./rules/evidence.ts";
-import { changeWasReadInFull, nothingIsRemoved, onlyEntriesChange, skillsAreRead } from "./rules/scope.ts";
+import type { Code } from "../../findings/codes.ts";
+import { type Finding, hasErrors, isError } from "../../findings/finding.ts";
+import { layout } from "../../formats/layout.ts";
+import { placeInManifest } from "../../manifest/check.ts";
+import { differ, launchOf, ungrantedPermissions } from "../comparison.ts";
+import { type EntryFacts, type EntryRule, type Facts, isReadable, type ReadableEntry } from "../facts.ts";
+import { contractIsWhatWasSeen, noMalware, toolsWereSeen, vulnerabilitiesAreShown } from "./evidence.ts";
+import { changeWasReadInFull, nothingIsRemoved, onlyEntriesChange, skillsAreRead } from "./scope.ts";
 import {
   authorIsMaintainer,
   entryIsKnown,
@@ -14,8 +14,8 @@ import {
   pinOnlyAdvances,
   safetyMarksStay,
   wordsAreEstablished,
-} from "./rules/trust.ts";
-import { versionIsComparable, versionRisesEnough } from "./rules/versions.ts";
+} from "./trust.ts";
+import { versionIsComparable, versionRisesEnough } from "./versions.ts";
 
 export const VERDICTS = ["pass", "needs_maintainer", "fail"] as const;
 export type Verdict = (typeof VERDICTS)[number];

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { type Finding, usageError, warning } from "../findings/finding.ts";
-import { counted, quoted } from "../findings/text.ts";
-import { type Change, type ChangedFile, isRegistryPath, kindOfMode } from "./change.ts";
-import { git, readBlobs, tryGit } from "./git.ts";
+import { type Finding, usageError, warning } from "../../findings/finding.ts";
+import { counted, quoted } from "../../findings/text.ts";
+import { type Change, type ChangedFile, isRegistryPath, kindOfMode } from "../change.ts";
+import { git, readBlobs, tryGit } from "../git.ts";
 
 interface GitChange {
   change: Change;
