@@ -13,6 +13,7 @@ const FROM_DEBIAN = {
   ip: "iproute2",
   time: "time",
   pgrep: "procps",
+  tmux: "tmux",
   python3: "python3",
 };
 const FROM_CONDA = { uv: "uv", actionlint: "actionlint", zizmor: "zizmor" };
