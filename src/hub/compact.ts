@@ -61,13 +61,7 @@ function compactTools(full: View): OwnTool[] {
         const { lists, tools } = full.table;
         const tool = lists.tools.find((each) => each.name === input.name);
         const source = tools.get(input.name)?.source;
-        if (!tool || !source)
-          throw new FindingError(
-            await toolNotFound(
-              input.name,
-              lists.tools.map((each) => each.name),
-            ),
-          );
+        if (!tool || !source) throw new FindingError(await toolNotFound(input.name, full.table));
         return jsonResult({ ...tool, server: source.name, server_instructions: source.offer().instructions });
       },
     },

@@ -1,11 +1,11 @@
 import { error, type Finding } from "../findings/finding.ts";
-import { quoted } from "../findings/text.ts";
+import { listed, quoted } from "../findings/text.ts";
 import { isObject } from "../formats/json-value.ts";
 import type { Call } from "./call.ts";
 import { type Params, type Result, RPC, RpcError } from "./protocol/messages.ts";
 import { schemeOwner, templateOwner } from "./resource-owner.ts";
 import type { Source, SourceMethod } from "./source.ts";
-import type { Route } from "./table.ts";
+import type { Route, Table } from "./table.ts";
 import type { View } from "./view.ts";
 
 const REMEMBERED_LINKS = 1000;
@@ -23,12 +23,18 @@ function rememberLinks(view: View, source: Source, { content }: Result): void {
   }
 }
 
-export async function toolNotFound(name: unknown, known: string[]): Promise<Finding> {
+export async function toolNotFound(name: unknown, { lists, sources }: Table): Promise<Finding> {
   const { didYouMean } = await import("../findings/did-you-mean.ts");
+  const known = lists.tools.map((tool) => tool.name);
+  const unknown = sources.flatMap((source) => (source.offer().isUnknown ? source.name : []));
+  const advice =
+    unknown.length > 0
+      ? `${listed(unknown.map(quoted), "and")} gave no tools yet. Call again in a moment, or find out why: hive-mcp health`
+      : "List the tools again. `hive-mcp why-not` explains a missing server.";
   return error("MCP_TOOL_NOT_FOUND", {
     what: `There is no tool ${quoted(name)}`,
-    why: "No server that this agent is given has it.",
-    fix: didYouMean(String(name), known) ?? "List the tools again. `hive-mcp why-not` explains a missing server.",
+    why: "No server that this agent is given lists it.",
+    fix: didYouMean(String(name), known) ?? advice,
   });
 }
 
@@ -37,10 +43,7 @@ async function lateRoute(view: View, list: "tools" | "prompts", name: unknown): 
   const route = view.table[list].get(name as string);
   if (route) return route;
   if (list === "prompts") throw new RpcError(RPC.invalidParams, `There is no prompt ${quoted(name)}`);
-  const finding = await toolNotFound(
-    name,
-    view.table.lists.tools.map((tool) => tool.name),
-  );
+  const finding = await toolNotFound(name, view.table);
   throw new RpcError(RPC.invalidParams, `${finding.code}: ${finding.what}. ${finding.fix}`, { findings: [finding] });
 }
 

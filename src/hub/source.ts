@@ -27,6 +27,8 @@ export interface Offer extends Partial<Lists> {
   instructions?: string;
   /** Tools that are not listed. Their calls still come to the source, which explains. */
   withheld?: ReadonlySet<string>;
+  /** It has not given a list yet, so it may have any tool. */
+  isUnknown?: boolean;
 }
 
 export type SourceMethod = "tools/call" | "prompts/get" | "resources/read" | "completion/complete";

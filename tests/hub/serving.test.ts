@@ -61,6 +61,20 @@ describe("the list", () => {
     expect(await hub.names()).toEqual(["echo", "late"]);
   });
 
+  test("need not have a tool yet for its call to arrive, or to say what is wrong", async () => {
+    const unknown = (name, config) =>
+      fixture(name, [name], {
+        known: false,
+        config,
+        entry: { last_health_status: "unhealthy" },
+        fields: { tools: [{ name, description: "Declared" }] },
+      });
+    const hub = await stdioHub(homeWith([unknown("late", { startDelayMs: 500 }), unknown("dead", { exit: 3 })]));
+    expect(await hub.text("late")).toBe("late called");
+    expect(await hub.text("dead")).toContain('"dead" (stdio) exited with code 3');
+    await expect(hub.call("undeclared")).rejects.toThrow(/\. "dead" gave no tools yet.*hive-mcp health/);
+  });
+
   test("gains a server that was down at first, when a later list tries it again", async () => {
     const settings = join(tempFolder({ "settings.json": { exit: 1 } }), "settings.json");
     const fields = { stdio: { command: "node", args: [FIXTURE, "--config-file", settings] } };

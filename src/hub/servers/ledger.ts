@@ -36,9 +36,13 @@ export class Ledger {
     if (!installation?.index) return;
     const { contractOf } = await import("../../local/index/release.ts");
     const { storedIndex } = await import("../../local/index/cache.ts");
-    const index = storedIndex(installation.index);
-    const contract = index && (await contractOf(index, installation.entry));
-    if (contract && !this.known) this.#record(contract);
+    try {
+      const index = storedIndex(installation.index);
+      const contract = index && (await contractOf(index, installation.entry));
+      if (contract && !this.known) this.#record(contract);
+    } catch {
+      // The entry's digest still holds the server to its contract.
+    }
   }
 
   async see(live: Partial<KnownListing>, isAtStart = false): Promise<void> {

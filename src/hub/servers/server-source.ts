@@ -95,8 +95,10 @@ export class ServerSource implements Source {
 
   offer(): Offer {
     const { offered, withheld } = this.#ledger;
-    if (!offered && this.#signIn?.url) return { tools: [signInTool(this.name)] };
-    return { ...offerOf(offered), withheld: withheld?.tools };
+    if (offered || withheld) return { ...offerOf(offered), withheld: withheld?.tools };
+    // A call to a tool that its manifest names waits for the start, or learns why that fails.
+    const declared = new Set(this.tools.map(({ name }) => name));
+    return { tools: this.#signIn?.url ? [signInTool(this.name)] : [], withheld: declared, isUnknown: true };
   }
 
   /** Finds out in the background what it offers, if that is not known. */
@@ -119,7 +121,8 @@ export class ServerSource implements Source {
       this.#inBackground(recordUse(this.#server));
       this.#inBackground(checkStanding(this.#server));
     }
-    return this.#upstream.request(method, params, call);
+    if (this.#ledger.known) return this.#upstream.request(method, params, call);
+    return this.#ledger.lookForContract().then(() => this.#upstream.request(method, params, call));
   }
 
   hold = (): (() => void) => this.#upstream.hold();
@@ -136,7 +139,7 @@ export class ServerSource implements Source {
     await new Promise((resolve) => setTimeout(resolve, this.#hasFailed ? RETRY_DELAY_MS : 0));
     // The hub may be gone before the start has failed, and the next one must not wait for it again.
     const slow = setTimeout(() => this.#noteHealth(`No answer within ${LIST_WAIT_MS / 1000} seconds`), LIST_WAIT_MS);
-    await this.#ledger.lookForContract().catch(() => {});
+    await this.#ledger.lookForContract();
     if (!this.#ledger.known) await this.#upstream.start().catch(() => {});
     clearTimeout(slow);
   }
