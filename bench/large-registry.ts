@@ -17,7 +17,12 @@ function renamed(manifest: Manifest, suffix: string): Manifest {
   const { stdio, http, install = {} } = manifest;
   if (!stdio) return { ...manifest, name, http: { url: `${http?.url}?entry=${name}` } };
   const [ecosystem = "npm"] = Object.keys(install);
-  return { ...manifest, name, install: { [ecosystem]: name }, stdio: { ...stdio, args: stdio.args?.with(-1, name) } };
+  return {
+    ...manifest,
+    name,
+    install: { [ecosystem]: `${name}-package` },
+    stdio: { ...stdio, args: stdio.args?.with(-1, `${name}-package`) },
+  };
 }
 
 /** Made up for its size, from the schemas that the corpus has. Nothing was started. */

@@ -45,6 +45,7 @@ async function* commandRows(home: string): AsyncIterable<Row> {
   yield compareRuns(`list, ${installed.length} installed, ${size}`, hiveMcp(["list"], { env }), { atMost: 4 });
   yield compareRuns(`info on an installed server, ${size}`, info(installed[0]), { atMost: 7 });
   yield compareRuns(`info on any other, ${size}`, info(entries.at(-1)), { atMost: 7 });
+  yield compareRuns(`search, ${size}`, hiveMcp(["search", "send email"], { env }), { atMost: 12 });
 }
 
 /** Milliseconds from the spawn to the tool list, with no network. */
