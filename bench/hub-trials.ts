@@ -1,6 +1,7 @@
 // The hub's speed trials. They start other people's programs, so `suites/hub.ts` runs this file with no network.
 import { join } from "node:path";
-
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { countTokens } from "../src/contract/tokens.node.ts";
 import type { Contract, Manifest } from "../src/formats/types.ts";
 import { shellLine } from "../src/launch/shell.ts";
@@ -11,6 +12,7 @@ import { BARE_NODE, hiveMcp, median, type Row, type Run, sideBySide, timed } fro
 
 const SERVERS = 20;
 const IN_FLIGHT = 16;
+const CALLS_A_ROUND = 300;
 const TOKEN = "a-token-for-the-benchmark-alone-0123456789";
 
 /** The least that any Node process between a client and a server can cost. */
@@ -103,19 +105,42 @@ async function latency(servers: Placed[]): Promise<void> {
   const times = peers.map((): number[] => []);
   for (let round = 0; round < 60; round++) {
     for (const [position, peer] of peers.entries()) {
-      for (let call = 0; call < 300; call++) times[position]?.push(await timed(() => echo(peer)));
+      for (let call = 0; call < CALLS_A_ROUND; call++) times[position]?.push(await timed(() => echo(peer)));
     }
   }
   await Promise.all(started.map(({ stop }) => stop()));
   const [ours = 0, value = 0, piped = 0] = times.map(median);
   report({
-    name: "One call over stdio",
+    name: "One call over stdio, from a bare client",
     ours,
     unit: "ms",
     baseline: { name: "a direct call", value },
     goal: { atMost: 2.5 },
   });
   report({ name: "The same", ours, unit: "ms", baseline: { name: "a process that only copies bytes", value: piped } });
+}
+
+/** The same through the client that most agents are built on. */
+async function latencyWithSdk(servers: Placed[]): Promise<void> {
+  const clients = [hubOf("sdk", servers), EVERYTHING].map(async ({ argv: [command = "", ...args], env }) => {
+    const client = new Client({ name: "bench", version: "1" });
+    await client.connect(new StdioClientTransport({ command, args, env, stderr: "ignore" }));
+    return client;
+  });
+  const connected = await Promise.all(clients);
+  const calls = connected.map((client) => async () => {
+    for (let call = 0; call < CALLS_A_ROUND; call++)
+      await client.callTool({ name: "echo", arguments: { message: "hello" } });
+  });
+  const [ours = 0, value = 0] = (await sideBySide(calls, 40)).map((round) => round / CALLS_A_ROUND);
+  await Promise.all(connected.map((client) => client.close()));
+  report({
+    name: "One call over stdio, from the SDK's client",
+    ours,
+    unit: "ms",
+    baseline: { name: "a direct call", value },
+    goal: { atMost: 2.5 },
+  });
 }
 
 async function callsPerSecond(peer: Peer, milliseconds: number): Promise<number> {
@@ -176,5 +201,6 @@ async function throughput(servers: Placed[]): Promise<void> {
 
 await startUp();
 const everything = await held([EVERYTHING]);
+await latencyWithSdk(everything);
 await latency(everything);
 await throughput(everything);

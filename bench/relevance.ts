@@ -18,7 +18,7 @@ export const corpusQueries = (): LabelledQuery[] => readQueries(join(corpusFolde
 export const heldOutQueries = (): LabelledQuery[] => readQueries(new URL("held-out-queries.json", import.meta.url));
 
 /** The relevant entries among the first five, over five, or over all the relevant ones where those are fewer. */
-export function precisionAtFive(found: string[], { relevant }: LabelledQuery, manifests: Manifest[]): number {
+function precisionAtFive(found: string[], { relevant }: LabelledQuery, manifests: Manifest[]): number {
   const pattern = new RegExp(relevant, "is");
   const wanted = manifests
     .filter(({ name, display_name, description, tools }) =>

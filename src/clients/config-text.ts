@@ -2,6 +2,7 @@ import { type ParseError, parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
 import { error, FindingError } from "../findings/finding.ts";
 import { placesIn } from "../findings/place.ts";
+import { describeFault } from "../formats/json-syntax.ts";
 import { isObject } from "../formats/json-value.ts";
 import type { ConfigClient } from "./clients.ts";
 
@@ -27,12 +28,15 @@ export function parseConfig(text: string, format: ConfigClient["format"], file: 
       return parseToml(text);
     } catch (cause) {
       if (!(cause instanceof TomlError)) throw cause;
-      throw unusableConfig(file, "The file is not valid TOML", cause);
+      throw unusableConfig(file, cause.message.split("\n")[0] ?? "", cause);
     }
   }
   const faults: ParseError[] = [];
   const value: unknown = parseJsonc(text, faults, { allowTrailingComma: true, allowEmptyContent: true });
-  if (faults[0]) throw unusableConfig(file, "The file is not valid JSON", placesIn(text)(faults[0].offset));
+  if (faults[0]) {
+    const { what, offset } = describeFault(text, faults[0]);
+    throw unusableConfig(file, `The file is not valid JSON. ${what}`, placesIn(text)(offset));
+  }
   if (value !== undefined && !isObject(value)) throw unusableConfig(file, "The file does not hold a JSON object");
   return value ?? {};
 }

@@ -1,4 +1,4 @@
-import { printParseErrorCode, visit } from "jsonc-parser";
+import { type ParseError, printParseErrorCode, visit } from "jsonc-parser";
 import { error, type Finding } from "../findings/finding.ts";
 import { placesIn } from "../findings/place.ts";
 import { quoted } from "../findings/text.ts";
@@ -25,7 +25,8 @@ const EXPECTED: Record<string, [what: string, fix: string]> = {
 };
 
 /** Names what people really do to JSON, where the parser only says what it expected. */
-function describe(text: string, code: string, offset: number, length: number): Fault {
+export function describeFault(text: string, { error, offset, length }: ParseError): Fault {
+  const code = printParseErrorCode(error);
   const rest = text.slice(offset);
   const fault = (what: string, fix: string, more?: Partial<Fault>) => ({ offset, length, what, fix, ...more });
   const comma = text.slice(0, offset).trimEnd().length - 1;
@@ -53,8 +54,8 @@ function describe(text: string, code: string, offset: number, length: number): F
 
 function firstFault(text: string): Fault | undefined {
   let fault: Fault | undefined;
-  const onError = (code: number, offset: number, length: number) => {
-    fault ??= describe(text, printParseErrorCode(code), offset, length);
+  const onError = (error: number, offset: number, length: number) => {
+    fault ??= describeFault(text, { error, offset, length });
   };
   visit(text, { onError }, { disallowComments: true });
   return fault;

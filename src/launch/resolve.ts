@@ -61,7 +61,7 @@ export function resolveLaunch(manifest: Launchable, choices: LaunchChoices = {})
   const port = String(choices.port ?? block.default_port ?? FALLBACK_PORT);
   const socketPath =
     choices.socketPath ?? block.socket_path ?? block.socket_template?.replaceAll("{name}", manifest.name);
-  const builtIn: Record<string, string | undefined> = { port, name: manifest.name, socket_path: socketPath };
+  const builtIn = { name: manifest.name, socket_path: socketPath, port: transport === "stdio" ? undefined : port };
 
   // A user's own server may have braces that mean nothing to us, and those stay as they are.
   const fill = (template: string, encode = (value: string) => value) =>

@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { CONFIG_CLIENT_IDS } from "../../src/clients/clients.ts";
+import { parseConfig } from "../../src/clients/config-text.ts";
 import { editConfig, entryIn } from "../../src/clients/edit.ts";
 import { readClientServers } from "../../src/clients/read.ts";
 import { buildSnippet } from "../../src/clients/snippet.ts";
@@ -169,4 +170,12 @@ describe("reading servers out of a config", () => {
     ]);
     expect(findings).toMatchObject([{ code: "CLIENT_ENTRY_UNUSABLE", what: '"b" has no command or URL' }]);
   });
+});
+
+test.each([
+  ["json", '{ "mcpServers": { “notes”: {} } }', "curly quotes"],
+  ["json", '{ "a": 1 "b": 2 }', "comma is missing"],
+  ["toml", "[a]\n[a]\n", "redefine"],
+])("a %s config that does not parse is told why", (format, text, cause) => {
+  expect(() => parseConfig(text, format, "config")).toThrow(cause);
 });

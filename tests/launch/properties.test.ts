@@ -133,3 +133,8 @@ test("a finding's place is where a JSON parser finds its value", () => {
     }),
   );
 });
+
+test("braces that mean nothing to a stdio server of the user's own stay as they are", () => {
+  const args = ["{port}", "{socket_path}", "{date}"];
+  expect(resolveLaunch(manifestOf("own", { stdio: { command: "x", args } })).process.args).toEqual(args);
+});
