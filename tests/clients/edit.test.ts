@@ -172,7 +172,7 @@ describe("reading servers out of a config", () => {
   });
 });
 
-test.each([
+it.each([
   ["json", '{ "mcpServers": { “notes”: {} } }', "curly quotes"],
   ["json", '{ "a": 1 "b": 2 }', "comma is missing"],
   ["toml", "[a]\n[a]\n", "redefine"],
