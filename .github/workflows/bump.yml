@@ -57,6 +57,7 @@ jobs:
         with:
           name: shard-${{ matrix.shard }}
           path: ${{ runner.temp }}/results/shard-${{ matrix.shard }}
+          overwrite: true
           retention-days: 7
 
   # Starts no server. It validates each shard's results, and writes the manifests and the reports itself.

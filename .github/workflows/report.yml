@@ -10,7 +10,8 @@ permissions: {}
 
 jobs:
   report:
-    if: github.event.workflow_run.event == 'pull_request' && github.event.workflow_run.conclusion != 'cancelled'
+    # A run that timed out counts as cancelled, and its pull request still needs a status.
+    if: github.event.workflow_run.event == 'pull_request'
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     concurrency:

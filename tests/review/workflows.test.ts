@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { build } from "esbuild";
 import matter from "gray-matter";
 import { expect, test } from "vitest";
 
@@ -35,4 +36,20 @@ test("every action is pinned to a commit, and every script that a step runs exis
   expect(steps.flatMap(({ uses }) => uses ?? []).filter((uses) => !/^\.\/|@[0-9a-f]{40}$/.test(uses))).toEqual([]);
   const scripts = new Set(steps.flatMap(({ run }) => run?.match(/scripts\/\S+/) ?? []));
   expect([...scripts].filter(existsSync)).toHaveLength(readdirSync("scripts/workflows").length);
+});
+
+test("the lean install leaves out only packages that exist, and that no job imports", async () => {
+  const { dependencies, devDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  const [, needed, forDevelopment] = /pkg delete dependencies\.(\S+) devDependencies\.\{(.+)\}/.exec(
+    setupSteps.at(-1).run,
+  );
+  const leftOut = [needed, ...forDevelopment.split(",")];
+  expect(leftOut.filter((name) => !dependencies[name] && !devDependencies[name])).toEqual([]);
+
+  const entryPoints = ["scripts/compile.ts", "scripts/workflows/*.ts"];
+  const options = { bundle: true, packages: "external", format: "esm", platform: "node", outdir: "unused" };
+  const { metafile } = await build({ ...options, entryPoints, write: false, metafile: true });
+  const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => `${path}/`));
+  expect(imported).toContain("@octokit/rest/");
+  expect(leftOut.filter((name) => imported.some((path) => path.startsWith(`${name}/`)))).toEqual([]);
 });
