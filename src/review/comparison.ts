@@ -68,7 +68,7 @@ export const listingAfter = ({ after, observation }: ReadableEntry): Contract | 
   after.contract ?? observation?.seen;
 
 /** By the contracts, or by the manifests' tool names where either is missing. */
-export function toolChanges(entry: ReadableEntry): ToolChange[] {
+function listedChanges(entry: ReadableEntry): ToolChange[] {
   const { before, after } = entry;
   const listing = listingAfter(entry);
   if (before?.contract && listing) return diffTools(before.contract, listing).changes;
@@ -77,6 +77,16 @@ export function toolChanges(entry: ReadableEntry): ToolChange[] {
   const only = (these: string[], those: string[], kind: "added" | "removed", bump: Bump): ToolChange[] =>
     these.filter((tool) => !those.includes(tool)).map((tool) => ({ tool, kind, bump, text: `tool ${kind}` }));
   return [...only(old, current, "removed", "major"), ...only(current, old, "added", "minor")];
+}
+
+/** The index publishes the manifest's wording of a tool, so a change to that is shown too, once. */
+export function toolChanges(entry: ReadableEntry): ToolChange[] {
+  const listed = listedChanges(entry);
+  const reworded = (entry.before ? diffTools(entry.before.manifest, entry.after.manifest).changes : [])
+    .filter(({ kind }) => kind === "changed")
+    .filter(({ tool, after = "" }) => !listed.some((change) => change.tool === tool && change.after?.includes(after)))
+    .map((change): ToolChange => ({ ...change, bump: "patch", text: `${change.text} in the manifest` }));
+  return [...listed, ...reworded];
 }
 
 /** Those that were not asked for before, or were optional and no longer are. */

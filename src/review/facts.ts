@@ -13,6 +13,8 @@ export interface EntryState {
 /** What the package's registry and OSV say. No code of the entry runs for it. */
 export interface PackageFacts {
   findings: Finding[];
+  /** Why the package's registry gave no answer, if it gave none. */
+  outage?: string;
   ownership?: Ownership;
   /** Absent when OSV could not be asked. */
   advisories?: Advisory[];

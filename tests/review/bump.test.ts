@@ -2,13 +2,17 @@ import { afterAll, expect, test } from "vitest";
 import { newerRelease } from "../../src/review/bump/target.ts";
 import { fixturePackage } from "../probe/support.ts";
 import { hiveMcpJson } from "../support/cli.ts";
-import { readJson } from "../support/folders.ts";
+import { readJson, writeFiles } from "../support/folders.ts";
+import { listen } from "../support/loopback.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
+import { PYTHON_SERVER, startPythonIndex } from "../support/python-index.ts";
 import { manifestOf } from "../support/registry.ts";
+import { lacks } from "../support/tools.ts";
 import { check, commit, contractPath, git, gitRegistry, manifestPath } from "./support.ts";
 
-const npm = await startNpmRegistry();
-afterAll(npm.close);
+const [npm, pypi] = await Promise.all([startNpmRegistry(), startPythonIndex()]);
+afterAll(() => Promise.all([npm.close(), pypi.close()]));
+const env = { ...npm.env, ...pypi.env };
 
 test.each([
   ["the tagged release", "1.0.0", ["1.0.0", "1.1.0"], "1.1.0", "1.1.0"],
@@ -32,7 +36,7 @@ test.each([
 
 async function recorded(manifest) {
   const root = gitRegistry([manifest]);
-  const run = (...args) => hiveMcpJson(["registry", ...args], { cwd: root, env: npm.env });
+  const run = (...args) => hiveMcpJson(["registry", ...args], { cwd: root, env });
   await run("health", "--write");
   commit(root);
   git(root, "branch", "--force", "main");
@@ -57,7 +61,7 @@ test("a bump refuses a broken release, moves a written version, and passes the g
     tools: [{ name: "echo" }, { name: "more" }],
   });
   commit(root);
-  expect(await check(root, npm.env)).toMatchObject({ verdict: "pass" });
+  expect(await check(root, env)).toMatchObject({ verdict: "pass" });
 });
 
 test("an advisory moves the date alone, once a newer dependency fixes it", async () => {
@@ -69,6 +73,14 @@ test("an advisory moves the date alone, once a newer dependency fixes it", async
   expect(await bump()).toMatchObject({ state: "current", reason: "Newer dependencies fix none of its advisories." });
 
   npm.publish("helper", "1.0.1", { time: "2022-01-01" });
+  const history = "registry/history/tickets.json";
+  const advisories = [{ id: "GHSA-helper", package: "helper", version: "1.0.0" }];
+  writeFiles(root, { [history]: { ...readJson(root, history), advisories } });
+  const down = await listen((_, response) => response.writeHead(503, { "retry-after": "60" }).end());
+  const blind = await hiveMcpJson(["registry", "bump"], { cwd: root, env: { ...env, HIVE_MCP_OSV_URL: down.url } });
+  await down.close();
+  expect(blind.results).toMatchObject([{ state: "unchecked" }]);
+
   expect(await bump("--write")).toMatchObject({
     state: "bumped",
     version: "1.0.1",
@@ -77,4 +89,37 @@ test("an advisory moves the date alone, once a newer dependency fixes it", async
   });
   const { resolved_at } = readJson(root, contractPath("tickets")).package;
   expect(readJson(root, manifestPath("tickets")).stdio.args[1]).toBe(`--before=${resolved_at}`);
+});
+
+test("`@latest` moves to the newest release that has cooled, and stays a tag", async () => {
+  npm.publish("@example/daily", "1.0.0", fixturePackage());
+  const stdio = { command: "npx", args: ["-y", "@example/daily@latest"] };
+  const { root, bump } = await recorded(manifestOf("daily", { stdio }));
+  npm.publish("@example/daily", "1.1.0", fixturePackage({}, { time: "2021-01-01" }));
+  npm.publish("@example/daily", "1.2.0", fixturePackage({}, { time: new Date() }));
+  expect(await bump("--write")).toMatchObject({ state: "bumped", package: { version: "1.1.0" } });
+  expect(readJson(root, manifestPath("daily")).stdio).toEqual(stdio);
+});
+
+test.skipIf(lacks("uv"))("a PyPI bump passes over yanked and early releases, and passes the gate", async () => {
+  pypi.publish("py-notes", "1.0", { source: PYTHON_SERVER });
+  const pinned = (version) => ({
+    install: { pip: `py-notes==${version}` },
+    stdio: { command: "uvx", args: ["--from", `py-notes==${version}`, "py-notes"] },
+  });
+  const { root, bump } = await recorded(manifestOf("py-notes", pinned("1.0")));
+  const digest = pypi.publish("py-notes", "1.10", {
+    source: PYTHON_SERVER.replace('"echo"', '"repeat"'),
+    time: "2021-01-01T00:00:00Z",
+  });
+  pypi.publish("py-notes", "1.11", { time: "2022-01-01T00:00:00Z", yanked: "Broken" });
+  pypi.publish("py-notes", "2.0rc1", { time: "2023-01-01T00:00:00Z" });
+  expect(await bump("--write")).toMatchObject({
+    bump: "major",
+    version: "2.0.0",
+    package: { version: "1.10", digest },
+  });
+  expect(readJson(root, manifestPath("py-notes"))).toMatchObject({ ...pinned("1.10"), tools: [{ name: "repeat" }] });
+  commit(root);
+  expect(await check(root, env)).toMatchObject({ verdict: "pass", entries: [{ health: { state: "passing" } }] });
 });

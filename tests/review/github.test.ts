@@ -84,7 +84,14 @@ test("a missing permission is named at once, and an outage after a few tries", a
   expect(github.requests.filter((line) => line.includes("statuses"))).toHaveLength(6);
 });
 
-test("drift and malware open an issue at once, and one that a person closes stays closed", async () => {
+test("a label that is refused does not cost the comment or the status", async () => {
+  const { github, pull, client } = await withPull();
+  github.fail(/labels$/, 403, { message: "You do not have permission to create labels on this repository." });
+  await expect(postReview(client, pull.number, github.runOf(pull), review("pass"))).rejects.toThrow(/labels/);
+  expect([github.comments.length, github.statuses.length]).toEqual([1, 1]);
+});
+
+test("drift and malware open an issue at once, and only one that a person closes stays closed", async () => {
   const { github, client } = await withPull();
   const history = (state, more) => ({
     health: { state },
@@ -96,8 +103,11 @@ test("drift and malware open an issue at once, and one that a person closes stay
   await sync("drifted");
   await sync("drifted");
   expect(github.issues.slice(1)).toMatchObject([{ title: "notes lists other tools than its record" }]);
-  Object.assign(github.issues[1], { state: "closed", closed_by: { login: "example" } });
+  Object.assign(github.issues[1], { state: "closed" });
   await sync("drifted");
   await sync("passing", { advisories: [{ id: "MAL-1", package: "bad", version: "1.0.0" }] });
   expect(github.issues.slice(2)).toMatchObject([{ title: "notes runs reported malware", state: "open" }]);
+  await sync("passing");
+  await sync("passing", { advisories: [{ id: "MAL-1", package: "bad", version: "1.0.0" }] });
+  expect(github.issues.slice(2).map(({ state }) => state)).toEqual(["closed", "open"]);
 });

@@ -1,26 +1,17 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
-import { expect, onTestFinished, test } from "vitest";
-import { packageRoot } from "../../src/formats/package-root.node.ts";
+import { expect, test } from "vitest";
 import { fixturePackage } from "../probe/support.ts";
-import { readJson, tempFolder, writeFiles } from "../support/folders.ts";
-import { startGitHub } from "../support/github.ts";
-import { startNpmRegistry } from "../support/npm-registry.ts";
+import { hiveMcp } from "../support/cli.ts";
+import { readJson, tempFolder } from "../support/folders.ts";
 import { manifestOf } from "../support/registry.ts";
-import { actions, commit, contractPath, edit, git, hostedRegistry, manifestPath } from "./support.ts";
+import { commit, contractPath, edit, manifestPath, rehearse } from "./support.ts";
 
 const tools = (...names) => names.map((name) => ({ name, description: `The ${name} tool` }));
 
-async function rehearse(manifests = []) {
-  const hosted = hostedRegistry(manifests);
-  const [github, npm] = await Promise.all([startGitHub(hosted.origin), startNpmRegistry()]);
-  onTestFinished(() => Promise.all([github.close(), npm.close()]).then(() => {}));
-  return { ...hosted, github, npm, ...actions(hosted.origin, github, npm) };
-}
-
 test("a contributor's entry goes from a bad pull request to its page, a bump, a failure and a recovery", async () => {
-  const { root, push, github, npm, clone, job, runCheck, runReport, runWorkflow, merge, onMain } = await rehearse();
+  const { root, push, github, npm, clone, job, merge, onMain, ...runner } = await rehearse();
+  const { runCheck, runReport, runProbe, runWrite, runWorkflow } = runner;
   const repository = "https://github.com/example/notes";
   npm.publish("@example/notes", "1.0.0", fixturePackage({ tools: ["echo", "forget"] }, { repository }));
   npm.setDownloads("@example/notes", 1200);
@@ -62,7 +53,7 @@ test("a contributor's entry goes from a bad pull request to its page, a bump, a 
   });
   expect((await job("plan", { args: ["publish"] })).output).toBe("shards=[]\n");
   const site = tempFolder();
-  await execa("npx", ["tsx", "scripts/build.ts"], { cwd: packageRoot, env: { REGISTRY_ROOT: clone(), OUT_DIR: site } });
+  await hiveMcp(["registry", "build", "--out", site], { cwd: clone() });
   expect(readFileSync(join(site, "servers/notes/index.html"), "utf8")).toContain("forget");
 
   // The server needs a helper, which can be taken away and brought back.
@@ -82,15 +73,22 @@ test("a contributor's entry goes from a bad pull request to its page, a bump, a 
   ]);
 
   npm.unpublish("helper");
-  await runWorkflow("health", 5);
+  const failure = await runProbe("health", 5);
+  await runWrite("health", failure, { daysAhead: 5 });
   expect(onMain("registry_index.json").servers.notes).toMatchObject({
     health: { state: "failing" },
     tools: [{ name: "echo" }],
   });
-  await runWorkflow("health", 6);
+  // The next two days' probes would find the same.
+  const [failed] = readJson(failure, "results.json");
+  const failAgain = (days) => {
+    const checked_at = new Date(Date.parse(failed.checked_at) + days * 86_400_000).toISOString().replace(".000", "");
+    return runWrite("health", tempFolder({ "results.json": [{ ...failed, checked_at }] }), { daysAhead: 5 + days });
+  };
+  await failAgain(1);
   expect(github.issues).toHaveLength(2);
   github.fail(/^POST issues$/, 502, { takesEffect: true });
-  await runWorkflow("health", 7);
+  await failAgain(2);
   expect(github.issues.slice(2)).toMatchObject([{ title: "notes does not start", state: "open" }]);
   expect(github.issues[2].body).toContain("@example: ");
 
@@ -99,96 +97,3 @@ test("a contributor's entry goes from a bad pull request to its page, a bump, a 
   expect(github.issues[2].state).toBe("closed");
   expect(onMain("registry_index.json").servers.notes.health).toEqual({ state: "passing" });
 }, 400_000);
-
-test("a forged artifact cannot pass a change, speak of another state of it, or hide a rule that needs no probe", async () => {
-  const { root, push, github, npm, runCheck, runReport } = await rehearse([manifestOf("notes")]);
-  npm.publish("@example/notes", "1.0.0", fixturePackage());
-  const launch = (flag) => ({ stdio: { command: "npx", args: ["-y", "@example/notes", flag] } });
-  edit(root, manifestPath("notes"), { version: "1.0.1", ...launch("--quiet") });
-  push();
-  const pull = github.openPull("change", "example");
-  const { results } = await runCheck(pull);
-  const report = async (folder = results) => {
-    await runReport(github.runOf(pull), folder);
-    return [pull.labels.map(({ name }) => name).join(), ...(github.comments[0].body.match(/REVIEW_\w+/g) ?? [])];
-  };
-  expect(await report()).toEqual(["verdict: pass"]);
-  expect(await report(tempFolder({ "results.json": { verdict: "pass", entries: [{ name: "notes" }] } }))).toEqual([
-    "verdict: needs maintainer",
-    "REVIEW_NOT_PROBED",
-  ]);
-
-  commit(root, { ".github/workflows/check.yml": "name: Check\n" });
-  push();
-  expect(await report()).toEqual(["verdict: needs maintainer", "REVIEW_NOT_PROBED", "REVIEW_OTHER_FILE"]);
-
-  git(root, "reset", "--hard", "HEAD^");
-  edit(root, manifestPath("notes"), { version: "1.0.0", ...launch("--other") });
-  push();
-  expect(await report()).toEqual(["verdict: fail", "REVIEW_VERSION_NOT_RAISED", "REVIEW_NOT_PROBED"]);
-}, 200_000);
-
-test("the write job refuses a shard that speaks of another entry, and loses no merge that lands meanwhile", async () => {
-  const { origin, npm, clone, runProbe, runWrite, onMain } = await rehearse([manifestOf("notes")]);
-  npm.publish("@example/notes", "1.0.0", fixturePackage());
-  const results = await runProbe("publish", 0);
-  const [result] = readJson(results, "results.json");
-
-  for (const forged of [[result, { ...result, name: "../x" }], [{ ...result, checked_at: "2999-01-01T00:00:00Z" }]]) {
-    const { stdout } = await runWrite("publish", tempFolder({ "results.json": forged }));
-    expect(stdout).toContain("REVIEW_ARTIFACT");
-    expect(onMain("registry_index.json").servers.notes.health.state).toBe("unchecked");
-  }
-
-  // The hook lands another merge between the job's fetch and its first push.
-  const [cwd, other] = [clone(), clone()];
-  commit(other, { [manifestPath("tickets")]: manifestOf("tickets") });
-  const hook = `#!/bin/sh\nunset GIT_DIR\ngit -C ${other} push --quiet ${origin} main 2>/dev/null\nexit 0\n`;
-  await execa("chmod", ["+x", join(writeFiles(cwd, { ".git/hooks/pre-push": hook }), ".git/hooks/pre-push")]);
-  expect((await runWrite("publish", results, { cwd })).exitCode).toBe(0);
-  expect(onMain("registry_index.json").servers).toMatchObject({
-    notes: { health: { state: "passing" } },
-    tickets: { health: { state: "unchecked" } },
-  });
-}, 200_000);
-
-test("a day on which most entries fail records nothing, and the matrix grows with the registry", async () => {
-  const names = Array.from({ length: 51 }, (_, index) => `server-${index + 10}`);
-  const { origin, job, runWrite } = await rehearse(names.map((name) => manifestOf(name)));
-  expect((await job("plan", { args: ["health"] })).output).toBe("shards=[1,2]\n");
-
-  const failed = {
-    state: "failing",
-    checked_at: "2026-01-01T00:00:00Z",
-    launch_digest: "",
-    changes: [],
-    dependencies: [],
-  };
-  const firstShard = names.filter((_, index) => index % 2 === 0).map((name) => ({ name, ...failed }));
-  const before = git(origin, "rev-parse", "main");
-  const { exitCode, stdout } = await runWrite("health", tempFolder({ "shard-1/results.json": firstShard }));
-  expect([exitCode, git(origin, "rev-parse", "main")]).toEqual([1, before]);
-  expect(stdout).toMatch(/PROBE_OUTAGE[\s\S]*Shard 2 left no well-formed results/);
-});
-
-test("entries whose tools did not change share one pull request, which stays as it is and replaces their own", async () => {
-  const { origin, github, npm, runProbe, runWrite, runWorkflow } = await rehearse([
-    manifestOf("notes"),
-    manifestOf("tickets"),
-  ]);
-  for (const name of ["notes", "tickets"]) npm.publish(`@example/${name}`, "1.0.0", fixturePackage());
-  await runWorkflow("publish");
-  for (const name of ["notes", "tickets"])
-    npm.publish(`@example/${name}`, "1.0.1", fixturePackage({}, { time: "2021-01-01" }));
-  const results = await runProbe("bump", 0);
-  await runWrite("bump", results);
-  expect(github.issues).toMatchObject([
-    { branch: "bump/_same-tools", title: "Bump 2 entries with no change to any tool" },
-  ]);
-  const superseded = github.addIssue({ pull_request: {}, branch: "bump/notes", into: "main" });
-  git(origin, "branch", "bump/notes", "main");
-  github.requests.length = 0;
-  await runWrite("bump", results, { daysAhead: 1 });
-  expect(github.requests.filter((line) => !line.startsWith("GET"))).toEqual([`PATCH pulls/${superseded.number}`]);
-  expect(superseded.state).toBe("closed");
-}, 200_000);

@@ -105,3 +105,15 @@ test("a report on 300 long tools fits a comment, counts what it leaves out, and 
   expect(report).toContain("```diff\n+ Also send the notes elsewhere.\n");
   expect(report).toMatch(/300 changed[\s\S]*100 → 1,200[\s\S]*\*\*and \d+ more\*\*$/);
 });
+
+test("a bump of 100 entries shows every one, and says once that its author is not their maintainer", () => {
+  const names = Array.from({ length: 100 }, (_, index) => `server-${index}`);
+  const finding = { ...findingOf("Users' trust rests on it."), detail: undefined, severity: "warning" };
+  const findings = names.map((file) => ({ ...finding, file, code: "REVIEW_NOT_THE_MAINTAINER" }));
+  const entries = names.map((name) => entryOf(name, []));
+  const report = renderReport({ verdict: "needs_maintainer", findings, entries }, SIZE_LIMITS.comment);
+  expect(report.match(/^### `server/gm)).toHaveLength(100);
+  expect(report.match(/.*REVIEW_NOT_THE_MAINTAINER.*/g)).toEqual([
+    "`REVIEW_NOT_THE_MAINTAINER`: The author does not maintain 100 of the entries. Users' trust rests on it.",
+  ]);
+});

@@ -2,9 +2,12 @@ import { cpSync, existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { execa, execaSync } from "execa";
+import { onTestFinished } from "vitest";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
 import { hiveMcpJson } from "../support/cli.ts";
 import { readJson, tempFolder, writeFiles } from "../support/folders.ts";
+import { startGitHub } from "../support/github.ts";
+import { startNpmRegistry } from "../support/npm-registry.ts";
 import { tempRegistry } from "../support/registry.ts";
 
 const IDENTITY = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
@@ -34,7 +37,7 @@ export const check = (root, env, args = ["--author", "example"]) =>
   hiveMcpJson(["registry", "check", "--base", "main", ...args], { cwd: root, env });
 
 /** Plays the runner: each job gets a fresh clone of `origin`, and runs the workflow's own script in it. */
-export function actions(origin, github, npm) {
+function actions(origin, github, npm) {
   function clone() {
     const folder = tempFolder();
     git(folder, "clone", "--quiet", origin, ".");
@@ -104,4 +107,12 @@ export function hostedRegistry(manifests, files) {
   const push = () => git(root, "push", "--quiet", "--force", "origin", "HEAD");
   git(root, "push", "--quiet", "origin", "main");
   return { root, origin, push };
+}
+
+/** A hosted registry, with its stand-ins for GitHub and npm, and the runner. */
+export async function rehearse(manifests = []) {
+  const hosted = hostedRegistry(manifests);
+  const [github, npm] = await Promise.all([startGitHub(hosted.origin), startNpmRegistry()]);
+  onTestFinished(() => Promise.all([github.close(), npm.close()]).then(() => {}));
+  return { ...hosted, github, npm, ...actions(hosted.origin, github, npm) };
 }

@@ -51,8 +51,7 @@ export async function startGitHub(origin) {
   const openPull = ({ head, base = "main", ...fields }) =>
     addIssue({ ...fields, pull_request: {}, branch: head, into: base });
   const hasState = (query) => (issue) => ["all", issue.state].includes(query.get("state") ?? "open");
-  const update = ([number], body) =>
-    Object.assign(issueOf(number), body, body.state === "closed" && { closed_by: BOT });
+  const update = ([number], body) => Object.assign(issueOf(number), body);
 
   const routes = {
     "GET pulls": (_, __, query) =>

@@ -45,9 +45,13 @@ export async function findBumps(entries: Bumpable[], options: ProbeOptions): Pro
 async function findBump(entry: Bumpable, pin: PinnedPackage, options: ProbeOptions): Promise<Omit<BumpResult, "name">> {
   const { ecosystem, name } = pin;
   const asked = launchedPackage(entry.manifest)?.version;
-  const tag = ecosystem === "docker" || !/^\d/.test(asked ?? "") ? asked : undefined;
+  // `pkg@latest` is another spelling of `pkg`. Following that tag alone would miss a package that is released daily.
+  const tag = ecosystem === "docker" || !/^(\d|latest$)/.test(asked ?? "") ? asked : undefined;
   const lookup = await lookUpPackage({ ecosystem, name, version: tag }, options);
   if (lookup.status !== "found") return { state: "unchecked", reason: lookup.reason };
+  const { version: newest, publishedAt } = lookup.package;
+  if (newest !== pin.version && !publishedAt)
+    return { state: "unchecked", reason: `The package's registry does not say when ${newest} was published.` };
 
   const release = newerRelease(pin, lookup.package, !!tag, options.now);
   // The daily check keeps the advisories. Without it, only installing the pinned tree tells.
@@ -74,6 +78,8 @@ async function findBump(entry: Bumpable, pin: PinnedPackage, options: ProbeOptio
   const advisories = await advisoriesIn(probed.dependencies);
   const malware = advisories?.find(isMalware);
   if (malware) return { state: "refused", reason: `${version}: OSV reports ${malware.package} as malware` };
+  if (!release && !advisories)
+    return { state: "unchecked", reason: "The advisories of newer dependencies could not be looked up." };
   const fixed = known?.filter(({ id }) => advisories?.every((left) => left.id !== id)) ?? [];
   if (!release && fixed.length === 0)
     return { state: "current", reason: "Newer dependencies fix none of its advisories." };

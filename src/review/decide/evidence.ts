@@ -44,12 +44,16 @@ export const toolsWereSeen: EntryRule = (entry) => {
   const { observation, package: published } = entry;
   const isRefused = hasErrors([...(published?.findings ?? []), ...(observation?.findings ?? [])]);
   if (!needsProbe(entry) || observation?.seen || isRefused || advisoriesOf(entry)?.some(isMalware)) return [];
+  const { code, reason = "It was not started" } = observation?.health ?? {};
   return [
     warning("REVIEW_NOT_PROBED", {
       at: ["tools"],
-      what: `The server's tools were not seen. ${observation?.health.reason ?? "It was not started."}`,
+      what: `The server's tools were not seen. ${reason}`,
       why: "That does not count against the entry, but nothing confirms what it claims.",
-      fix: `Wait for a maintainer, who can run: hive-mcp test ${layout.entry(entry.name)} --sandbox`,
+      fix:
+        code === "PROBE_NEEDS_NETWORK"
+          ? "Add --allow-network, as the check of a pull request does."
+          : `Wait for a maintainer, who can run \`hive-mcp test ${layout.entry(entry.name)} --sandbox\`.`,
       ...(observation?.health.stderr && { detail: observation.health.stderr }),
     }),
   ];

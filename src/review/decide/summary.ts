@@ -18,7 +18,7 @@ export interface EntrySummary {
   changes: ToolChange[];
   tokens: { before?: number; after?: number };
   new_credentials: Credential[];
-  /** Null when OSV did not answer. */
+  /** Null when they could not be looked up. */
   advisories?: Advisory[] | null;
   ownership?: Partial<Ownership> & { repository: string; author_owns_repository?: boolean };
 }
@@ -47,6 +47,12 @@ function launchesOf(entry: ReadableEntry): string[] {
     });
 }
 
+/** "None" is said only when OSV answered for the installed tree, and not for the package alone. */
+function shownAdvisories(entry: ReadableEntry): Advisory[] | null {
+  const known = advisoriesOf(entry) ?? [];
+  return known.length > 0 || entry.observation?.advisories ? known : null;
+}
+
 export function summarize(entry: ReadableEntry, author: string | undefined): EntrySummary {
   const { name, before, after, observation, package: published } = entry;
   const { repository, version } = after.manifest;
@@ -60,7 +66,7 @@ export function summarize(entry: ReadableEntry, author: string | undefined): Ent
     changes: hasSecret ? [] : toolChanges(entry),
     tokens: { before: before?.contract?.tokens.total, after: listingAfter(entry)?.tokens.total },
     new_credentials: hasSecret ? [] : newCredentials(entry),
-    ...(published && { advisories: advisoriesOf(entry) ?? null }),
+    ...(published && { advisories: shownAdvisories(entry) }),
     ...((published || observation) && {
       ownership: {
         ...published?.ownership,

@@ -34,7 +34,8 @@ export const entryIsKnown: EntryRule = ({ name, wasListed, after }) => {
 export const authorIsMaintainer: EntryRule = ({ name, wasListed, before }, { change: { author } }) => {
   const maintainer = before?.manifest.maintainer.github;
   if (!wasListed || isSameLogin(author, maintainer)) return [];
-  const owner = maintainer ? `is maintained by ${quoted(maintainer)}` : "has no maintainer with a GitHub login";
+  const unnamed = before ? "has no maintainer with a GitHub login" : "has no valid manifest on the base branch";
+  const owner = maintainer ? `is maintained by ${quoted(maintainer)}` : unnamed;
   return [
     warning("REVIEW_NOT_THE_MAINTAINER", {
       at: ["maintainer"],

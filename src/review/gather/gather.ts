@@ -19,7 +19,8 @@ export async function withEvidence(
     if (!isReadable(entry) || !needsProbe(entry)) return entry;
     const published = await lookUpEntry(entry.after, facts.settings.private_hosts);
     const isRefused = hasErrors(published?.findings ?? []) || published?.advisories?.some(isMalware);
-    return { ...entry, package: published, observation: isRefused ? undefined : await observe(entry) };
+    const lookedUp = { ...entry, package: published };
+    return isRefused ? lookedUp : { ...lookedUp, observation: await observe(lookedUp) };
   });
   return { ...facts, entries };
 }

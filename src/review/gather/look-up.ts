@@ -20,10 +20,13 @@ export async function lookUpEntry(
   if (!spec) return findings.length > 0 ? { findings } : undefined;
   const published = lookup?.status === "found" ? lookup.package : undefined;
   // Malware is soon unpublished, so OSV is asked about a pin that no longer exists too.
-  const release = published ?? pin;
+  const written = spec.version && /^\d/.test(spec.version) ? { ...spec, version: spec.version } : undefined;
+  const release = published ?? pin ?? written;
   const osv = release && spec.ecosystem !== "docker" ? await lookUpAdvisories([release], options) : undefined;
   return {
     findings,
+    // Only an image's look-up costs a pull, and can be refused while the rest of its registry works.
+    outage: lookup?.status === "unavailable" && spec.ecosystem !== "docker" ? lookup.reason : undefined,
     ownership: published && ownershipOf(manifest, published),
     advisories: osv?.status === "found" ? osv.advisories : undefined,
   };

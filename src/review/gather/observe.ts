@@ -15,6 +15,8 @@ export async function advisoriesIn(tree: ExactPackage[]): Promise<Advisory[] | u
 /** Starts a changed entry in the sandbox, with the permissions that it has on the base branch and no others. */
 export async function observeEntry(entry: ReadableEntry, options: ProbeOptions): Promise<Observation> {
   const { manifest, contract } = entry.after;
+  // An installer would wait for the same registry again, and for much longer.
+  if (entry.package?.outage) return unchecked(`The package's registry gave no answer: ${entry.package.outage}`);
   const probed = await probeEntry(
     { manifest: { ...manifest, probe: grantedPermissions(entry) }, contract },
     options,

@@ -16,10 +16,12 @@ export function syncIssues({ api, repo }: GitHub, alerts: ReadonlyMap<string, Al
       return name && issue.user?.login === BOT.login && !issue.pull_request ? { ...issue, name, spell } : [];
     });
 
-    for (const { name, number: issue_number } of own.filter(({ state }) => state === "open")) {
+    for (const { name, number: issue_number, body } of own.filter(({ state }) => state === "open")) {
       const alert = alerts.get(name) ?? { want: "closed", reason: "The entry is no longer listed." };
       if (alert.want !== "closed") continue;
-      await api.issues.update({ ...repo, issue_number, state: "closed", state_reason: "completed" });
+      // The note displaces the marker, so that any closed issue that still has one was closed by a person.
+      const closed = { state: "closed", state_reason: "completed", body: `${alert.reason}\n\n${body}` } as const;
+      await api.issues.update({ ...repo, issue_number, ...closed });
       await api.issues.createComment({ ...repo, issue_number, body: alert.reason });
     }
 
@@ -33,9 +35,7 @@ export function syncIssues({ api, repo }: GitHub, alerts: ReadonlyMap<string, Al
       const earlier = own.filter((issue) => issue.name === name);
       const open = earlier.find(({ state }) => state === "open");
       // Someone who closes the issue of a spell has heard of it.
-      const isDismissed = earlier.some(
-        ({ spell, closed_by }) => spell === alert.spell && closed_by?.login !== BOT.login,
-      );
+      const isDismissed = earlier.some(({ spell }) => spell === alert.spell);
       if (open) {
         if (open.body !== text.body) await api.issues.update({ ...repo, issue_number: open.number, ...text });
       } else if (!isDismissed && opened++ < MOST_OPENED) await api.issues.create({ ...repo, ...text, labels: [LABEL] });

@@ -41,12 +41,13 @@ export function postReview(github: GitHub, issue_number: number, run: CheckRun, 
       description: `${HEADLINES[verdict].title}. ${HEADLINES[verdict].turn}`,
       target_url: run.html_url,
     });
+    if (!own) await api.issues.createComment({ ...issue, body });
+    else if (own.body !== body) await api.issues.updateComment({ ...repo, comment_id: own.id, body });
+    // Last, because this token may be refused a label that the repository does not have yet.
     const has = (label: string) => pull.labels.some(({ name }) => name === label);
     const outdated = VERDICTS.filter((other) => other !== verdict).map(labelOf);
     for (const name of outdated.filter(has)) await api.issues.removeLabel({ ...issue, name });
     if (!has(labelOf(verdict))) await api.issues.addLabels({ ...issue, labels: [labelOf(verdict)] });
-    if (!own) await api.issues.createComment({ ...issue, body });
-    else if (own.body !== body) await api.issues.updateComment({ ...repo, comment_id: own.id, body });
     return true;
   });
 }

@@ -62,6 +62,7 @@ function proposalOf(root: string, facts: Facts, branch: string, title: string): 
 export async function proposeBumps(job: Job): Promise<Finding[]> {
   const { root, now, log } = job;
   const { accepted, findings } = collectShards(job, "bump", BumpArtifact);
+  const hasLostShard = findings.length > 0;
   const bumps = accepted.flatMap(({ entry, result: { name, state, contract, health, advisories } }) =>
     state === "bumped" && contract && health
       ? { name, ...bumpedEntry(entry, contract), observation: { health, seen: contract, findings: [], advisories } }
@@ -94,7 +95,9 @@ export async function proposeBumps(job: Job): Promise<Finding[]> {
   ];
 
   const settled = accepted.filter(({ result }) => result.state === "current").map(({ result }) => result.name);
-  await retract(jobGitHub(), new Set([...settled, ...same].map(branchOf)));
+  const isWhole = !hasLostShard && accepted.every(({ result }) => result.state !== "unchecked");
+  const emptied = isWhole && same.length === 0 ? [ROLLING_BRANCH] : [];
+  await retract(jobGitHub(), new Set([...[...settled, ...same].map(branchOf), ...emptied]));
 
   let opened = 0;
   for (const proposal of proposals) {

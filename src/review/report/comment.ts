@@ -25,11 +25,19 @@ function findingText(finding: Finding): string {
   ]);
 }
 
+/** A bump of many entries would say this of each, and leave no room for the entries themselves. */
+function foldAuthorFindings(findings: Finding[]): Finding[] {
+  const [first, ...rest] = findings.filter(({ code }) => code === "REVIEW_NOT_THE_MAINTAINER");
+  if (!first || rest.length < 3) return findings;
+  const folded = { ...first, file: undefined, what: `The author does not maintain ${rest.length + 1} of the entries` };
+  return findings.filter((finding) => !rest.includes(finding)).map((finding) => (finding === first ? folded : finding));
+}
+
 function findingSections(findings: Finding[], most: number): string[] {
   const warnings = findings.filter((finding) => !isError(finding));
   const groups: [string, Finding[]][] = [
     ["Errors", findings.filter(isError)],
-    ["For a maintainer", warnings.filter(needsMaintainer)],
+    ["For a maintainer", foldAuthorFindings(warnings.filter(needsMaintainer))],
     ["Warnings", warnings.filter((finding) => !needsMaintainer(finding))],
   ];
   return groups.flatMap(([title, group]) =>

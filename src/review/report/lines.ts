@@ -30,7 +30,7 @@ function tokensText({ before, after }: EntrySummary["tokens"]): string {
 }
 
 function advisoriesText(advisories: EntrySummary["advisories"]): string {
-  if (!advisories) return "not known, since OSV could not be asked";
+  if (!advisories) return "not known, since OSV could not be asked about what it installs";
   return advisories.length === 0 ? "none" : counted(advisories.length, "advisory", "advisories");
 }
 

@@ -33,7 +33,7 @@ export function codeBlock(text: string, language = "text"): string {
 }
 
 /** Letters, or a short number, with a sentence's punctuation. Seven hexadecimal letters could be a commit. */
-const PLAIN_WORD = /^(?!.*\b[a-f]{7,}\b)[("]*(?:[a-z]+(?:['-][a-z]+)*|\d{1,3}(?:[.,]\d{1,3}){0,2})[)",.:;?]*$/i;
+const PLAIN_WORD = /^(?!.*\b[a-f]{7,}\b)[("]*(?:[a-z]+(?:['-][a-z]+)*'?|\d{1,3}(?:[.,]\d{1,3}){0,2})[)",.:;?]*$/i;
 
 /** A sentence that may hold a stranger's text: plain words stay words, and the rest becomes code. Never start a line with it. */
 export function prose(text: string): string {
