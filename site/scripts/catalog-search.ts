@@ -3,6 +3,7 @@ import type { Sort } from "../../src/search/filters.ts";
 import { card } from "../markup/card.ts";
 import { PAGE_SIZE, pager } from "../markup/pager.ts";
 import { part } from "./dom.ts";
+import { ResultCards } from "./result-cards.ts";
 import type { Answer } from "./search-worker.ts";
 import { SEARCH_UNAVAILABLE, Searcher } from "./searcher.ts";
 
@@ -13,6 +14,7 @@ class CatalogSearch extends HTMLElement {
   readonly #field = part<HTMLInputElement>(this, "[name=q]");
   readonly #controls = [...this.querySelectorAll<Control>("[name]")];
   readonly #results = part(this, ".results .cards");
+  readonly #cards = new ResultCards(this.#results);
   readonly #searcher = new Searcher((answer) => this.#show(answer));
   #page = 1;
   /** One run of typing is one step of the back button. */
@@ -77,12 +79,12 @@ class CatalogSearch extends HTMLElement {
     this.toggleAttribute("data-active", isActive);
     this.toggleAttribute("data-filtered", Boolean(credentials) || Object.keys(filters).length > 0);
     for (const control of this.#controls) control.classList.toggle("set", control.name in chosen);
-    this.#results.ariaBusy = String(isActive);
     if (!isActive) {
       this.#searcher.cancel();
-      this.#results.replaceChildren();
+      this.#cards.show([]);
       return;
     }
+    this.#cards.expectOthers();
     this.#searcher.ask({
       query,
       filters: { ...filters, noCredentials: Boolean(credentials) },
@@ -100,8 +102,8 @@ class CatalogSearch extends HTMLElement {
       this.#search();
       return;
     }
-    this.#results.ariaBusy = "false";
-    this.#results.innerHTML = results.map(({ document, matchedTool }) => card(document, matchedTool)).join("");
+    const cards = results.map(({ document, matchedTool }) => String(card(document, matchedTool)));
+    this.#cards.show(cards, this.#isTyping);
     part(this, "[role=status]").textContent = answer ? counted(total, "result") : SEARCH_UNAVAILABLE;
     part(this, ".results .nothing").hidden = !answer || total > 0;
     part(this, ".results .pages").innerHTML = String(pager(this.#page, last, (page) => this.#address(page)));

@@ -65,6 +65,20 @@ describe("search", () => {
     expect(query(page)).toBe("?q=warehouse");
   });
 
+  it("shows a whole page of results once typing pauses, and keeps the focus on a card meanwhile", async () => {
+    const page = await open("");
+    await page.locator("[name=q]").pressSequentially("warehouse");
+    await page.waitForSelector(".results .cards[aria-busy=false] .card");
+    expect(await found(page)).toHaveLength(36);
+    await page.keyboard.press("Space");
+    await page.keyboard.press("ArrowDown");
+    await page.waitForSelector(".results .cards[aria-busy=false]");
+    expect([await found(page), await texts(page, ".card:has(:focus) .title code")]).toMatchObject([
+      { length: 36 },
+      ["store-1010"],
+    ]);
+  });
+
   it("goes from any page's header to a result by keyboard alone", async () => {
     const page = await open("status/");
     await page.keyboard.press("/");
