@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -8,6 +8,7 @@ import { serveSite } from "../../src/catalog/site/serve.ts";
 import { isError } from "../../src/findings/finding.ts";
 import { withCommas } from "../../src/findings/text.ts";
 import { writeTextFile } from "../../src/formats/files.node.ts";
+import { layout } from "../../src/formats/layout.ts";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
 import type { Manifest } from "../../src/formats/types.ts";
 import { validateEntries } from "../../src/manifest/validate.node.ts";
@@ -52,6 +53,35 @@ function bytesIn(folder: string): number {
   return files.reduce((sum, { parentPath, name }) => sum + statSync(join(parentPath, name)).size, 0);
 }
 
+const build = (root: string, out: string) =>
+  measureOnce(hiveMcp(["registry", "build", "--root", root, "--out", out, "--site-url", "http://localhost/"]));
+
+/** What the entries that have a contract add to the site, on average: pages, JSON, and their share of every list. */
+function bytesOfRecordedEntry(scratch: string): number {
+  const [root, out] = [join(scratch, "recorded"), join(scratch, "recorded-dist")];
+  cpSync(join(packageRoot, "registry"), join(root, "registry"), { recursive: true });
+  // Packs name recorded entries, so they would not validate once those are gone.
+  rmSync(join(root, layout.packs));
+  build(root, out);
+  const withAll = bytesIn(out);
+  const recorded = readdirSync(join(root, layout.servers)).filter((name) =>
+    existsSync(join(root, layout.contract(name))),
+  );
+  for (const path of recorded.flatMap((name) => [layout.entry(name), layout.history(name)])) {
+    rmSync(join(root, path), { recursive: true, force: true });
+  }
+  build(root, out);
+  return (withAll - bytesIn(out)) / recorded.length;
+}
+
+const sizeAtScale = (kind: string, bytesEach: number) =>
+  ({
+    name: `the site's size, scaled to 20,000 ${kind}`,
+    ours: (bytesEach * 20_000) / 1e6,
+    unit: "MB",
+    goal: { atMost: 1000 },
+  }) as const;
+
 /** All that the page fetches until it has loaded, compressed as a host would. */
 async function firstViewKilobytes(browser: Browser, url: string): Promise<number> {
   const page = await browser.newPage();
@@ -89,13 +119,12 @@ async function keyToResult(browser: Browser, url: string): Promise<number[]> {
 }
 
 export const run: Suite = async function* (scratch) {
+  yield sizeAtScale("recorded entries, as in this registry", bytesOfRecordedEntry(scratch));
   if (!hasCorpus) return console.log(`Left out: ${NO_CORPUS}.`);
   const [root, out] = [join(scratch, "registry"), join(scratch, "dist")];
   const manifests = validCorpus(root);
   const bare = measureOnce(bareAstro(join(scratch, "bare"), manifests));
-  const built = measureOnce(
-    hiveMcp(["registry", "build", "--root", root, "--out", out, "--site-url", "http://localhost/"]),
-  );
+  const built = build(root, out);
   yield {
     name: `build the site, ${withCommas(manifests.length)} entries`,
     ours: built.milliseconds,
@@ -104,8 +133,7 @@ export const run: Suite = async function* (scratch) {
     goal: { atMost: 3 },
     peakMegabytes: built.peakMegabytes,
   };
-  const projected = (bytesIn(out) / 1e6 / manifests.length) * 20_000;
-  yield { name: "the site's size, scaled to 20,000 entries", ours: projected, unit: "MB", goal: { atMost: 1000 } };
+  yield sizeAtScale("entries with no contract, as in the corpus", bytesIn(out) / manifests.length);
 
   const server = await serveSite(out, { base: "/", port: 0 });
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;

@@ -1,5 +1,5 @@
 // How to add servers to each client: on a server's page, and in the stack builder.
-import { html } from "hono/html";
+import { html, raw } from "hono/html";
 import { CLIENT_IDS, type ClientId, clientLabel } from "../../src/clients/clients.ts";
 import type { Note } from "../../src/clients/notes.ts";
 import { shownConfigPaths } from "../../src/clients/paths.ts";
@@ -10,6 +10,7 @@ import { printable } from "../../src/findings/text.ts";
 import type { IndexEntry } from "../../src/formats/types.ts";
 import type { Markup } from "./card.ts";
 import { codeBlock } from "./code.ts";
+import { between } from "./text.ts";
 
 const SHELLS: Partial<Record<Snippet["language"], string>> = { sh: "Terminal", powershell: "PowerShell" };
 
@@ -24,9 +25,11 @@ const withCode = (text: string) =>
 
 /** Marks what is the user's to fill in. */
 function withBlanks({ text, notes }: Snippet) {
-  if (!text.includes("<")) return text;
+  if (!text.includes("<")) return between(text);
   const blanks = notes.map(({ variable }) => variable && blank(variable));
-  return text.split(/(<\w+>)/).map((piece) => (piece && blanks.includes(piece) ? html`<mark>${piece}</mark>` : piece));
+  return text
+    .split(/(<\w+>)/)
+    .map((piece) => (piece && blanks.includes(piece) ? html`<mark>${piece}</mark>` : between(piece)));
 }
 
 function destination({ files, language }: Snippet, client: ClientId, isWindows: boolean): Markup | string {
@@ -42,10 +45,10 @@ function userFiles(client: Exclude<ClientId, "hive">, isWindows: boolean): strin
   return mac === linux ? mac : `${mac} (Linux: ${linux})`;
 }
 
-function actionMarkup(snippet: Snippet, client: ClientId, isWindows: boolean): string {
+function actionMarkup(snippet: Snippet, client: ClientId, heading: string): string {
   if (!snippet.text) return "";
   const link = snippet.link && html`<a class="button" href="${snippet.link}">Add to ${clientLabel(client)}</a>`;
-  return `${link ?? ""}${codeBlock(destination(snippet, client, isWindows), withBlanks(snippet))}`;
+  return `${link ?? ""}${codeBlock(raw(heading), withBlanks(snippet))}`;
 }
 
 function notesMarkup({ notes, findings }: Snippet, isMany: boolean): string {
@@ -61,15 +64,23 @@ function notesMarkup({ notes, findings }: Snippet, isMany: boolean): string {
 }
 
 /** What is the same on every system is written once. */
-const byOs = (unix: string, windows: string): string =>
-  unix === windows ? unix : `<div data-os="unix">${unix}</div><div data-os="windows">${windows}</div>`;
+const byOs = (unix: string, windows: string, tag = "div"): string =>
+  unix === windows ? unix : `<${tag} data-os="unix">${unix}</${tag}><${tag} data-os="windows">${windows}</${tag}>`;
+
+/** Only an npm launch differs on Windows. The others differ at most in where they go. */
+function actions(unix: Snippet, windows: Snippet, client: ClientId): string {
+  const [here, there] = [String(destination(unix, client, false)), String(destination(windows, client, true))];
+  return unix.text === windows.text && unix.link === windows.link
+    ? actionMarkup(unix, client, byOs(here, there, "span"))
+    : byOs(actionMarkup(unix, client, here), actionMarkup(windows, client, there));
+}
 
 function panel(entries: IndexEntry[], client: ClientId): string {
   const unix = buildSnippet(entries, { client, os: "linux" });
   const windows = buildSnippet(entries, { client, os: "windows" });
   const isMany = entries.length > 1;
   return `<div id="install-${client}" data-client="${client}"><h3>${clientLabel(client)}</h3>\
-${byOs(actionMarkup(unix, client, false), actionMarkup(windows, client, true))}\
+${actions(unix, windows, client)}\
 ${byOs(notesMarkup(unix, isMany), notesMarkup(windows, isMany))}</div>`;
 }
 

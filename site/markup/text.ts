@@ -1,0 +1,8 @@
+import { raw } from "hono/html";
+import type { Markup } from "./card.ts";
+
+/**
+ * Text between tags, and never in an attribute. `html` would also spend six bytes on each quote,
+ * and configs and tool descriptions are full of them.
+ */
+export const between = (text: string): Markup => raw(text.replaceAll("&", "&amp;").replaceAll("<", "&lt;"));
