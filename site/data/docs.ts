@@ -14,7 +14,7 @@ const sources = import.meta.glob<string>(["../../docs/*.md", "../../CONTRIBUTING
 const GROUPS = {
   "Use servers": ["install", "clients", "selection", "hub", "skills", "migrating", "troubleshooting"],
   Publish: ["publish", "contributing", "manifest"],
-  Reference: ["commands", "api", "security"],
+  Reference: ["commands", "manifest-reference", "codes", "api", "security"],
   "The project": ["maintaining", "architecture", "performance"],
 };
 

@@ -16,6 +16,7 @@ const NAVIGATION = {
 };
 
 const FOOTER_LINKS = {
+  "Get the command": href(sitePaths.getCommand),
   Categories: href(sitePaths.categories),
   API: href(sitePaths.doc("api")),
   Index: href(layout.index),

@@ -58,7 +58,7 @@ export function hiveNotes({ name: server, credentials = [], hive_limitation }: I
 
 /** What holds in every client. */
 export function entryNotes({ name: server, prerequisites = [], auth }: IndexEntry): Note[] {
-  const texts = prerequisites.map((prerequisite) => `It needs: ${oneLine(prerequisite)}`);
+  const texts = prerequisites.map((prerequisite) => `Before it can run: ${oneLine(prerequisite)}`);
   if (auth === "oauth") texts.push("You sign in through the browser when it first connects.");
   return texts.map((text) => ({ server, text }));
 }

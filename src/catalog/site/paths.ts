@@ -6,6 +6,7 @@ export const sitePaths = {
   submit: "submit/",
   skills: "skills/",
   docs: "docs/",
+  getCommand: "docs/#command",
   categories: "categories/",
   server: (name: string) => `servers/${name}/`,
   tools: (name: string) => `servers/${name}/tools/`,

@@ -1,8 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { axeViolations } from "../../support/browser.ts";
-import { BASE, built, builtPages, eventually, open, out, SITE_URL, takeFaults, texts } from "../built.ts";
+import { BASE, built, builtPages, eventually, open, out, SITE_URL, shownText, takeFaults, texts } from "../built.ts";
 import { HOSTILE } from "../fixture.ts";
 
 /** One of each kind, with what shows that its scripts have finished. */
@@ -36,6 +36,7 @@ describe("every page", () => {
       await page.setViewportSize({ width: 360, height: 740 });
       expect(await axeViolations(page)).toEqual([]);
       expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(360);
+      expect((await page.locator(".top nav").boundingBox()).height, "the menu is one line").toBeLessThan(50);
       expect(await page.locator("[onerror], [onclick], [href^='javascript:'], img[src=x]").count()).toBe(0);
     },
   );
@@ -50,6 +51,32 @@ describe("every page", () => {
       }),
     );
     expect([...new Set(broken)]).toEqual([]);
+  });
+
+  it("has each page of docs/, whose links lead to a heading or a repository file that exists", () => {
+    const names = readdirSync("docs").flatMap((file) => /^(.+)\.md$/.exec(file)?.[1] ?? []);
+    const broken = [...names, "contributing"].flatMap((name) => {
+      const path = `docs/${name}/`;
+      expect(built("docs/index.html")).toContain(`href="${BASE}${path}"`);
+      const [article] = /<article>.*<\/article>/s.exec(built(`${path}index.html`));
+      return [...article.matchAll(/<a href="([^"]*)"/g)].flatMap(([, link]) => {
+        const { href, pathname, hash } = new URL(link, SITE_URL + path);
+        const [, file] = /\/hive-mcp-registry\/blob\/main\/(.*)/.exec(pathname) ?? [];
+        if (file) return existsSync(file) ? [] : `${name}: ${link}`;
+        if (!href.startsWith(SITE_URL) || !hash) return [];
+        const page = built(`${pathname.slice(BASE.length)}index.html`);
+        return page.includes(`id="${hash.slice(1)}"`) ? [] : `${name}: ${link}`;
+      });
+    });
+    expect(broken).toEqual([]);
+  });
+
+  it("leads from a server to the README's line that installs the command", async () => {
+    const page = await open("servers/notes/");
+    await page.locator("#install").getByRole("link", { name: "get the command" }).click();
+    const line = await shownText(page, "#command pre");
+    expect(line).toMatch(/^npm install --global/);
+    expect(readFileSync("README.md", "utf8")).toContain(line);
   });
 
   it("names its own address as canonical", () => {
@@ -104,6 +131,7 @@ describe("every page", () => {
     await page.waitForLoadState();
     expect(await page.locator("[data-client] h3").filter({ visible: true }).count()).toBe(9);
     expect(await page.locator("#install-zed pre").filter({ visible: true }).count()).toBe(2);
+    expect(await page.locator("#install-hive pre").count(), "one text for both systems").toBe(1);
     await page.locator("#tool-create_issue summary").click();
     expect(await page.getByText("The issue's title").isVisible()).toBe(true);
   });
