@@ -6,7 +6,7 @@ import { layout } from "../../src/formats/layout.ts";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
 import { startNpmRegistry } from "../../tests/support/npm-registry.ts";
 import { corpusServers, writeRegistry, writeScratchJson } from "../corpus.ts";
-import { cleanEnvironment, hiveMcp, type Suite, sideBySide } from "../measure.ts";
+import { cleanEnvironment, hiveMcp, type Suite, sideBySide, timed } from "../measure.ts";
 
 const NAME = "newcomer";
 const PACKAGE = "@example/newcomer";
@@ -77,6 +77,18 @@ export const run: Suite = async function* (scratch) {
       baseline: { name: "installing and starting it with npx", value: alone },
       // One and a half times the baseline, plus a second.
       goal: { atMost: 1.5 + 1000 / alone },
+    };
+
+    const event = join(scratch, "event.json");
+    writeScratchJson(event, { pull_request: { user: { login: "example" } } });
+    const inJob = { GITHUB_EVENT_PATH: event, GITHUB_STEP_SUMMARY: join(scratch, "summary"), RESULTS: scratch };
+    const env = { ...cleanEnvironment, ...npm.env, ...inJob, TSX_DISABLE_CACHE: "1" };
+    const script = ["--import", import.meta.resolve("tsx"), join(packageRoot, "scripts/workflows/check.ts")];
+    yield {
+      name: "the Check job's script, with no cache (the runner's checkout and installs come on top)",
+      ours: await timed(() => inRoot({ env })(process.execPath, script)),
+      unit: "ms",
+      goal: { atMost: 60_000 },
     };
   } finally {
     await npm.close();

@@ -6,7 +6,7 @@ import { readJson, writeFiles } from "../support/folders.ts";
 import { listen } from "../support/loopback.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
 import { PYTHON_SERVER, startPythonIndex } from "../support/python-index.ts";
-import { manifestOf } from "../support/registry.ts";
+import { contractOf, manifestOf } from "../support/registry.ts";
 import { lacks } from "../support/tools.ts";
 import { check, commit, contractPath, git, gitRegistry, manifestPath } from "./support.ts";
 
@@ -122,4 +122,24 @@ test.skipIf(lacks("uv"))("a PyPI bump passes over yanked and early releases, and
   expect(readJson(root, manifestPath("py-notes"))).toMatchObject({ ...pinned("1.10"), tools: [{ name: "repeat" }] });
   commit(root);
   expect(await check(root, env)).toMatchObject({ verdict: "pass", entries: [{ health: { state: "passing" } }] });
+});
+
+test("a mirror that serves no publication times is not taken to have nothing newer", async () => {
+  const mirror = await startPythonIndex({ plain: true });
+  const digest = mirror.publish("py-notes", "1.0");
+  mirror.publish("py-notes", "2.0");
+  const root = gitRegistry(
+    [manifestOf("py-notes", { install: { pip: "py-notes" }, stdio: { command: "uvx", args: ["py-notes"] } })],
+    {
+      [contractPath("py-notes")]: contractOf("py-notes", {
+        ecosystem: "pip",
+        name: "py-notes",
+        version: "1.0",
+        digest,
+      }),
+    },
+  );
+  const { results } = await hiveMcpJson(["registry", "bump"], { cwd: root, env: { ...env, ...mirror.env } });
+  await mirror.close();
+  expect(results).toMatchObject([{ state: "unchecked", reason: expect.stringContaining("when 2.0 was published") }]);
 });

@@ -236,6 +236,15 @@ describe("a change to the launch or the tools", () => {
     expect(await judged(root)).toEqual(["fail", "REVIEW_MALWARE", "PACKAGE_NOT_FOUND", "REVIEW_NEW_ENTRY"]);
   });
 
+  test("an entry that was invalid on the base branch needs a maintainer, and its tree is not called clean unasked", async () => {
+    npm.publish("@example/mended", "1.0.0", fixturePackage({}, { dependencies: { absent: "1" } }));
+    const root = gitRegistry([], { [manifestPath("mended")]: "{" });
+    commit(root, { [manifestPath("mended")]: manifestOf("mended") });
+    const { findings, entries } = await check(root, npm.env);
+    expect(findings[1].what).toContain("has no valid manifest on the base branch");
+    expect(entries).toMatchObject([{ health: { state: "failing" }, advisories: null }]);
+  });
+
   test("an outage is said, and is not held against the entry", async () => {
     const down = await startNpmRegistry();
     down.setOutage(503);

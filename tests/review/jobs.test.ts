@@ -35,7 +35,7 @@ test("a forged artifact cannot pass a change, speak of another state of it, or h
 }, 200_000);
 
 test("the write job refuses a shard that speaks of another entry, and loses no merge that lands meanwhile", async () => {
-  const { origin, npm, clone, runProbe, runWrite, onMain } = await rehearse([manifestOf("notes")]);
+  const { origin, npm, clone, checkOut, runProbe, runWrite, onMain } = await rehearse([manifestOf("notes")]);
   npm.publish("@example/notes", "1.0.0", fixturePackage());
   const results = await runProbe("publish", 0);
   const [result] = readJson(results, "results.json");
@@ -47,7 +47,7 @@ test("the write job refuses a shard that speaks of another entry, and loses no m
   }
 
   // The hook lands another merge between the job's fetch and its first push.
-  const [cwd, other] = [clone(), clone()];
+  const [cwd, other] = [checkOut(), clone()];
   commit(other, { [manifestPath("tickets")]: manifestOf("tickets") });
   const hook = `#!/bin/sh\nunset GIT_DIR\ngit -C ${other} push --quiet ${origin} main 2>/dev/null\nexit 0\n`;
   await execa("chmod", ["+x", join(writeFiles(cwd, { ".git/hooks/pre-push": hook }), ".git/hooks/pre-push")]);

@@ -44,7 +44,14 @@ function actions(origin, github, npm) {
     return folder;
   }
 
-  async function job(script, { args = [], cwd = clone(), event = {}, env = {}, daysAhead = 0 }) {
+  /** As shallow as the runner's. */
+  function checkOut(source = origin, depth = 1) {
+    const folder = tempFolder();
+    git(folder, "clone", "--quiet", `--depth=${depth}`, `file://${source}`, ".");
+    return folder;
+  }
+
+  async function job(script, { args = [], cwd = checkOut(), event = {}, env = {}, daysAhead = 0 }) {
     const files = tempFolder({ event, output: "", summary: "" });
     const preloads = [createRequire(import.meta.url).resolve("tsx"), join(import.meta.dirname, "later.mjs")];
     const argv = [
@@ -69,8 +76,9 @@ function actions(origin, github, npm) {
   }
 
   async function runCheck(pull) {
-    const [cwd, results] = [clone(), tempFolder()];
-    git(cwd, "merge", "--quiet", "--no-ff", "--no-edit", `origin/${pull.branch}`);
+    const [merged, results] = [clone(), tempFolder()];
+    git(merged, "merge", "--quiet", "--no-ff", "--no-edit", `origin/${pull.branch}`);
+    const cwd = checkOut(merged, 2);
     return { ...(await job("check", { cwd, event: { pull_request: pull }, env: { RESULTS: results } })), results };
   }
 
@@ -96,7 +104,7 @@ function actions(origin, github, npm) {
   }
 
   const onMain = (path) => JSON.parse(git(origin, "show", `main:${path}`));
-  return { clone, job, runCheck, runReport, runProbe, runWrite, runWorkflow, merge, onMain };
+  return { clone, checkOut, job, runCheck, runReport, runProbe, runWrite, runWorkflow, merge, onMain };
 }
 
 /** A bare repository with the registry's `main`, and the registry itself as a contributor's clone of it. */
