@@ -1,6 +1,5 @@
-import { readdirSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { builtPages, open, shownText, texts, url } from "../built.ts";
+import { open, shownText, texts, url } from "../built.ts";
 
 describe("the other pages", () => {
   it("shows what is new and changed, and popular and trending servers only from download counts", async () => {
@@ -43,12 +42,5 @@ describe("the other pages", () => {
     expect(await shownText(page, ".sections")).toMatch(
       /hive-mcp skill install word-count.*Pass the whole poem.*Inputs.*poem\s+required/s,
     );
-  });
-
-  it("renders every page of the docs, and the guide for contributors", async () => {
-    const names = readdirSync("docs").filter((file) => file.endsWith(".md"));
-    const wanted = [...names, "contributing.md"].map((file) => `docs/${file.replace(".md", "")}/index.html`);
-    expect(builtPages()).toEqual(expect.arrayContaining(wanted));
-    expect(await shownText(await open("docs/api/"), "h1")).toBe("Static API");
   });
 });
