@@ -38,6 +38,3 @@ function groupedBy(field: "categories" | "tags"): Map<string, SearchDocument[]> 
 
 export const byCategory = groupedBy("categories");
 export const byTag = groupedBy("tags");
-
-/** The full address of a path of the site. */
-export const absolute = (path = ""): string => new URL(import.meta.env.BASE_URL + path, import.meta.env.SITE).href;

@@ -10,6 +10,7 @@ import { printable } from "../../src/findings/text.ts";
 import type { IndexEntry } from "../../src/formats/types.ts";
 import type { Markup } from "./card.ts";
 import { codeBlock } from "./code.ts";
+import { ownIndex } from "./own-index.ts";
 import { between } from "./text.ts";
 
 const SHELLS: Partial<Record<Snippet["language"], string>> = { sh: "Terminal", powershell: "PowerShell" };
@@ -67,7 +68,7 @@ function notesMarkup({ notes, findings }: Snippet, isMany: boolean): string {
 const byOs = (unix: string, windows: string, tag = "div"): string =>
   unix === windows ? unix : `<${tag} data-os="unix">${unix}</${tag}><${tag} data-os="windows">${windows}</${tag}>`;
 
-/** Only an npm launch differs on Windows. The others differ at most in where they go. */
+/** A text that is the same on Windows is written once, under the places where it goes on each system. */
 function actions(unix: Snippet, windows: Snippet, client: ClientId): string {
   const [here, there] = [String(destination(unix, client, false)), String(destination(windows, client, true))];
   return unix.text === windows.text && unix.link === windows.link
@@ -75,13 +76,17 @@ function actions(unix: Snippet, windows: Snippet, client: ClientId): string {
     : byOs(actionMarkup(unix, client, here), actionMarkup(windows, client, there));
 }
 
+const OTHER_INDEX =
+  ownIndex &&
+  html`<p class="footnote"><b class="caution">This catalog is not at the public address.</b> First make <code>${ownIndex}</code> your index, or the name may install another server.</p>`;
+
 function panel(entries: IndexEntry[], client: ClientId): string {
   const unix = buildSnippet(entries, { client, os: "linux" });
   const windows = buildSnippet(entries, { client, os: "windows" });
   const isMany = entries.length > 1;
   return `<div id="install-${client}" data-client="${client}"><h3>${clientLabel(client)}</h3>\
 ${actions(unix, windows, client)}\
-${byOs(notesMarkup(unix, isMany), notesMarkup(windows, isMany))}</div>`;
+${byOs(notesMarkup(unix, isMany), notesMarkup(windows, isMany))}${(client === "hive" && OTHER_INDEX) || ""}</div>`;
 }
 
 /** Every client's panel, one under another. `<client-tabs>` makes tabs of them. */

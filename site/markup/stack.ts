@@ -12,6 +12,7 @@ import { cell, type Markup } from "./card.ts";
 import { codeBlock } from "./code.ts";
 import { installPanels } from "./install.ts";
 import { href } from "./links.ts";
+import { commandHere } from "./own-index.ts";
 import { percent, roughly } from "./words.ts";
 
 /** A chosen name, with its server or the reason why there is none. */
@@ -101,7 +102,7 @@ ${unmeasured.length > 0 && ` That leaves out ${listed(unmeasured)}, with no reco
 <section id="collisions"><h2>Tool names</h2>${collisions(shadowed, unlisted)}</section>\
 <section id="credentials"><h2>Credentials</h2>${needed.length > 0 ? html`<dl class="panel ledger wide">${needed}</dl>` : html`<p class="fine">None is needed.</p>`}</section>\
 <section id="config"><h2>One config</h2><client-tabs class="panel"${tabs.client && html` data-chosen="${tabs.client}"`}${tabs.system && html` data-system="${tabs.system}"`}>${raw(installPanels(entries))}</client-tabs>\
-<p class="footnote">A pasted config gets no updates and no drift protection. For both, <a href="${href(sitePaths.getCommand)}">get the command</a>, run <code>hive-mcp install ${names.join(" ")}</code>, and use <a href="${href(sitePaths.doc("hub"))}">the hub</a>.</p></section>\
+<p class="footnote">A pasted config gets no updates and no drift protection. For both, <a href="${href(sitePaths.getCommand)}">get the command</a>, run <code>${commandHere(`install ${names.join(" ")}`)}</code>, and use <a href="${href(sitePaths.doc("hub"))}">the hub</a>.</p></section>\
 <section id="agent"><h2>For an agent</h2>${codeBlock(html`<b>mcp_registry.json</b> in the agent's folder`, agentFile)}\
 <p class="footnote"><a download="mcp_registry.json" href="data:application/json,${encodeURIComponent(`${agentFile}\n`)}">Download mcp_registry.json</a></p></section>`;
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { CLIENT_IDS, clientLabel } from "../../../src/clients/clients.ts";
 import { buildSnippet } from "../../../src/clients/snippet.ts";
-import { built, eventually, open, shownText, texts, url } from "../built.ts";
+import { built, eventually, open, SITE_URL, shownText, texts, url } from "../built.ts";
 
 const entryOf = (name) => JSON.parse(built("registry_index.json")).servers[name];
 const tab = (page, name) => page.getByRole("tab", { name, exact: true });
@@ -48,6 +48,7 @@ describe("a server's page", () => {
     await page.goto(url("servers/recalled/"));
     expect(await shownText(page, ".notice")).toContain("Withdrawn. It leaked tokens.");
     expect(await page.locator("#install pre").count()).toBe(0);
+    expect(await shownText(page, ".answers [href='#trust']")).toMatch(/No\s+It is withdrawn/);
   });
 
   it.each(["hostile", "weather"])(
@@ -84,6 +85,16 @@ describe("a server's page", () => {
       expect(await page.getByRole("link", { name: `Add to ${label}` }).getAttribute("href")).toMatch(start);
     }
     expect(await shownText(page, "#install")).toContain("no updates and no drift protection");
+  });
+
+  it("names a private catalog's index wherever a command would otherwise read the public one", async () => {
+    const index = `${SITE_URL}registry_index.json`;
+    expect(built("skills/word-count/index.html")).toContain(`skill install word-count --index ${index}`);
+    for (const path of ["servers/notes/", "stack/?servers=notes"]) {
+      const page = await open(path);
+      expect(await shownText(page, "#install-hive")).toContain(`First make ${index} your index`);
+      expect(await shownText(page, "client-tabs + .footnote")).toContain(`hive-mcp install notes --index ${index},`);
+    }
   });
 
   it("moves between clients by arrow keys, and remembers the client and the system on the next page", async () => {
