@@ -1,4 +1,6 @@
 import { spawnSync } from "node:child_process";
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { programPath } from "../src/formats/package-root.node.ts";
 
 /** One figure beside its baseline, both from the same run. */
@@ -94,4 +96,9 @@ export async function compareRuns(
     ...(atMost && { goal: { atMost } }),
     peakMegabytes,
   };
+}
+
+export function bytesIn(folder: string): number {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((item) => item.isFile());
+  return files.reduce((sum, { parentPath, name }) => sum + statSync(join(parentPath, name)).size, 0);
 }

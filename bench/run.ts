@@ -2,6 +2,7 @@
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { hasCorpus, NO_CORPUS } from "./corpus.ts";
 import type { Row, Suite } from "./measure.ts";
 
 const figure = (value: number): string =>
@@ -33,6 +34,7 @@ function tableRow(row: Row): string {
 const suites = readdirSync(new URL("suites", import.meta.url)).map((file) => basename(file, ".ts"));
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : suites;
 console.log(`Node ${process.version}, ${availableParallelism()} cores, ${cpus()[0]?.model}`);
+if (!hasCorpus) console.log(`The rows on other catalogs' entries are left out: ${NO_CORPUS}.`);
 
 for (const name of chosen) {
   if (!suites.includes(name)) throw new Error(`There is no suite "${name}". Choose from: ${suites.join(", ")}.`);

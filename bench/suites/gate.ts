@@ -5,7 +5,7 @@ import { withCommas } from "../../src/findings/text.ts";
 import { layout } from "../../src/formats/layout.ts";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
 import { startNpmRegistry } from "../../tests/support/npm-registry.ts";
-import { corpusServers, writeRegistry, writeScratchJson } from "../corpus.ts";
+import { corpusServers, hasCorpus, writeRegistry, writeScratchJson } from "../corpus.ts";
 import { cleanEnvironment, hiveMcp, type Suite, sideBySide, timed } from "../measure.ts";
 
 const NAME = "newcomer";
@@ -36,6 +36,7 @@ const LIST_TOOLS = [
 ].map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 
 export const run: Suite = async function* (scratch) {
+  if (!hasCorpus) return;
   const npm = await startNpmRegistry();
   try {
     // A server with no dependency installs fastest, which makes the gate's own share as large as it gets.

@@ -1,11 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { execaSync } from "execa";
 import { layout } from "../../src/formats/layout.ts";
 import { hasCorpus } from "../corpus.ts";
 import { writeLargeRegistry } from "../large-registry.ts";
-import { hiveMcp, measureOnce, median, type Row, type Suite } from "../measure.ts";
+import { bytesIn, hiveMcp, measureOnce, median, type Row, type Suite } from "../measure.ts";
 
 const MEGABYTE = 1024 * 1024;
 const WHOLE_REGISTRY = 12;
@@ -71,7 +70,7 @@ export const run: Suite = async function* (scratch) {
   const sizes: Record<string, (root: string) => number> = {
     "the index": (root) => statSync(join(root, layout.index)).size,
     "the index, gzipped": (root) => gzipSync(readFileSync(join(root, layout.index))).length,
-    "the site": (root) => Number.parseInt(execaSync("du", ["-sb", join(root, "dist")]).stdout, 10),
+    "the site": (root) => bytesIn(join(root, "dist")),
   };
   for (const [name, sizeOf] of Object.entries(sizes))
     yield row(name, "MB", sizeOf(large.root) / MEGABYTE, sizeOf(small.root) / MEGABYTE);

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -13,8 +13,8 @@ import { packageRoot } from "../../src/formats/package-root.node.ts";
 import type { Manifest } from "../../src/formats/types.ts";
 import { validateEntries } from "../../src/manifest/validate.node.ts";
 import { launchBrowser } from "../../tests/support/browser.ts";
-import { corpusServers, hasCorpus, NO_CORPUS, writeRegistry } from "../corpus.ts";
-import { hiveMcp, measureOnce, percentile, type Run, type Suite } from "../measure.ts";
+import { corpusServers, hasCorpus, writeRegistry } from "../corpus.ts";
+import { bytesIn, hiveMcp, measureOnce, percentile, type Run, type Suite } from "../measure.ts";
 
 const BARE_PAGE = `---
 import servers from "../../../servers.json";
@@ -46,11 +46,6 @@ function bareAstro(folder: string, manifests: Manifest[]): Run {
   symlinkSync(join(packageRoot, "node_modules"), join(folder, "node_modules"));
   const argv = [process.execPath, join(packageRoot, "node_modules/.bin/astro"), "build", "--silent"];
   return { argv, cwd: folder, env: { ASTRO_TELEMETRY_DISABLED: "1" } };
-}
-
-function bytesIn(folder: string): number {
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((item) => item.isFile());
-  return files.reduce((sum, { parentPath, name }) => sum + statSync(join(parentPath, name)).size, 0);
 }
 
 const build = (root: string, out: string) =>
@@ -120,7 +115,7 @@ async function keyToResult(browser: Browser, url: string): Promise<number[]> {
 
 export const run: Suite = async function* (scratch) {
   yield sizeAtScale("recorded entries, as in this registry", bytesOfRecordedEntry(scratch));
-  if (!hasCorpus) return console.log(`Left out: ${NO_CORPUS}.`);
+  if (!hasCorpus) return;
   const [root, out] = [join(scratch, "registry"), join(scratch, "dist")];
   const manifests = validCorpus(root);
   const bare = measureOnce(bareAstro(join(scratch, "bare"), manifests));

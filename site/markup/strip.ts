@@ -1,7 +1,8 @@
 import { html } from "hono/html";
-import { HEALTH_STATES, HEALTH_WORDS } from "../../src/catalog/site/health-words.ts";
+import { HEALTH_WORDS } from "../../src/catalog/site/health-words.ts";
 import { counted, listed } from "../../src/findings/text.ts";
 import type { HealthRun } from "../../src/formats/types.ts";
+import { HEALTH_STATES } from "../../src/search/filters.ts";
 import type { Markup } from "./card.ts";
 
 export const STRIP_DAYS = 90;

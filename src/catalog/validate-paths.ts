@@ -21,7 +21,7 @@ export interface Checked {
 
 const REGISTRY_PARTS = ["", "registry", layout.servers, layout.skills, layout.taxonomy, layout.packs, layout.settings];
 
-export function validateRegistry(root: string, now: Date, names?: string[]): Checked {
+function validateRegistry(root: string, now: Date, names?: string[]): Checked {
   const { entries, findings, count } = validateEntries({ root, names, now });
   const skills = validateRegistrySkills(root, names && []);
   return { entries, findings: [...findings, ...skills.findings], count: count + skills.count };

@@ -14,7 +14,7 @@ const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
 const LONG_RUN = /([\p{L}\p{M}]{256}|[^\p{L}\p{N}]{256})/u;
 
 /** What a text costs in a context window, in o200k_base tokens. */
-export function countTextTokens(text: string): number {
+function countTextTokens(text: string): number {
   tokenizer ??= createRequire(import.meta.url)("gpt-tokenizer/encoding/o200k_base") as Tokenizer;
   const { countTokens: count } = tokenizer;
   return text.split(LONG_RUN).reduce((sum, piece) => sum + count(piece, AS_PLAIN_TEXT), 0);

@@ -13,7 +13,7 @@ function excerptLines({ line, excerpt }: Finding): string[] {
   return [`${line} | ${excerpt.text}`, `${" ".repeat(String(line).length)} | ${indent}${"^".repeat(excerpt.length)}`];
 }
 
-export function formatFinding(finding: Finding): string {
+function formatFinding(finding: Finding): string {
   const heading = `${placeOf(finding)} ${finding.severity} ${finding.code}`.trimStart();
   const detail = finding.detail?.trimEnd().replace(/^/gm, "> ");
   const body = [...excerptLines(finding), explanationOf(finding), ...(detail ? [detail] : []), `Fix: ${finding.fix}`];

@@ -38,7 +38,7 @@ const summaryOf = (description = ""): string =>
     ? description
     : truncate(firstSentence(description.slice(0, 400)), SUMMARY_LENGTH);
 
-export function runtimeOf(entry: IndexEntry): Runtime {
+function runtimeOf(entry: IndexEntry): Runtime {
   const native = nativeEntry(entry);
   const ecosystem = entry.package?.ecosystem ?? launchedPackage(native)?.ecosystem;
   if (ecosystem) return ({ npm: "node", pip: "python", docker: "docker" } as const)[ecosystem];

@@ -14,7 +14,7 @@ import { tempFolder, writeFiles } from "./folders.ts";
  *   succeed, unless one of those lines starts with `error`.
  * - `json title="path"`, in any language: a file to write.
  */
-export function docSteps(page) {
+function docSteps(page) {
   const text = readFileSync(join(packageRoot, page), "utf8").replace(/ *\\\n */g, " ");
   return [...text.matchAll(/^```(\w*)(?: title="(.+)")?\n([\s\S]*?)^```$/gm)].flatMap(([, language, file, body]) => {
     const linesOf = (block) => block.split("\n").filter((line) => line.trim() && !line.startsWith("#"));

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { json } from "node:stream/consumers";
 import { listen } from "./loopback.ts";
 
-export const REPOSITORY = "example/registry";
+const REPOSITORY = "example/registry";
 const TOKEN = "token-of-the-job";
 const BOT = { login: "github-actions[bot]" };
 const PAGE_SIZE = 2;

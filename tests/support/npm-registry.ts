@@ -134,5 +134,3 @@ export async function startNpmRegistry({ token }: { token?: string } = {}) {
     },
   };
 }
-
-export type NpmRegistry = Awaited<ReturnType<typeof startNpmRegistry>>;

@@ -8,5 +8,3 @@ export const HEALTH_WORDS: Record<HealthState, { label: string; meaning: string 
   failing: { label: "Failing", meaning: "It did not start and list its tools." },
   unchecked: { label: "Unchecked", meaning: "The registry has not confirmed that it starts." },
 };
-
-export const HEALTH_STATES = Object.keys(HEALTH_WORDS) as HealthState[];
