@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
 import type { PackageSpec } from "../launch/package-spec.ts";
 import { request } from "./http.ts";
-import { npmConfig, npmRegistryOf } from "./npm-config.ts";
+import { publicNpmApi } from "./npm-config.ts";
 import { projectName } from "./pypi.ts";
-import { PYPI, pythonIndexes } from "./python-indexes.ts";
+import { usesOnlyPublicIndex } from "./python-indexes.ts";
 import { below, jsonOf, type ServiceOptions, trusting } from "./reply.ts";
 import { orUnavailable, type Unavailable } from "./unreachable.ts";
 
@@ -16,15 +16,10 @@ const WeeklyCount = z.union([z.object({ downloads: Count }), z.object({ data: z.
 /** Only the public registries count downloads, and the name of a package from any other is not theirs to see. */
 async function countAddress({ ecosystem, name }: Omit<PackageSpec, "version">, env: NodeJS.ProcessEnv) {
   if (ecosystem === "npm") {
-    const publicApi = async () =>
-      /^https:\/\/registry\.[\w.]+(?=\/|$)/
-        .exec(npmRegistryOf(name, await npmConfig(env)))?.[0]
-        .replace("registry", "api");
-    const api = env.HIVE_MCP_NPM_DOWNLOADS_URL || (await publicApi());
+    const api = env.HIVE_MCP_NPM_DOWNLOADS_URL || (await publicNpmApi(name, env));
     return api && below(api, `downloads/point/last-week/${name}`);
   }
-  const isPublic = pythonIndexes(env).every((index) => index === PYPI);
-  const api = env.HIVE_MCP_PYPI_DOWNLOADS_URL || (isPublic && "https://pypistats.org");
+  const api = env.HIVE_MCP_PYPI_DOWNLOADS_URL || (usesOnlyPublicIndex(env) && "https://pypistats.org");
   return ecosystem === "pip" && api && below(api, `api/packages/${projectName(name)}/recent`);
 }
 

@@ -1,4 +1,6 @@
 import { existsSync } from "node:fs";
+import { devNull } from "node:os";
+import { join } from "node:path";
 import { execa } from "execa";
 import { parse } from "ini";
 import { readTextFile } from "../formats/files.node.ts";
@@ -41,6 +43,22 @@ export function npmConfig(env = process.env): Promise<NpmConfig> {
 /** The registry from which npm takes a package. */
 export const npmRegistryOf = (name: string, config: NpmConfig): string =>
   String(config[`${name.split("/")[0]}:registry`] ?? config.registry);
+
+/** With no settings at all, npm names its public registry. */
+const UNCONFIGURED = {
+  PATH: process.env.PATH,
+  npm_config_userconfig: join(devNull, "user"),
+  npm_config_globalconfig: join(devNull, "global"),
+};
+
+/** The address of the public registry's sister service, when the package comes from that registry. */
+export async function publicNpmApi(name: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const [configured, builtIn] = await Promise.all([npmConfig(env), npmConfig(UNCONFIGURED)]);
+  const { origin } = new URL(String(builtIn.registry));
+  return URL.parse(npmRegistryOf(name, configured))?.origin === origin
+    ? origin.replace("//registry.", "//api.")
+    : undefined;
+}
 
 /** The credential that npm sends to a registry: the one for the longest prefix of its address. */
 export function npmAuthorization(registry: string, config: NpmConfig): Record<string, string> {

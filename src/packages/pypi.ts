@@ -107,7 +107,7 @@ async function lookUpIn(index: string, spec: PackageSpec, options: ServiceOption
 
 /** As in uv, the first index that has the project is the only one that counts. */
 export async function lookUpPypi(spec: PackageSpec, options: ServiceOptions): Promise<Lookup> {
-  for (const index of pythonIndexes(options.env)) {
+  for await (const index of pythonIndexes(options.env)) {
     const lookup = await lookUpIn(index, spec, options);
     if (lookup) return lookup;
   }

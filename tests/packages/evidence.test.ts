@@ -1,11 +1,15 @@
 import { json } from "node:stream/consumers";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { lookUpDownloads } from "../../src/packages/downloads.ts";
+import { lookUpPackage } from "../../src/packages/lookup.ts";
+import { publicNpmApi } from "../../src/packages/npm-config.ts";
 import { isMalware, lookUpAdvisories } from "../../src/packages/osv.ts";
 import { ownershipOf, ownsRepository } from "../../src/packages/ownership.ts";
+import { pythonIndexes } from "../../src/packages/python-indexes.ts";
 import { repositoryAddress } from "../../src/packages/repository.ts";
 import { listen } from "../support/loopback.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
+import { lacks } from "../support/tools.ts";
 
 const registry = await startNpmRegistry();
 afterAll(registry.close);
@@ -77,6 +81,32 @@ describe("downloads", () => {
       expect(await lookUpDownloads({ ecosystem, name: "internal" }, { env })).toEqual({ status: "uncounted" });
     },
   );
+});
+
+describe("the public services' addresses", () => {
+  it("come from npm, for a package of its own default registry alone", async () => {
+    const unconfigured = {
+      PATH: process.env.PATH,
+      npm_config_userconfig: "/none/user",
+      npm_config_globalconfig: "/none/global",
+    };
+    expect(await publicNpmApi("notes", unconfigured)).toMatch(/^https:\/\/api\.[\w.]+$/);
+    expect(await publicNpmApi("notes", options.env)).toBeUndefined();
+  });
+
+  it.skipIf(lacks("uv"))("come from uv, after any index that the user names", async () => {
+    const indexes = [];
+    for await (const index of pythonIndexes({ PATH: process.env.PATH, UV_INDEX: "own=http://127.0.0.1:9/simple" }))
+      indexes.push(index);
+    expect(indexes).toEqual(["http://127.0.0.1:9/simple", expect.stringMatching(/^https:\/\/pypi\.\w+\/simple$/)]);
+  });
+
+  it("are not guessed: with no uv, a PyPI look-up is unavailable and says why", async () => {
+    expect(await lookUpPackage({ ecosystem: "pip", name: "notes" }, { env: { PATH: "/none" } })).toEqual({
+      status: "unavailable",
+      reason: expect.stringContaining("UV_DEFAULT_INDEX"),
+    });
+  });
 });
 
 describe("ownership", () => {

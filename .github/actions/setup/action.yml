@@ -3,7 +3,7 @@ description: Installs Node and the project, with no cache, so that no job can le
 
 inputs:
   sandbox:
-    description: Whether the job starts servers, and so needs bubblewrap and uv.
+    description: Whether the job starts servers, and so needs bubblewrap.
     default: "false"
   everything:
     description: Whether the job builds the site or runs the tests. Any other leaves out the large packages that they need.
@@ -16,8 +16,8 @@ runs:
       with:
         node-version: 24
         package-manager-cache: false
-    - if: inputs.sandbox == 'true'
-      uses: astral-sh/setup-uv@68559e99cc807c1eb7e9238fd43a15bba460eec2 # v10.3.3
+    # Look-ups take PyPI's address from uv, so every job has it.
+    - uses: astral-sh/setup-uv@68559e99cc807c1eb7e9238fd43a15bba460eec2 # v10.3.3
       with:
         enable-cache: false
     - name: Install the project and the sandbox, side by side
