@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { indexEntry, indexText } from "../../src/catalog/index.ts";
 import { writeTextFile } from "../../src/formats/files.node.ts";
@@ -14,10 +15,15 @@ import { contractOf } from "../../src/probe/record.ts";
 import { corpusServers, hasCorpus } from "../corpus.ts";
 import { greet, overStdio, start } from "../hub-peers.ts";
 import { placeServers, WITHOUT_NETWORK } from "../hub-setup.ts";
-import { compareRuns, hiveMcp, measureOnce, median, type Row, type Suite } from "../measure.ts";
+import { BARE_NODE, compareRuns, hiveMcp, measureOnce, median, type Row, type Suite, sideBySide } from "../measure.ts";
 
 const REAL_SERVERS = ["everything", "filesystem", "memory", "playwright", "sequential-thinking"];
 const ROUNDS = 5;
+
+function searchAfresh(index: string, env: Record<string, string>): void {
+  utimesSync(index, new Date(), new Date());
+  measureOnce(hiveMcp(["search", "send email"], { env }));
+}
 
 /** Twenty of the corpus's entries count as installed. Their files are placed, and none of them is started. */
 async function* commandRows(home: string): AsyncIterable<Row> {
@@ -45,6 +51,13 @@ async function* commandRows(home: string): AsyncIterable<Row> {
   yield compareRuns(`list, ${installed.length} installed, ${size}`, hiveMcp(["list"], { env }), { atMost: 4 });
   yield compareRuns(`info on an installed server, ${size}`, info(installed[0]), { atMost: 7 });
   yield compareRuns(`info on any other, ${size}`, info(entries.at(-1)), { atMost: 7 });
+  const [cold = 0, bare = 0] = await sideBySide([() => searchAfresh(index, env), BARE_NODE], 7);
+  yield {
+    name: `the first search after the index has changed, ${size}`,
+    ours: cold,
+    unit: "ms",
+    baseline: { name: "node -e 0", value: bare },
+  };
   yield compareRuns(`search, ${size}`, hiveMcp(["search", "send email"], { env }), { atMost: 12 });
 }
 

@@ -36,13 +36,12 @@ export function catalogSource(address: string | undefined): Source {
   let built: { stamp: string; search: Search } | undefined;
 
   async function searchEntries(query: string, limit: number): Promise<object> {
-    const [index, { createSearch }, { searchDocuments }] = await Promise.all([
+    const [index, { searchOf }] = await Promise.all([
       loadIndex({ index: address }),
-      import("../search/search.ts"),
-      import("../search/documents.ts"),
+      import("../local/index/search.ts"),
     ]);
     if (built?.stamp !== index.stamp) {
-      built = { stamp: index.stamp, search: createSearch(searchDocuments(index.read()), index.read().synonyms) };
+      built = { stamp: index.stamp, search: searchOf(index) };
     }
     const { total, results } = built.search(query, { limit });
     return {

@@ -36,7 +36,8 @@ export function publishLaunch(pinned: Manifest): PublishedLaunch {
 
 /** The pinned manifest behind an index entry, with its own transports and placeholders, as `resolveLaunch` takes it. */
 export function nativeEntry(entry: IndexEntry): Omit<IndexEntry, keyof NativeLaunch> & NativeLaunch {
-  const restored = mapValues(entry.native ?? {}, (value, key) =>
+  if (!entry.native) return entry as IndexEntry & NativeLaunch;
+  const restored = mapValues(entry.native, (value, key) =>
     key === "transport" ? value : isObject(value) ? decodeBlock(value) : undefined,
   );
   const launch = (["transport", ...TRANSPORTS] as const)

@@ -1,6 +1,7 @@
 import { firstSentence, truncate } from "../findings/text.ts";
+import { own } from "../formats/json-value.ts";
 import type { HealthState, IndexEntry, RegistryIndex, SkillEntry, Transport } from "../formats/types.ts";
-import { launchedPackage } from "../launch/blocks.ts";
+import { blocksOf, type Launchable } from "../launch/blocks.ts";
 import { isRequired } from "../launch/credentials.ts";
 import { nativeEntry } from "../launch/published.ts";
 
@@ -38,14 +39,16 @@ const summaryOf = (description = ""): string =>
     ? description
     : truncate(firstSentence(description.slice(0, 400)), SUMMARY_LENGTH);
 
-function runtimeOf(entry: IndexEntry): Runtime {
-  const native = nativeEntry(entry);
-  const ecosystem = entry.package?.ecosystem ?? launchedPackage(native)?.ecosystem;
-  if (ecosystem) return ({ npm: "node", pip: "python", docker: "docker" } as const)[ecosystem];
-  return native[native.transport.default]?.command ? "other" : "remote";
+const RUNTIME_BY_COMMAND: Record<string, Runtime> = { npx: "node", uvx: "python", docker: "docker" };
+
+function runtimeOf(launch: Launchable): Runtime {
+  const commands = blocksOf(launch).map(([, { command = "" }]) => command);
+  const packaged = commands.map((command) => own(RUNTIME_BY_COMMAND, command)).find(Boolean);
+  return packaged ?? (launch[launch.transport.default]?.command ? "other" : "remote");
 }
 
 export function serverDocument(entry: IndexEntry): SearchDocument {
+  const launch = nativeEntry(entry);
   return {
     kind: "server",
     name: entry.name,
@@ -54,8 +57,8 @@ export function serverDocument(entry: IndexEntry): SearchDocument {
     tags: entry.tags ?? [],
     categories: entry.categories ?? [],
     tools: (entry.tools ?? []).map(({ name, description }) => [name, summaryOf(description)]),
-    transports: nativeEntry(entry).transport.supported,
-    runtime: runtimeOf(entry),
+    transports: launch.transport.supported,
+    runtime: runtimeOf(launch),
     needs_credentials: entry.auth !== undefined || (entry.credentials ?? []).some(isRequired),
     tier: entry.status,
     health: entry.health?.state ?? "unchecked",

@@ -3,7 +3,7 @@ import type { SearchDocument } from "./documents.ts";
 import { byStanding, type Filters, ORDERS, passesFilters, type Sort } from "./filters.ts";
 import { mentionOf, phraseOf, rank } from "./ranking.ts";
 import { readSynonyms, type Term, termsOf } from "./terms.ts";
-import { buildWordIndex } from "./word-index.ts";
+import { gatherPostings, type Postings, wordIndexOf } from "./word-index.ts";
 import { splitHumps, wordsOf } from "./words.ts";
 
 export interface SearchOptions {
@@ -26,9 +26,26 @@ export type Search = (query: string, options?: SearchOptions) => { total: number
 /** `create_issue`, `searchNotes` or `files.read`. */
 const TOOL_NAME = /^\S*(_|[a-z][A-Z]|\w[./]\w)\S*$/;
 
-export function createSearch(unordered: readonly SearchDocument[], synonymGroups: readonly string[][] = []): Search {
+/** The slow part of setting up a search, as plain JSON, so that it can be kept. */
+export interface PreparedSearch {
+  documents: SearchDocument[];
+  postings: Postings;
+  synonymGroups: readonly string[][];
+}
+
+export function prepareSearch(
+  unordered: readonly SearchDocument[],
+  synonymGroups: readonly string[][] = [],
+): PreparedSearch {
   const documents = unordered.toSorted(byStanding);
-  const index = buildWordIndex(documents);
+  return { documents, postings: gatherPostings(documents), synonymGroups };
+}
+
+export const createSearch = (...sources: Parameters<typeof prepareSearch>): Search =>
+  searchIn(prepareSearch(...sources));
+
+export function searchIn({ documents, postings, synonymGroups }: PreparedSearch): Search {
+  const index = wordIndexOf(postings);
   const synonyms = readSynonyms(synonymGroups);
   const byName = new Map(documents.toReversed().map((document) => [document.name, document]));
   let fuzzy: Fuse<SearchDocument> | undefined;

@@ -13,9 +13,16 @@ export interface WordIndex {
   byInitial: Map<string, string[]>;
 }
 
-export function buildWordIndex(documents: readonly SearchDocument[]): WordIndex {
-  const postings = new Map<string, number[]>();
+export type Postings = [word: string, documents: number[]][];
+
+export function wordIndexOf(postings: Postings): WordIndex {
   const byInitial = new Map<string, string[]>();
+  for (const [word] of postings) if (!byInitial.get(word.charAt(0))?.push(word)) byInitial.set(word.charAt(0), [word]);
+  return { postings: new Map(postings), byInitial };
+}
+
+export function gatherPostings(documents: readonly SearchDocument[]): Postings {
+  const postings = new Map<string, number[]>();
 
   function add(text: string, position: number, field: number): void {
     const posting = (position << FIELD_BITS) | field;
@@ -23,8 +30,6 @@ export function buildWordIndex(documents: readonly SearchDocument[]): WordIndex 
       const list = postings.get(word);
       if (!list) {
         postings.set(word, [posting]);
-        const initial = word.charAt(0);
-        if (!byInitial.get(initial)?.push(word)) byInitial.set(initial, [word]);
         continue;
       }
       const last = list[list.length - 1] as number;
@@ -42,5 +47,5 @@ export function buildWordIndex(documents: readonly SearchDocument[]): WordIndex 
     add(tools.map((tool) => tool[0]).join(" "), position, FIELD.toolName);
     add(tools.map((tool) => tool[1]).join(" "), position, FIELD.toolSummary);
   });
-  return { postings, byInitial };
+  return [...postings];
 }

@@ -5,7 +5,7 @@ import { corpusQueries, heldOutQueries, meanPrecision } from "../../bench/releva
 import { serverDocument } from "../../src/search/documents.ts";
 import { createSearch } from "../../src/search/search.ts";
 import { hiveMcp, hiveMcpJson } from "../support/cli.ts";
-import { tempFolder } from "../support/folders.ts";
+import { tempFolder, writeFiles } from "../support/folders.ts";
 import { manifestOf, tempRegistry } from "../support/registry.ts";
 
 const { synonyms } = JSON.parse(readFileSync("registry/taxonomy.json", "utf8"));
@@ -94,6 +94,12 @@ test("hive-mcp search reads an index, and keeps its text from the terminal", asy
     total: 1,
     results: [{ name: "clusters" }],
   });
+
+  writeFiles(root, { "registry/servers/pods/manifest.json": manifestOf("pods", { description: "Kubernetes pods" }) });
+  await hiveMcp(["registry", "index"], { cwd: root });
+  for (const _ of ["after the index has changed", "from the words that were kept"]) {
+    expect(await hiveMcpJson(["search", "k8s", "--index", "registry_index.json"], options)).toMatchObject({ total: 2 });
+  }
 
   const hostile = tempFolder({
     "index.json": { servers: { loud: manifestOf("loud", { description: "\u001b[2Jloud" }) } },

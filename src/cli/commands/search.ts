@@ -1,9 +1,9 @@
 import { formatFindings } from "../../findings/print.ts";
 import { counted, oneLine, truncate } from "../../findings/text.ts";
+import { searchOf } from "../../local/index/search.ts";
 import { loadIndex } from "../../local/index/source.ts";
-import { searchDocuments } from "../../search/documents.ts";
 import type { Filters, Sort } from "../../search/filters.ts";
-import { createSearch, type SearchResult } from "../../search/search.ts";
+import type { SearchResult } from "../../search/search.ts";
 import { type Outcome, progress } from "../outcome.ts";
 
 interface Options extends Omit<Filters, "noCredentials"> {
@@ -19,8 +19,7 @@ export async function run(
 ): Promise<Outcome> {
   const loaded = await loadIndex({ index: address });
   if (loaded.findings.length > 0) progress(formatFindings(loaded.findings));
-  const index = loaded.read();
-  const search = createSearch(searchDocuments(index), index.synonyms);
+  const search = searchOf(loaded);
   const { total, results } = search(words.join(" "), {
     filters: { ...filters, noCredentials: !credentials },
     sort,

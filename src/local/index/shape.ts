@@ -9,16 +9,24 @@ const withText = (list: unknown, key: string) =>
 
 const TEXT_LISTS = ["tags", "categories", "prerequisites", "supported_os", "suggested_for", "triggers"];
 
-function withTextLists(record: Record<string, unknown>, keys: string[]): Record<string, unknown> {
-  const isTextList = (value: unknown) => Array.isArray(value) && value.every((item) => typeof item === "string");
-  const odd = keys.filter((key) => key in record && !isTextList(record[key]));
-  const mended = odd.map((key) => [key, [record[key]].flat().filter((item) => typeof item === "string")]);
-  return odd.length > 0 ? { ...record, ...Object.fromEntries(mended) } : record;
+const NULLABLE = ["last_checked_at", "last_validated_at"];
+
+const isText = (value: unknown): boolean => typeof value === "string";
+
+function mendTextLists(record: Record<string, unknown>, keys: string[]): Record<string, unknown> {
+  for (const key of keys) {
+    const list = record[key];
+    if (key in record) record[key] = (Array.isArray(list) ? list : [list]).filter(isText);
+  }
+  return record;
 }
 
 /** A null crashes Hive where an absent field does not. */
-export const withoutNulls = (record: object): Record<string, unknown> =>
-  Object.fromEntries(Object.entries(record).filter(([, value]) => value !== null));
+export function withoutNulls(record: object): Record<string, unknown> {
+  const copy: Record<string, unknown> = { ...record };
+  for (const key in copy) if (copy[key] === null) delete copy[key];
+  return copy;
+}
 
 /** A number in a launch is taken as its text. A block whose parts are of another kind is no launch. */
 function usableBlock(stored: unknown): object | undefined {
@@ -27,40 +35,49 @@ function usableBlock(stored: unknown): object | undefined {
   const { command = "", url = "", args = [], env = {}, headers = {} } = block;
   if (typeof command !== "string" || typeof url !== "string") return undefined;
   if (!Array.isArray(args) || !isObject(env) || !isObject(headers)) return undefined;
-  const texts = (record: object) => mapValues(withoutNulls(record), String);
-  const parts = Object.entries({ args: args.map(String), env: texts(env), headers: texts(headers) });
-  return { ...block, ...Object.fromEntries(parts.filter(([key]) => key in block)) };
+  if ("args" in block) block.args = args.map(String);
+  if ("env" in block) block.env = mapValues(withoutNulls(env), String);
+  if ("headers" in block) block.headers = mapValues(withoutNulls(headers), String);
+  return block;
 }
 
-const described = (item: object) => {
+function described(item: Record<string, unknown>): object {
   const fields = withoutNulls(item);
-  return { ...fields, description: textOr(fields.description, "") };
-};
+  fields.description = textOr(fields.description, "");
+  return fields;
+}
 
-/** Fills in what every reader relies on. An index that was written for Hive alone has only a few of our fields. */
+/**
+ * Fills in what every reader relies on. An index that was written for Hive alone has only a few of our fields.
+ * It runs on every entry of a large index, so it makes one copy and changes that.
+ */
 export function usableEntry(name: string, stored: object): IndexEntry {
-  const entry = withoutNulls(stored);
+  const entry: Record<string, unknown> = { ...stored };
+  for (const key in entry) if (entry[key] === null && !NULLABLE.includes(key)) delete entry[key];
+  for (const key of NULLABLE) entry[key] ??= null;
   for (const key of TRANSPORTS) if (key in entry) entry[key] = usableBlock(entry[key]);
+  mendTextLists(entry, TEXT_LISTS);
+
   const blocks = TRANSPORTS.filter((transport) => entry[transport]);
+  const { supported, default: preferred } = isObject(entry.transport)
+    ? entry.transport
+    : ({} as Record<string, unknown>);
   const tools = itemsOf(entry.tools).map((tool) => (typeof tool === "string" ? { name: tool } : tool));
-  const transport = isObject(entry.transport) ? entry.transport : {};
-  const preferred = textOr(transport.default, blocks[0] ?? "stdio");
-  return {
-    last_checked_at: null,
-    last_validated_at: null,
-    ...withTextLists(entry, TEXT_LISTS),
-    name,
-    display_name: textOr(entry.display_name, name),
-    version: textOr(entry.version, "0.0.0"),
-    description: textOr(entry.description, ""),
-    status: textOr(entry.status, "community"),
-    transport: { supported: Array.isArray(transport.supported) ? transport.supported : blocks, default: preferred },
-    tools: withText(tools, "name").map(described),
-    health: isObject(entry.health) && typeof entry.health.state === "string" ? entry.health : { state: "unchecked" },
-    ...("credentials" in entry && { credentials: withText(entry.credentials, "env_var").map(described) }),
-    ...("advisories" in entry && { advisories: withText(entry.advisories, "id") }),
-    ...("hive" in entry && { hive: isObject(entry.hive) ? withTextLists(entry.hive, ["profiles"]) : {} }),
-  } as IndexEntry;
+  entry.name = name;
+  entry.display_name = textOr(entry.display_name, name);
+  entry.version = textOr(entry.version, "0.0.0");
+  entry.description = textOr(entry.description, "");
+  entry.status = textOr(entry.status, "community");
+  entry.transport = {
+    supported: Array.isArray(supported) ? supported : blocks,
+    default: textOr(preferred, blocks[0] ?? "stdio"),
+  };
+  entry.tools = withText(tools, "name").map(described);
+  if (!isObject(entry.health) || typeof entry.health.state !== "string") entry.health = { state: "unchecked" };
+  if ("credentials" in entry) entry.credentials = withText(entry.credentials, "env_var").map(described);
+  if ("advisories" in entry) entry.advisories = withText(entry.advisories, "id");
+  if ("hive" in entry) entry.hive = isObject(entry.hive) ? mendTextLists({ ...entry.hive }, ["profiles"]) : {};
+  return entry as unknown as IndexEntry;
 }
 
 /** Lenient, so that a newer registry's index works: unknown fields, values and format versions all pass. */
