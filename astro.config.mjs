@@ -51,7 +51,7 @@ export default {
     // The content security policy allows no inline style or script, and no `data:` address.
     inlineStylesheets: "never",
     // So that one page renders while others are written.
-    concurrency: 4,
+    concurrency: 16,
   },
   vite: {
     cacheDir: ".cache/vite",

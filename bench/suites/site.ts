@@ -14,7 +14,7 @@ import type { Manifest } from "../../src/formats/types.ts";
 import { validateEntries } from "../../src/manifest/validate.node.ts";
 import { launchBrowser } from "../../tests/support/browser.ts";
 import { corpusServers, hasCorpus, writeRegistry } from "../corpus.ts";
-import { bytesIn, hiveMcp, measureOnce, percentile, type Run, type Suite } from "../measure.ts";
+import { bytesIn, hiveMcp, measureOnce, median, percentile, type Run, type Suite } from "../measure.ts";
 
 const BARE_PAGE = `---
 import servers from "../../../servers.json";
@@ -118,15 +118,18 @@ export const run: Suite = async function* (scratch) {
   if (!hasCorpus) return;
   const [root, out] = [join(scratch, "registry"), join(scratch, "dist")];
   const manifests = validCorpus(root);
-  const bare = measureOnce(bareAstro(join(scratch, "bare"), manifests));
-  const built = build(root, out);
+  // Into new folders, so that neither side pays for clearing away its last build.
+  const rounds = [`${out}-1`, `${out}-2`, out].map((folder) => ({
+    bare: measureOnce(bareAstro(`${folder}-bare`, manifests)),
+    built: build(root, folder),
+  }));
   yield {
     name: `build the site, ${withCommas(manifests.length)} entries`,
-    ours: built.milliseconds,
+    ours: median(rounds.map(({ built }) => built.milliseconds)),
     unit: "ms",
-    baseline: { name: "bare Astro", value: bare.milliseconds },
+    baseline: { name: "bare Astro", value: median(rounds.map(({ bare }) => bare.milliseconds)) },
     goal: { atMost: 3 },
-    peakMegabytes: built.peakMegabytes,
+    peakMegabytes: rounds[0]?.built.peakMegabytes,
   };
   yield sizeAtScale("entries with no contract, as in the corpus", bytesIn(out) / manifests.length);
 
