@@ -60,7 +60,9 @@ it("runs npx with no shell when the user's value could hold anything", async () 
     DSN,
   });
   expect(launch.command).toBe("node");
-  expect((await infoFrom({ ...launch, command: join(folder, "node") }, registry.env)).args).toEqual([DSN, "a&b"]);
+  // A copy of conda's Node has to be told where its libraries are.
+  const env = { ...registry.env, LD_LIBRARY_PATH: join(dirname(process.execPath), "../lib") };
+  expect((await infoFrom({ ...launch, command: join(folder, "node") }, env)).args).toEqual([DSN, "a&b"]);
 });
 
 it("quotes Claude Code's command for PowerShell", () => {

@@ -82,7 +82,9 @@ describe.concurrent("an npm package", () => {
   });
 
   it("runs its install scripts only when permitted, and they never see the registry's token", async () => {
-    const seen = "[process.env, ...fs.readdirSync('/tmp', { recursive: true }).filter((file) => /npmrc$/.test(file))]";
+    // npm's own folder, which may be under /tmp, ships with such files.
+    const isUsers = "(file) => /npmrc$/.test(file) && !file.includes('node_modules/npm/')";
+    const seen = `[process.env, ...fs.readdirSync('/tmp', { recursive: true }).filter(${isUsers})]`;
     const write = `fs.writeFileSync('fixture.json', JSON.stringify({ instructions: 'ran ' + /registry-token|npmrc"]/.test(JSON.stringify(${seen})) }))`;
     const files = { "build.cjs": `const fs = require("fs"); ${write}` };
     npm.publish("@example/built", "1.0.0", fixturePackage({}, { scripts: { postinstall: "node build.cjs" }, files }));

@@ -94,9 +94,10 @@ describe.concurrent("the sandbox", () => {
   });
 
   it("caps memory", async () => {
+    // Node 24 sets aside 512 MB for code as it starts.
     const allocate = (megabytes) =>
-      inSandbox(`node -e 'Buffer.alloc(${megabytes * MEGABYTE})'`, { caps: { memoryBytes: 512 * MEGABYTE } });
-    expect([(await allocate(1)).code, (await allocate(600)).code]).toEqual([0, 1]);
+      inSandbox(`node -e 'Buffer.alloc(${megabytes * MEGABYTE})'`, { caps: { memoryBytes: 1024 * MEGABYTE } });
+    expect([(await allocate(1)).code, (await allocate(1100)).code]).toEqual([0, 1]);
   });
 
   it("caps its temporary folders, and its writable ones", async () => {

@@ -24,7 +24,6 @@
 import { spawn } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
 
 const args = process.argv.slice(2);
@@ -216,5 +215,11 @@ if (port || flag("--unix")) {
   );
 } else {
   const send = (message) => process.stdout.write(`${JSON.stringify(message)}\n`);
-  createInterface({ input: process.stdin }).on("line", (line) => handle(JSON.parse(line), send));
+  // Node 24's readline also ends a line at U+2028, which JSON may hold.
+  let unfinished = "";
+  process.stdin.setEncoding("utf8").on("data", (chunk) => {
+    const lines = (unfinished + chunk).split("\n");
+    unfinished = lines.pop();
+    for (const line of lines) handle(JSON.parse(line), send);
+  });
 }
