@@ -2,11 +2,11 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { layout } from "../../src/formats/layout.ts";
+import { MEGABYTE } from "../../src/formats/limits.ts";
 import { hasCorpus } from "../corpus.ts";
 import { writeLargeRegistry } from "../large-registry.ts";
 import { bytesIn, hiveMcp, measureOnce, median, type Row, type Suite } from "../measure.ts";
 
-const MEGABYTE = 1024 * 1024;
 const WHOLE_REGISTRY = 12;
 const ONE_ENTRY = 1.5;
 

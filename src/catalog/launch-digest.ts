@@ -1,5 +1,4 @@
-import { createHash } from "node:crypto";
-import { canonicalJson } from "../contract/canonical.ts";
+import { digestOf } from "../contract/digest.node.ts";
 import type { Contract, Manifest } from "../formats/types.ts";
 import { pinManifest } from "../launch/pin.ts";
 
@@ -7,7 +6,5 @@ import { pinManifest } from "../launch/pin.ts";
 export function launchDigest(manifest: Manifest, contract: Contract | undefined): string {
   const pinned = pinManifest(manifest, contract?.package);
   const transport = pinned.transport.default;
-  return createHash("sha256")
-    .update(canonicalJson({ transport, block: pinned[transport] }))
-    .digest("hex");
+  return digestOf({ transport, block: pinned[transport] });
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { canonicalJson, canonicalTools } from "./canonical.ts";
 
-const digestOf = (value: unknown): string => createHash("sha256").update(canonicalJson(value)).digest("hex");
+export const digestOf = (value: unknown): string => createHash("sha256").update(canonicalJson(value)).digest("hex");
 
 /** Changes with anything in the tool but the order of its keys. */
 export const toolDigest = (tool: { name: string }): string => digestOf(tool);

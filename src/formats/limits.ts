@@ -1,7 +1,7 @@
 import { error, type Finding } from "../findings/finding.ts";
 import { withCommas } from "../findings/text.ts";
 
-const MEGABYTE = 1024 * 1024;
+export const MEGABYTE = 1024 * 1024;
 
 /** The limits that a schema cannot state. */
 export const LIMITS = {

@@ -3,11 +3,11 @@ import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
 import { error, FindingError } from "../findings/finding.ts";
+import { MEGABYTE } from "../formats/limits.ts";
 import type { ProcessLaunch } from "../launch/resolve.ts";
 import { describeExit, type ProcessTree, spawnTree } from "./process-tree.ts";
 import { keepTail } from "./tail.ts";
 
-const MEGABYTE = 1024 * 1024;
 const DEFAULT_CAPS = { memoryBytes: 4096 * MEGABYTE, diskBytes: 2048 * MEGABYTE, processes: 1024 };
 const DISK_CHECK_MS = 2000;
 

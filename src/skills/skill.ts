@@ -1,8 +1,7 @@
+import { MEGABYTE } from "../formats/limits.ts";
 import type { SkillDefinition, SkillExecution } from "../formats/types.ts";
 
 export const SKILL_FILE = "SKILL.md";
-
-const MEGABYTE = 1024 * 1024;
 
 export const SKILL_LIMITS = {
   /** Of SKILL.md. */

@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, 
 import { basename, dirname, join, resolve } from "node:path";
 import { error, FindingError } from "../../findings/finding.ts";
 import { errorCode, readTextFile, shownPath, writeTextFile } from "../../formats/files.node.ts";
+import { isRunning } from "../../probe/is-running.ts";
 
 /** Marks a folder as a build, and lists what the build put at its top. */
 const MARKER = ".hive-mcp-build";
@@ -89,15 +90,6 @@ function removeAbandoned(prefix: string, target: string): void {
   const paths = readdirSync(dirname(prefix)).map((name) => join(dirname(prefix), name));
   for (const path of paths.filter((path) => path.startsWith(prefix))) {
     const owner = /^(\d+)-\w{6}$/.exec(path.slice(prefix.length))?.[1];
-    if (owner && hasEnded(Number(owner))) clear(path, target);
-  }
-}
-
-function hasEnded(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return false;
-  } catch (cause) {
-    return errorCode(cause) === "ESRCH";
+    if (owner && !isRunning(Number(owner))) clear(path, target);
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { errorCode } from "../../formats/files.node.ts";
 import { readOwnFile, writeOwnFile } from "../../local/state/private-files.ts";
+import { isRunning } from "../../probe/is-running.ts";
 import { hubPaths } from "../paths.ts";
 
 const HEALTH_TIMEOUT_MS = 3000;
@@ -19,14 +19,6 @@ export interface Instance {
 
 const fileOf = (id: string): string => join(hubPaths().instances, `${id}.json`);
 
-export function isAlive({ pid }: Instance): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (cause) {
-    return errorCode(cause) === "EPERM";
-  }
-}
-
 function announced(): Instance[] {
   const folder = hubPaths().instances;
   return (existsSync(folder) ? readdirSync(folder) : []).flatMap((file) => {
@@ -43,14 +35,14 @@ function announced(): Instance[] {
 
 /** Gives the function that takes the announcement back. */
 export function announce(instance: Instance): () => void {
-  for (const other of announced()) if (!isAlive(other)) rmSync(fileOf(other.id), { force: true });
+  for (const other of announced()) if (!isRunning(other.pid)) rmSync(fileOf(other.id), { force: true });
   writeOwnFile(fileOf(instance.id), instance);
   return () => rmSync(fileOf(instance.id), { force: true });
 }
 
 /** A killed hub's process id and port may both be another program's by now, and that one must not get the token. */
 export async function answers(instance: Instance): Promise<boolean> {
-  if (!isAlive(instance)) return false;
+  if (!isRunning(instance.pid)) return false;
   const signal = AbortSignal.timeout(HEALTH_TIMEOUT_MS);
   return fetch(new URL("/health", instance.url), { signal, redirect: "error" })
     .then(async (response) => (await response.json()).id === instance.id)

@@ -1,11 +1,12 @@
 import { error, type Finding, FindingError } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
+import { isRunning } from "../../probe/is-running.ts";
 import { ownerToken } from "../http/tokens.ts";
 import { describeOwnTools, jsonResult, type OwnTool, runOwnTool } from "../own-tools.ts";
 import { offerOf, type Timing, Upstream } from "../servers/upstream.ts";
 import type { Source, SourceContext } from "../source.ts";
-import { answers, type Instance, isAlive, isAnnounced, liveInstances } from "./announcements.ts";
+import { answers, type Instance, isAnnounced, liveInstances } from "./announcements.ts";
 
 const POLL_MS = 500;
 
@@ -69,7 +70,7 @@ export function discoverSource(context: SourceContext, timing: Timing): Source {
   }
 
   setInterval(() => {
-    if (!connected || (isAlive(connected.instance) && isAnnounced(connected.instance))) return;
+    if (!connected || (isRunning(connected.instance.pid) && isAnnounced(connected.instance))) return;
     context.log("instance_gone", connected.instance);
     moveTo(undefined);
   }, POLL_MS).unref();

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
-import { errorCode } from "../../formats/files.node.ts";
 import { removeFolder } from "../../probe/address.ts";
+import { isRunning } from "../../probe/is-running.ts";
 import { installationFolder, installationsFolder, packageFolder } from "./installation.ts";
 import { changeInstalled, hiveTime, type InstalledEntries } from "./installed.ts";
 import { makePrivateFolder } from "./private-files.ts";
@@ -11,14 +11,6 @@ import { makePrivateFolder } from "./private-files.ts";
 const PENDING = "pending";
 /** An `installed.json` that was moved aside for repair may come back, and needs its folders then. */
 const KEEP_UNUSED_MS = 30 * 86_400_000;
-
-function isRunning(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch (cause) {
-    return errorCode(cause) === "EPERM";
-  }
-}
 
 function abandonedFolders(entries: InstalledEntries): string[] {
   const used = new Set([...entries].map(([name, entry]) => installationFolder(name, entry)));
