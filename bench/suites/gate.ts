@@ -1,6 +1,8 @@
 import { mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { execa } from "execa";
+import { load } from "js-yaml";
 import { withCommas } from "../../src/findings/text.ts";
 import { layout } from "../../src/formats/layout.ts";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
@@ -34,6 +36,22 @@ const LIST_TOOLS = [
   { method: "notifications/initialized" },
   { id: 2, method: "tools/list" },
 ].map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+
+/** The workflows' own set-up step, in a new clone and with an empty cache. bubblewrap installs beside it on a runner. */
+async function cloneAndSetUp(scratch: string): Promise<void> {
+  const action = load(readFileSync(join(packageRoot, ".github/actions/setup/action.yml"), "utf8"));
+  const script = (action as { runs: { steps: { run?: string }[] } }).runs.steps.find((step) => step.run)?.run;
+  if (!script) throw new Error("The set-up action has no script.");
+  const cwd = join(scratch, "runner");
+  await execa`git clone --quiet --depth 1 ${pathToFileURL(packageRoot).href} ${cwd}`;
+  const env = {
+    SANDBOX: "false",
+    EVERYTHING: "false",
+    npm_config_cache: join(scratch, "runner-cache"),
+    npm_config_local_prefix: cwd,
+  };
+  await execa("bash", ["-e", "-c", script], { cwd, env });
+}
 
 export const run: Suite = async function* (scratch) {
   if (!hasCorpus) return;
@@ -86,8 +104,8 @@ export const run: Suite = async function* (scratch) {
     const env = { ...cleanEnvironment, ...npm.env, ...inJob, TSX_DISABLE_CACHE: "1" };
     const script = ["--import", import.meta.resolve("tsx"), join(packageRoot, "scripts/workflows/check.ts")];
     yield {
-      name: "the Check job's script, with no cache (the runner's checkout and installs come on top)",
-      ours: await timed(() => inRoot({ env })(process.execPath, script)),
+      name: "the Check job's clone, install and script, with no cache",
+      ours: await timed(() => cloneAndSetUp(scratch).then(() => inRoot({ env })(process.execPath, script))),
       unit: "ms",
       goal: { atMost: 60_000 },
     };
