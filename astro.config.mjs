@@ -36,6 +36,22 @@ function inStepWithBuild() {
   };
 }
 
+/**
+ * Astro takes a path that shares no top folder with its root, such as /opt/… beside /home/…, to lie inside the root.
+ * Vite's prefix for files outside the root tells it otherwise.
+ * @type {import("vite").Plugin}
+ */
+const sourcesOutsideRoot = {
+  name: "sources-outside-root",
+  apply: "build",
+  load: {
+    order: "pre",
+    async handler(id) {
+      if (id.includes(".astro?astro") && !id.startsWith("/@fs")) return (await this.load({ id: `/@fs${id}` })).code;
+    },
+  },
+};
+
 /** @type {import("astro").AstroUserConfig} */
 export default {
   srcDir: here("site"),
@@ -55,6 +71,7 @@ export default {
   },
   vite: {
     cacheDir: ".cache/vite",
+    plugins: [sourcesOutsideRoot],
     build: { assetsInlineLimit: 0, target: "es2022", reportCompressedSize: false },
     // Or Vite would look for a config in the folders above the output.
     css: { postcss: {} },

@@ -53,7 +53,7 @@ test("a contributor's entry goes from a bad pull request to its page, a bump, a 
   });
   expect((await job("plan", { args: ["publish"] })).output).toBe("shards=[]\n");
   const site = tempFolder();
-  await hiveMcp(["registry", "build", "--out", site], { cwd: clone() });
+  expect(await hiveMcp(["registry", "build", "--out", site], { cwd: clone() })).toMatchObject({ exitCode: 0 });
   expect(readFileSync(join(site, "servers/notes/index.html"), "utf8")).toContain("forget");
 
   // The server needs a helper, which can be taken away and brought back.

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { execa } from "execa";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { BIN, codesOf, hiveMcpJson } from "../support/cli.ts";
-import { tempFolder, writeFiles } from "../support/folders.ts";
+import { distantFolder, readJson, tempFolder, writeFiles } from "../support/folders.ts";
 import { manifestOf, tempRegistry } from "../support/registry.ts";
 
 const MANIFESTS = [manifestOf("notes"), manifestOf("tickets")];
@@ -27,7 +27,7 @@ function digests(folder) {
 }
 
 const first = tempRegistry(MANIFESTS);
-const second = join(tempFolder(), "a folder/天气");
+const second = join(distantFolder(), "a folder/C# 100%/天气");
 let results;
 beforeAll(async () => {
   results = await Promise.all([
@@ -90,6 +90,19 @@ describe("the build", () => {
       expect(codesOf((await build(first, "--out", out)).findings)).toEqual(["BUILD_FOLDER_IN_USE"]);
     }
     expect(readFileSync(join(folder, "index.html"), "utf8")).toBe("mine");
+  });
+
+  it("names the cause when the package's own path is one that Astro cannot read", async () => {
+    const copy = join(tempFolder(), "C#");
+    for (const name of readJson("package.json").files.filter(existsSync).concat("package.json", "registry")) {
+      cpSync(name, join(copy, name), { recursive: true });
+    }
+    symlinkSync(resolve("node_modules"), join(copy, "node_modules"));
+    const { stderr } = await execa(process.execPath, [join(copy, relative(".", BIN)), "registry", "build"], {
+      cwd: tempRegistry(),
+      reject: false,
+    });
+    expect(stderr).toContain(`Fix: Move "${copy}/" to a path with no "#"`);
   });
 
   it.each(["example.com/mcp", "https://example.com/?a=1"])("refuses the address %s", async (address) => {

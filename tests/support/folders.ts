@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { afterAll } from "vitest";
 
 const made = [];
@@ -19,9 +19,14 @@ export function writeFiles(folder, files) {
 }
 
 /** A folder with these files, which is removed after the test file. */
-export function tempFolder(files = {}) {
-  made.push(realpathSync(mkdtempSync(join(tmpdir(), "hive-test-"))));
+export function tempFolder(files = {}, parent = tmpdir()) {
+  made.push(realpathSync(mkdtempSync(join(parent, "hive-test-"))));
   return writeFiles(made.at(-1), files);
 }
+
+const topOf = (path) => realpathSync(path).split(sep)[1];
+
+/** A folder whose path has nothing in common with the project's, wherever that is checked out. */
+export const distantFolder = () => tempFolder({}, topOf(tmpdir()) === topOf(".") ? "/var/tmp" : tmpdir());
 
 export const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { error, FindingError } from "../../findings/finding.ts";
+import { quoted } from "../../findings/text.ts";
 import { packageRoot } from "../../formats/package-root.node.ts";
 import type { Staging } from "./output.ts";
 
@@ -18,6 +19,7 @@ export interface Renderer {
 /** Nearly all that a page allocates dies with it, and more room for that means fewer collections. */
 const ROOMY_HEAP = ["--max-semi-space-size=64", "--initial-old-space-size=512"];
 const CONFIG = "astro.config.mjs";
+const URL_SYNTAX = /[#?%]/;
 const INHERITED = ["PATH", "HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "TMPDIR", "TEMP"];
 
 export function startRenderer({ work, site }: Staging, siteUrl: string): Renderer {
@@ -69,7 +71,9 @@ const renderingFailed = (detail: string | undefined): FindingError =>
     error("BUILD_FAILED", {
       what: "The pages could not be rendered",
       why: "Nothing was published, and the last build is as it was.",
-      fix: "Check the free disk space and memory. If that is not the cause, report it with this output.",
+      fix: URL_SYNTAX.test(packageRoot)
+        ? `Move ${quoted(packageRoot)} to a path with no "#", "?" or "%": Astro reads its sources' paths as URLs.`
+        : "Check the free disk space and memory. If that is not the cause, report it with this output.",
       detail,
     }),
   );
