@@ -4,12 +4,11 @@ import { launchDigest } from "../src/catalog/launch-digest.ts";
 import { isError } from "../src/findings/finding.ts";
 import { timestamp } from "../src/formats/json-value.ts";
 import { layout } from "../src/formats/layout.ts";
+import { DAY_MS } from "../src/formats/time.ts";
 import type { Contract, HealthRun, Manifest } from "../src/formats/types.ts";
 import { launchedPackage } from "../src/launch/blocks.ts";
 import { checkManifestText } from "../src/manifest/check.ts";
 import { type CorpusServer, corpusServers, writeRegistry, writeScratchJson } from "./corpus.ts";
-
-const DAY_MS = 86_400_000;
 
 /** The same entry under a name and a package of its own. */
 function renamed(manifest: Manifest, suffix: string): Manifest {

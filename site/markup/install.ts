@@ -1,13 +1,14 @@
 // How to add servers to each client: on a server's page, and in the stack builder.
+
 import { html, raw } from "hono/html";
 import { CLIENT_IDS, type ClientId, clientLabel } from "../../src/clients/clients.ts";
 import type { Note } from "../../src/clients/notes.ts";
 import { shownConfigPaths } from "../../src/clients/paths.ts";
-import { blank } from "../../src/clients/slots.ts";
 import { buildSnippet, type Snippet } from "../../src/clients/snippet.ts";
 import { explanationOf } from "../../src/findings/print.ts";
 import { printable } from "../../src/findings/text.ts";
 import type { IndexEntry } from "../../src/formats/types.ts";
+import { blank } from "../../src/launch/placeholders.ts";
 import type { Markup } from "./card.ts";
 import { codeBlock } from "./code.ts";
 import { ownIndex } from "./own-index.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { didYouMean } from "../findings/did-you-mean.ts";
-import { type Finding, FindingError, isError, usageError } from "../findings/finding.ts";
+import { type Finding, findingsOf, isError, usageError } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import { layout } from "../formats/layout.ts";
 import { entryNames } from "../formats/registry-folder.node.ts";
@@ -28,8 +28,7 @@ export function readEntries(root: string, names: string[]): { entries: Entry[]; 
       if (entry.manifest.name === name) entries.push(entry);
       else findings.push(...validateEntries({ root, names: [name], now: new Date() }).findings.filter(isError));
     } catch (cause) {
-      if (!(cause instanceof FindingError)) throw cause;
-      findings.push(...cause.findings);
+      findings.push(...findingsOf(cause));
     }
   }
   return { entries, findings };

@@ -1,12 +1,10 @@
 import { diffTools } from "../contract/diff.ts";
 import { toolDigest, toolsDigest } from "../contract/digest.node.ts";
+import { dayOf } from "../formats/time.ts";
 import type { Contract, Health, History, Manifest, Release } from "../formats/types.ts";
 import { pinManifest } from "../launch/pin.ts";
 
 const KEPT_DAYS = 90;
-const DAY_MS = 86_400_000;
-
-const dayOf = (time: string | Date): number => Math.floor(new Date(time).getTime() / DAY_MS);
 
 export interface Run {
   at: string;

@@ -45,7 +45,7 @@ export function printOutcome(outcome: Outcome, { json }: CommonOptions): void {
   if (outcome.failed) process.exitCode = 1;
 }
 
-function findingsOf(cause: unknown): Finding[] {
+function explained(cause: unknown): Finding[] {
   if (cause instanceof FindingError) return cause.findings;
   const what = messageOf(cause);
   if (cause instanceof Error && "syscall" in cause) {
@@ -57,7 +57,7 @@ function findingsOf(cause: unknown): Finding[] {
 }
 
 export function printFailure(cause: unknown, options: CommonOptions): void {
-  const findings = findingsOf(cause);
+  const findings = explained(cause);
   if (options.json) printOutcome({ json: { findings }, text: () => "" }, options);
   else progress(formatFindings(findings));
   process.exitCode = findings.some(({ code }) => code === "USAGE") ? 2 : 1;

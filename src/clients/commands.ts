@@ -1,8 +1,9 @@
 import type { OperatingSystem } from "../formats/types.ts";
+import { blank } from "../launch/placeholders.ts";
 import type { ProcessLaunch } from "../launch/resolve.ts";
 import { shellLine } from "../launch/shell.ts";
 import type { ServerConfig } from "./server-config.ts";
-import { blank, fillSlots } from "./slots.ts";
+import { fillSlots } from "./slots.ts";
 import { powerShellLine } from "./windows.ts";
 
 export const typedLine = (words: readonly string[], os: OperatingSystem): string =>

@@ -2,9 +2,9 @@ import { type Finding, warning } from "../findings/finding.ts";
 import { listed, oneLine, quoted } from "../findings/text.ts";
 import type { Credential, IndexEntry, OperatingSystem } from "../formats/types.ts";
 import { isRequired } from "../launch/credentials.ts";
+import { blank } from "../launch/placeholders.ts";
 import { startLine } from "./commands.ts";
 import type { Delivery, ServerConfig } from "./server-config.ts";
-import { blank } from "./slots.ts";
 
 /** Something that the user must do or know. It holds a contributor's text, so show it as text. */
 export interface Note {

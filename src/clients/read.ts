@@ -3,6 +3,7 @@ import { quoted } from "../findings/text.ts";
 import { isObject, mapValues, valueAt } from "../formats/json-value.ts";
 import type { Transport } from "../formats/types.ts";
 import { type Block, type Launchable, TRANSPORTS } from "../launch/blocks.ts";
+import { transportOfUrl } from "../launch/urls.ts";
 import { CONFIG_CLIENTS } from "./clients.ts";
 import { type Config, parseConfig } from "./config-text.ts";
 import { type References, referencesIn } from "./references.ts";
@@ -68,9 +69,6 @@ function remoteBlock(entry: Config, references: References): Block | undefined {
   };
   return { url: references.inText(url), headers };
 }
-
-/** The transport that an address implies, where none is stated. */
-export const transportOfUrl = (url = ""): Transport => (/\/sse\/?(\?|$)/.test(url) ? "sse" : "http");
 
 function launchIn(entry: Config, references: References): [Transport, Block] | undefined {
   const stated = TRANSPORTS.find((transport) => transport === (entry.type ?? entry.transport));

@@ -7,13 +7,13 @@ import { bridgeCommand } from "../launch/bridge.ts";
 import { isRequired, type Values } from "../launch/credentials.ts";
 import { placeholdersIn } from "../launch/placeholders.ts";
 import { type Launch, type NetworkLaunch, type ProcessLaunch, resolveLaunch } from "../launch/resolve.ts";
-import { shellLine } from "../launch/shell.ts";
+import { commandLine } from "../launch/shell.ts";
 import type { ConfigClient } from "./clients.ts";
 import { fillSlots, slot, slotsIn } from "./slots.ts";
 
 /** The way round for a server that a client's config cannot hold. */
 export const throughHub = (name: string): string =>
-  `Run \`${shellLine(["hive-mcp", "install", name])}\`, and give the client \`hive-mcp serve\` as its server.`;
+  `Run \`${commandLine("install", name)}\`, and give the client \`hive-mcp serve\` as its server.`;
 
 /** The transport that asks the least of the user, the preferred one among equals. */
 function easiestTransport(server: Launchable, client: ConfigClient, preferred: Transport): Transport {

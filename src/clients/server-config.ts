@@ -4,11 +4,12 @@ import { own } from "../formats/json-value.ts";
 import type { Credential, OperatingSystem } from "../formats/types.ts";
 import type { Launchable } from "../launch/blocks.ts";
 import { isSecret } from "../launch/credentials.ts";
+import { blank } from "../launch/placeholders.ts";
 import type { Launch, ProcessLaunch } from "../launch/resolve.ts";
 import { CONFIG_CLIENTS, type ConfigClient, type ConfigClientId } from "./clients.ts";
 import { type ClientEntry, type Connection, codexCanSend, codexEntry, jsonEntry } from "./entries.ts";
 import { bridged, type LaunchWishes, launchWithSlots, throughHub } from "./route.ts";
-import { blank, fillSlots, slotsIn } from "./slots.ts";
+import { fillSlots, slotsIn } from "./slots.ts";
 import { forWindows } from "./windows.ts";
 
 /** How a credential reaches the server. `written` covers a default too. */

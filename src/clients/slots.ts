@@ -13,5 +13,3 @@ export const fillSlots = (text: string, write: (variable: string) => string): st
 
 /** The variable, when the text is its slot and nothing else. */
 export const soleSlot = (text: string): string | undefined => slotsIn(text).find((name) => slot(name) === text);
-
-export { blank } from "../launch/placeholders.ts";

@@ -1,5 +1,5 @@
 import { stringify as toToml } from "smol-toml";
-import { error, type Finding, FindingError } from "../findings/finding.ts";
+import { error, type Finding, findingsOf } from "../findings/finding.ts";
 import { oneLine, quoted } from "../findings/text.ts";
 import type { IndexEntry, OperatingSystem } from "../formats/types.ts";
 import { nativeEntry } from "../launch/published.ts";
@@ -61,8 +61,7 @@ function configSnippet(entries: IndexEntry[], id: ConfigClientId, os: OperatingS
       configs.push(config);
       notes.push(...configNotes(config, client.label, os), ...entryNotes(entry));
     } catch (cause) {
-      if (!(cause instanceof FindingError)) throw cause;
-      findings.push(...cause.findings);
+      findings.push(...findingsOf(cause));
     }
   }
   findings.push(...sharedVariableWarnings(configs));

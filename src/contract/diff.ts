@@ -43,6 +43,12 @@ function diffNamesakes(old: AnyTool[], now: AnyTool[], diffPair: (old: AnyTool, 
   return [{ bump: "major", text, before: before.join("\n"), after: after.join("\n") }];
 }
 
+/** For lists whose schemas or wording are not to be compared. */
+export function diffNames(before: ToolList, after: ToolList): ToolDiff {
+  const namesOnly = (list: ToolList): ToolList => ({ tools: [...byName(list).keys()].map((name) => ({ name })) });
+  return diffTools(namesOnly(before), namesOnly(after));
+}
+
 /** Names every change from one tool list to another, and how far the version must move for it. */
 export function diffTools(before: ToolList, after: ToolList): ToolDiff {
   const [oldTools, newTools] = [byName(before), byName(after)];

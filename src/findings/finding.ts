@@ -39,6 +39,8 @@ function finding(severity: Finding["severity"], code: Code, parts: FindingParts)
 
 export const error = (code: Code, parts: FindingParts): Finding => finding("error", code, parts);
 export const warning = (code: Code, parts: FindingParts): Finding => finding("warning", code, parts);
+export const asWarning = (finding: Finding): Finding => ({ ...finding, severity: "warning" });
+
 export const isError = ({ severity }: Finding): boolean => severity === "error";
 export const hasErrors = (findings: readonly Finding[]): boolean => findings.some(isError);
 
@@ -51,6 +53,12 @@ export class FindingError extends Error {
     super(all.map(({ what }) => what).join("; "));
     this.findings = all;
   }
+}
+
+/** For a `catch` that goes on after a refusal. Anything else is a fault, and is thrown on. */
+export function findingsOf(cause: unknown): Finding[] {
+  if (cause instanceof FindingError) return cause.findings;
+  throw cause;
 }
 
 export const messageOf = (cause: unknown): string => (cause instanceof Error ? cause.message : String(cause));

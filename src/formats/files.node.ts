@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { error, FindingError, messageOf } from "../findings/finding.ts";
+import { error, FindingError, findingsOf, messageOf } from "../findings/finding.ts";
 import { type JsonDocument, locate, parseJsonDocument } from "./json-document.ts";
 import { toJsonText } from "./json-value.ts";
 import { LIMITS, tooLarge } from "./limits.ts";
@@ -52,8 +52,7 @@ export function readJsonDocument(path: string, maxBytes?: number): JsonDocument 
   try {
     return parseJsonDocument(readTextFile(path, maxBytes), file);
   } catch (cause) {
-    if (!(cause instanceof FindingError)) throw cause;
-    return { file, text: "", value: undefined, findings: cause.findings };
+    return { file, text: "", value: undefined, findings: findingsOf(cause) };
   }
 }
 

@@ -1,7 +1,8 @@
 import { FindingError } from "../findings/finding.ts";
 import { isRequired } from "../launch/credentials.ts";
-import { commandLine, indexFlag } from "../local/command-line.ts";
+import { commandLine } from "../launch/shell.ts";
 import { loadIndex } from "../local/index/source.ts";
+import { indexFlag } from "../local/index-flag.ts";
 import { notListed } from "../local/servers/find.ts";
 import { readInstalled } from "../local/state/installed.ts";
 import type { Search } from "../search/search.ts";

@@ -104,6 +104,16 @@ export function resolveLaunch(manifest: Launchable, choices: LaunchChoices = {})
   };
 }
 
+/** The launch with `{ENV_VAR}` wherever a credential goes that `values` lacks, for showing and not for running. */
+export function openLaunch(manifest: Launchable, transport: Transport, values: Values = {}): Launch {
+  const placeholders = (manifest.credentials ?? []).map(({ env_var }) => [env_var, `{${env_var}}`]);
+  return resolveLaunch(manifest, {
+    transport,
+    values: { ...Object.fromEntries(placeholders), ...values },
+    inUrl: String,
+  });
+}
+
 function localUrl(transport: Transport, { path }: Block, port: string): string {
   const origin = transport === "unix" ? "http://localhost" : `http://127.0.0.1:${port}`;
   return origin + (path ?? (transport === "sse" ? "/sse" : "/mcp"));

@@ -1,9 +1,10 @@
 import { counted } from "../findings/text.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../formats/time.ts";
 
 const UNITS = [
-  ["day", 86_400_000],
-  ["hour", 3_600_000],
-  ["minute", 60_000],
+  ["day", DAY_MS],
+  ["hour", HOUR_MS],
+  ["minute", MINUTE_MS],
 ] as const;
 
 /** "3 days ago" */

@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { type Finding, FindingError } from "../findings/finding.ts";
+import { asWarning, type Finding, FindingError, findingsOf } from "../findings/finding.ts";
 import { checkJsonFile } from "../formats/files.node.ts";
 import { validate } from "../formats/generated/mcp_registry.ts";
 import { valueAt } from "../formats/json-value.ts";
 import type { AgentSelection } from "../formats/types.ts";
 import { requireFolder, walkFolders } from "./folder-walk.ts";
 import { withoutNulls } from "./index/shape.ts";
-import { asWarning, findingsOf } from "./refusal.ts";
 
 const SELECTION_FILE = "mcp_registry.json";
 

@@ -5,6 +5,7 @@ import { own } from "../formats/json-value.ts";
 import { layout } from "../formats/layout.ts";
 import { tooLarge } from "../formats/limits.ts";
 import type { SkillEntry } from "../formats/types.ts";
+import { commandLine } from "../launch/shell.ts";
 import { readArchive } from "../skills/archive.ts";
 import { noSuchSkill } from "../skills/collection.ts";
 import { digestOf, isSafePath, readFiles, type SkillFiles, tooManyFiles, unsafeFile } from "../skills/files.ts";
@@ -12,8 +13,8 @@ import type { SkillRule } from "../skills/load.ts";
 import { type Placed, placeSkill } from "../skills/place.ts";
 import { SKILL_LIMITS } from "../skills/skill.ts";
 import { validateSkill } from "../skills/validate.ts";
-import { commandLine, indexFlag } from "./command-line.ts";
 import { bytesBesideIndex, type LoadedIndex, loadIndex } from "./index/source.ts";
+import { indexFlag } from "./index-flag.ts";
 import { installedSkillsFolder } from "./skills-home.ts";
 
 interface Fetched {

@@ -1,11 +1,12 @@
 import { appendFileSync, renameSync, statSync } from "node:fs";
 import { timestamp } from "../formats/json-value.ts";
+import { MEGABYTE } from "../formats/limits.ts";
 import type { SkillResult } from "../skills/run/runner.ts";
 import type { Skill } from "../skills/skill.ts";
 import { statePath } from "./state/home.ts";
 import { makePrivateFolder } from "./state/private-files.ts";
 
-const MAX_LOG_BYTES = 1024 * 1024;
+const MAX_LOG_BYTES = MEGABYTE;
 
 /** An error's text can repeat an input, so only its code is kept. */
 export interface SkillEvent {

@@ -1,13 +1,13 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { basename, dirname, sep } from "node:path";
 import { lintContract } from "../contract/lint.ts";
-import { error, type Finding, FindingError, warning } from "../findings/finding.ts";
+import { error, type Finding, findingsOf, warning } from "../findings/finding.ts";
 import { checkJsonFile, readJsonDocument, readTextFile, shownPath } from "../formats/files.node.ts";
 import { validate as validateContract } from "../formats/generated/contract.ts";
 import { type JsonDocument, locate } from "../formats/json-document.ts";
 import { LIMITS } from "../formats/limits.ts";
 import type { Contract } from "../formats/types.ts";
-import { shellLine } from "../launch/shell.ts";
+import { commandLine } from "../launch/shell.ts";
 import { asRule, checkManifest, placeInManifest } from "./check.ts";
 import type { Entry } from "./entry.node.ts";
 import { contractFindings, toolsFollowContract } from "./rules/contract.ts";
@@ -36,8 +36,7 @@ function unreadable(path: string): Finding[] {
     readTextFile(path);
     return [];
   } catch (cause) {
-    if (cause instanceof FindingError) return cause.findings;
-    throw cause;
+    return findingsOf(cause);
   }
 }
 
@@ -90,7 +89,7 @@ export function checkEntry(manifestPath: string, context: RuleContext): EntryChe
 }
 
 function addContract(entry: Entry, now: Date): Finding[] {
-  const rerecord = shellLine(["hive-mcp", "test", shownPath(entry.folder), "--write"]);
+  const rerecord = commandLine("test", shownPath(entry.folder), "--write");
   const document = checkJsonFile(`${entry.folder}${sep}contract.json`, validateContract, LIMITS.toolFileBytes);
   const faults = document.findings;
   if (faults.length > 0)

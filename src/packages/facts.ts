@@ -1,5 +1,6 @@
 import { byCodeUnit } from "../findings/text.ts";
 import { timestamp } from "../formats/json-value.ts";
+import type { Advisory } from "../formats/types.ts";
 import type { Ecosystem } from "../launch/package-spec.ts";
 import type { Unavailable } from "./unreachable.ts";
 
@@ -68,3 +69,5 @@ export function publicationTime(time: unknown): string | undefined {
 
 export const byPublication = (a: PackageRelease, b: PackageRelease): number =>
   byCodeUnit(a.publishedAt ?? "", b.publishedAt ?? "");
+
+export const isMalware = ({ id }: Advisory): boolean => id.startsWith("MAL-");

@@ -2,6 +2,7 @@ import { unescape as percentDecode } from "node:querystring";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../findings/finding.ts";
 import { withCommas } from "../findings/text.ts";
+import { MEGABYTE } from "../formats/limits.ts";
 import { rootCause, UnreachableError } from "./unreachable.ts";
 
 export interface HttpOptions {
@@ -35,7 +36,7 @@ const RETRIES = 2;
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 5000;
 /** The metadata of an npm package with thousands of releases runs to tens of megabytes. */
-const MAX_BYTES = 128 * 1024 * 1024;
+const MAX_BYTES = 128 * MEGABYTE;
 
 /**
  * A `fetch` that refuses a loopback, private or link-local address, after redirects and DNS too: the `rootCause`

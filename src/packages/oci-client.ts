@@ -1,4 +1,6 @@
 import * as z from "zod/mini";
+import { MEGABYTE } from "../formats/limits.ts";
+import { isLoopbackHost } from "../launch/urls.ts";
 import { type HttpOptions, type Reply, request } from "./http.ts";
 import { jsonOf, looseText, unexpected } from "./reply.ts";
 
@@ -9,14 +11,14 @@ const MANIFEST_TYPES = [
   "application/vnd.docker.distribution.manifest.v2+json",
 ].join(", ");
 
-const MAX_BYTES = 4 * 1024 * 1024;
+const MAX_BYTES = 4 * MEGABYTE;
 
 /** The API address of an image's repository, by Docker's rules for names. */
 export function repositoryApi(image: string): string {
   const [, named, path = ""] = /^(?:([^/]*[.:][^/]*|localhost)\/)?(.*)$/.exec(image) ?? [];
   if (!named || /^(index\.)?docker\.io$/.test(named))
     return `https://registry-1.docker.io/v2/${path.includes("/") ? path : `library/${path}`}`;
-  return `${/^(localhost|127(\.\d+){3})(:|$)/.test(named) ? "http" : "https"}://${named}/v2/${path}`;
+  return `${isLoopbackHost(named.replace(/:\d+$/, "")) ? "http" : "https"}://${named}/v2/${path}`;
 }
 
 export const isRefusal = ({ status }: Reply): boolean => status === 401 || status === 403;

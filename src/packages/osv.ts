@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { byCodeUnit, oneLine, truncate } from "../findings/text.ts";
 import type { Advisory } from "../formats/types.ts";
 import type { Ecosystem } from "../launch/package-spec.ts";
+import { isMalware } from "./facts.ts";
 import { request } from "./http.ts";
 import { below, jsonOf, looseText, type ServiceOptions, trusting, unexpected } from "./reply.ts";
 import { orUnavailable, type Unavailable, UnreachableError } from "./unreachable.ts";
@@ -22,8 +23,6 @@ const Id = z.string().check(z.regex(/^[A-Za-z0-9][A-Za-z0-9._:-]{0,99}$/));
 const Batch = z.object({
   results: z.array(z.object({ vulns: z.optional(z.array(z.object({ id: Id }))), next_page_token: looseText })),
 });
-
-export const isMalware = ({ id }: Advisory): boolean => id.startsWith("MAL-");
 
 const osvAddress = ({ env = process.env }: ServiceOptions): string => env.HIVE_MCP_OSV_URL || "https://api.osv.dev";
 

@@ -9,8 +9,7 @@ export function isPrivateAddress(address: string): boolean {
 
 /** A name in the list stands for every port of that host; `host:port` stands for one. */
 export function isNamedHost(url: URL, hosts: readonly string[]): boolean {
-  const port = url.port || (url.protocol === "https:" ? "443" : "80");
-  return hosts.some((host) => [url.hostname, `${url.hostname}:${port}`].includes(host.toLowerCase()));
+  return hosts.some((host) => [url.hostname, hostOf(url)].includes(host.toLowerCase()));
 }
 
 /** The `host:port` of an address that the operator has configured, for `privateHosts`. */

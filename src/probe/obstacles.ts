@@ -1,12 +1,11 @@
+import { osOf } from "../clients/paths.ts";
 import { error, type Finding } from "../findings/finding.ts";
 import { listed } from "../findings/text.ts";
 import { own } from "../formats/json-value.ts";
-import type { Manifest, OperatingSystem } from "../formats/types.ts";
+import type { Manifest } from "../formats/types.ts";
 import type { Block } from "../launch/blocks.ts";
 import { placeholdersIn } from "../launch/placeholders.ts";
 import { isSandboxed, type ProbeOptions } from "./probe-options.ts";
-
-const SYSTEMS: Record<string, OperatingSystem> = { darwin: "macos", win32: "windows" };
 
 export const notRun = (what: string, fix: string, detail?: string): Finding =>
   error("PROBE_NOT_RUN", { what, why: "Nothing is known about whether it works.", detail, fix });
@@ -29,7 +28,7 @@ export function obstacleTo(manifest: Manifest, options: ProbeOptions): Finding |
     return options.own || options.allowNetwork ? undefined : needsNetwork("The server is remote");
   }
 
-  if (systems && !systems.includes(own(SYSTEMS, process.platform) ?? "linux"))
+  if (systems && !systems.includes(osOf(process.platform)))
     return notRun(`The server runs only on ${listed(systems)}`, "Run `hive-mcp test` there.");
   if (!isSandboxed(options)) return undefined;
   const hasNetwork = manifest.probe?.network && options.allowNetwork;

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Transport } from "@modelcontextprotocol/client";
+import { MEGABYTE } from "../formats/limits.ts";
 import type { Launch, ProcessLaunch } from "../launch/resolve.ts";
 import { addressOf, type LaunchPlan, placeLaunch, privateFolder, removeFolder, untilListening } from "./address.ts";
 import { safeEnvironment } from "./environment.ts";
@@ -10,7 +11,7 @@ import { type Sandbox, spawnSandboxed } from "./sandbox.ts";
 import { stdioChannel } from "./stdio-transport.ts";
 import { keepTail } from "./tail.ts";
 
-const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
+const MAX_MESSAGE_BYTES = 64 * MEGABYTE;
 
 export interface StartOptions extends HttpOptions {
   sandbox?: Sandbox;

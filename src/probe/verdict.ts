@@ -1,4 +1,4 @@
-import { diffTools } from "../contract/diff.ts";
+import { diffNames, diffTools } from "../contract/diff.ts";
 import type { Code } from "../findings/codes.ts";
 import { error, type Finding, warning } from "../findings/finding.ts";
 import { counted, truncate } from "../findings/text.ts";
@@ -82,10 +82,7 @@ export function attribute(
 
 /** Against the record, or with none, against the names in the manifest. */
 export function changesFrom(manifest: Manifest, recorded: Contract | undefined, seen: Contract): ToolChange[] {
-  const names = (tools: { name: string }[]) => ({
-    tools: [...new Set(tools.map(({ name }) => name))].map((name) => ({ name })),
-  });
-  return (recorded ? diffTools(recorded, seen) : diffTools(names(manifest.tools), names(seen.tools))).changes;
+  return (recorded ? diffTools(recorded, seen) : diffNames(manifest, seen)).changes;
 }
 
 export function driftFinding(changes: ToolChange[], isRecorded: boolean): Finding {

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { canonicalJson } from "../contract/canonical.ts";
-import { diffTools } from "../contract/diff.ts";
+import { diffNames, diffTools } from "../contract/diff.ts";
+import { digestOf } from "../contract/digest.node.ts";
 import { hasErrors } from "../findings/finding.ts";
-import type { Bump, Contract, Credential, Manifest, Probe, ToolChange } from "../formats/types.ts";
+import type { Contract, Credential, Manifest, Probe, ToolChange } from "../formats/types.ts";
 import { blocksOf, launchedPackage } from "../launch/blocks.ts";
 import { isRequired } from "../launch/credentials.ts";
 import { packageIdentity } from "../launch/package-spec.ts";
@@ -31,7 +31,7 @@ export function launchOf(manifest: Manifest): unknown {
 /** Names all that a probe's result depends on, so that it is never taken for another state of the entry. */
 export function probeSubject({ manifest, contract }: EntryState): string {
   const subject = [launchOf(manifest), toolNames(manifest), contract && { ...contract, $schema: undefined }];
-  return createHash("sha256").update(canonicalJson(subject)).digest("hex");
+  return digestOf(subject);
 }
 
 /** A withdrawn entry is never started, and nor is one that validation refuses. */
@@ -72,11 +72,7 @@ function listedChanges(entry: ReadableEntry): ToolChange[] {
   const { before, after } = entry;
   const listing = listingAfter(entry);
   if (before?.contract && listing) return diffTools(before.contract, listing).changes;
-  const old = before ? toolNames(before.contract ?? before.manifest) : [];
-  const current = toolNames(listing ?? after.manifest);
-  const only = (these: string[], those: string[], kind: "added" | "removed", bump: Bump): ToolChange[] =>
-    these.filter((tool) => !those.includes(tool)).map((tool) => ({ tool, kind, bump, text: `tool ${kind}` }));
-  return [...only(old, current, "removed", "major"), ...only(current, old, "added", "minor")];
+  return diffNames(before?.contract ?? before?.manifest ?? { tools: [] }, listing ?? after.manifest).changes;
 }
 
 /** The index publishes the manifest's wording of a tool, so a change to that is shown too, once. */

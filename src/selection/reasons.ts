@@ -1,7 +1,7 @@
 import { type Finding, warning } from "../findings/finding.ts";
 import { counted, listed, quoted } from "../findings/text.ts";
 import type { AgentSelection } from "../formats/types.ts";
-import { shellLine } from "../launch/shell.ts";
+import { commandLine } from "../launch/shell.ts";
 
 /** Why an agent does not get a server. `what` and `fix` are fit to show. */
 export interface SkippedServer {
@@ -11,13 +11,11 @@ export interface SkippedServer {
   fix: string;
 }
 
-const command = (...words: string[]): string => shellLine(["hive-mcp", ...words]);
-
 export const notInstalled = (name: string, version: string | undefined): SkippedServer => ({
   name,
   reason: "not_installed",
   what: `${quoted(name)} is not installed`,
-  fix: command("install", name, ...(version ? ["--version", version] : [])),
+  fix: commandLine("install", name, ...(version ? ["--version", version] : [])),
 });
 
 export const excluded = (name: string): SkippedServer => ({
@@ -45,14 +43,14 @@ export const disabled = (name: string): SkippedServer => ({
   name,
   reason: "disabled",
   what: `${quoted(name)} is disabled`,
-  fix: command("enable", name),
+  fix: commandLine("enable", name),
 });
 
 export const withdrawn = (name: string, reason: string): SkippedServer => ({
   name,
   reason: "withdrawn",
   what: `${quoted(name)} was withdrawn from the registry: ${quoted(reason)}`,
-  fix: command("remove", name),
+  fix: commandLine("remove", name),
 });
 
 export function otherVersion(name: string, wanted: string, installed: string | undefined): SkippedServer {
@@ -61,7 +59,7 @@ export function otherVersion(name: string, wanted: string, installed: string | u
     name,
     reason: "version",
     what: `${asked}, and ${installed ? `${installed} is installed` : "the installed one has no version"}`,
-    fix: installed ? command("install", name, "--version", wanted) : `Take ${quoted(name)} out of "versions".`,
+    fix: installed ? commandLine("install", name, "--version", wanted) : `Take ${quoted(name)} out of "versions".`,
   };
 }
 

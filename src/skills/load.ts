@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { error, type Finding, FindingError, hasErrors } from "../findings/finding.ts";
+import { error, type Finding, findingsOf, hasErrors } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import { readTextFile, shownPath } from "../formats/files.node.ts";
 import { validate } from "../formats/generated/skill.ts";
@@ -74,7 +74,6 @@ export function loadSkill(folder: string, rules: SkillRule[] = []): SkillCheck {
   try {
     return check(folder, rules);
   } catch (cause) {
-    if (cause instanceof FindingError) return { findings: cause.findings };
-    throw cause;
+    return { findings: findingsOf(cause) };
   }
 }

@@ -1,9 +1,10 @@
 import { json } from "node:stream/consumers";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { lookUpDownloads } from "../../src/packages/downloads.ts";
+import { isMalware } from "../../src/packages/facts.ts";
 import { lookUpPackage } from "../../src/packages/lookup.ts";
 import { publicNpmApi } from "../../src/packages/npm-config.ts";
-import { isMalware, lookUpAdvisories } from "../../src/packages/osv.ts";
+import { lookUpAdvisories } from "../../src/packages/osv.ts";
 import { ownershipOf, ownsRepository } from "../../src/packages/ownership.ts";
 import { pythonIndexes } from "../../src/packages/python-indexes.ts";
 import { repositoryAddress } from "../../src/packages/repository.ts";

@@ -215,7 +215,7 @@ describe("an image", () => {
   }
 
   it("is pulled by its digest, and run with no network, privilege or folder of the machine", async () => {
-    const { contract, image, calls } = await withDocker(`[ $1 != run ] || exec node ${FIXTURE}`, (manifest, host) =>
+    const { contract, image, calls } = await withDocker(`[ $1 != run ] || exec node "${FIXTURE}"`, (manifest, host) =>
       probe(manifest, { privateHosts: [host] }),
     );
     expect(contract.package).toMatchObject({ ecosystem: "docker", version: "1.0", digest: DIGEST });

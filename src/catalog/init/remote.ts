@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { usageError } from "../../findings/finding.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
+import { transportOfUrl } from "../../launch/urls.ts";
 import { blankDraft, type Draft } from "./draft.ts";
 import { variableName } from "./naming.ts";
 
@@ -28,5 +29,5 @@ export function draftFromUrl(address: string, headerLines: string[] = []): Draft
     throw usageError("A value of --header has no name", 'Write --header "Authorization: Bearer {API_TOKEN}".');
   });
   const block = { url, ...(headers.length > 0 && { headers: Object.fromEntries(headers) }) };
-  return { ...blankDraft, transport: /\/sse\/?(\?|$)/.test(url) ? "sse" : "http", block, values };
+  return { ...blankDraft, transport: transportOfUrl(url), block, values };
 }

@@ -1,5 +1,6 @@
 import { byCodeUnit } from "../../findings/text.ts";
 import type { RegistrySettings } from "../../formats/settings.ts";
+import { DAY_MS } from "../../formats/time.ts";
 import type { DownloadCount, Taxonomy } from "../../formats/types.ts";
 import { passRate } from "../history.ts";
 import type { Catalog } from "../load.ts";
@@ -28,7 +29,7 @@ export interface Highlight {
 
 const PERIODS = [30, 60, 90];
 const HIGHLIGHTS = 6;
-const WEEK = 7 * 24 * 3600 * 1000;
+const WEEK = 7 * DAY_MS;
 /** Below this many downloads a week, growth is noise. */
 const TREND_FLOOR = 100;
 

@@ -6,7 +6,7 @@ import { isRequired, isSecret } from "../../launch/credentials.ts";
 import { type PackageCommand, packageCommandOf } from "../../launch/package-command.ts";
 import { formatPackageSpec } from "../../launch/package-spec.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
-import { type Launch, resolveLaunch } from "../../launch/resolve.ts";
+import { type Launch, openLaunch } from "../../launch/resolve.ts";
 
 const SCHEMA = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
 const TEXT_LIMIT = 100;
@@ -47,12 +47,6 @@ function uri(link: string): string | undefined {
   const { origin, pathname, search, hash } = new URL(link);
   const strict = (part: string) => part.replace(/[^\w!$&'()*+,./:;=?@~%-]|%(?![\da-f]{2})/gi, encodeURIComponent);
   return origin + strict(pathname + search) + (hash && `#${strict(hash.slice(1))}`);
-}
-
-/** The launch with each credential left as `{ENV_VAR}`, which is that format's placeholder too. */
-function openLaunch(manifest: Manifest, transport: Transport): Launch {
-  const values = Object.fromEntries((manifest.credentials ?? []).map(({ env_var }) => [env_var, `{${env_var}}`]));
-  return resolveLaunch(manifest, { transport, values, inUrl: (value) => value });
 }
 
 const inputOf = (credential: Credential) => ({

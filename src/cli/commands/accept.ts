@@ -1,7 +1,7 @@
 import { formatDiff } from "../../contract/diff-text.ts";
 import { error, FindingError } from "../../findings/finding.ts";
 import { counted, quoted } from "../../findings/text.ts";
-import { commandLine } from "../../local/command-line.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { hiddenInstructions } from "../../local/install/agree.ts";
 import { driftOf } from "../../local/running/drift.ts";
 import { obstaclesTo } from "../../local/running/health.ts";

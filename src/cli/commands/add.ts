@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { split } from "shlex";
-import { transportOfUrl } from "../../clients/read.ts";
 import { FindingError, usageError } from "../../findings/finding.ts";
 import type { Transport } from "../../formats/types.ts";
-import { commandLine } from "../../local/command-line.ts";
+import { commandLine } from "../../launch/shell.ts";
+import { transportOfUrl } from "../../launch/urls.ts";
 import {
   ownManifest,
   ownServerFindings,

@@ -1,8 +1,8 @@
-import { type Finding, usageError } from "../../findings/finding.ts";
+import { asWarning, type Finding, findingsOf, usageError } from "../../findings/finding.ts";
 import { counted } from "../../findings/text.ts";
+import { isLoopbackHost } from "../../launch/urls.ts";
 import { moveToIndex } from "../../local/index/move.ts";
 import { loadIndex } from "../../local/index/source.ts";
-import { asWarning, findingsOf } from "../../local/refusal.ts";
 import {
   configuredIndex,
   indexAddress,
@@ -26,7 +26,7 @@ export interface IndexOptions {
 }
 
 const isSafeForToken = (address: string): boolean =>
-  /^https:/i.test(address) || (isUrl(address) && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(address).hostname));
+  /^https:/i.test(address) || (isUrl(address) && isLoopbackHost(new URL(address).hostname));
 
 async function tokenFor(address: string): Promise<string> {
   if (!isSafeForToken(address))

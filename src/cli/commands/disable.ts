@@ -1,5 +1,5 @@
+import { commandLine } from "../../launch/shell.ts";
 import { clientRecords } from "../../local/clients/records.ts";
-import { commandLine } from "../../local/command-line.ts";
 import type { Outcome } from "../outcome.ts";
 import { setEnabled } from "./enable.ts";
 

@@ -1,13 +1,12 @@
 import pLimit from "p-limit";
 import coerce from "semver/functions/coerce.js";
-import { hasErrors, usageError } from "../../findings/finding.ts";
+import { asWarning, findingsOf, hasErrors, usageError } from "../../findings/finding.ts";
 import { formatFindings, tallyFindings } from "../../findings/print.ts";
 import { counted, oneLine, truncate } from "../../findings/text.ts";
 import { type DiagnosisOptions, diagnose } from "../../local/doctor/diagnose.ts";
 import { privacyFindings } from "../../local/doctor/machine.ts";
 import { notedHiveVersion } from "../../local/doctor/versions.ts";
 import { renewIndex } from "../../local/index/renew.ts";
-import { asWarning, findingsOf } from "../../local/refusal.ts";
 import { STARTS_AT_ONCE } from "../../local/running/health.ts";
 import { settleServers } from "../../local/servers/edit.ts";
 import { requireServers } from "../../local/servers/find.ts";

@@ -1,14 +1,14 @@
-import { type Finding, FindingError } from "../../findings/finding.ts";
+import { asWarning, type Finding, FindingError } from "../../findings/finding.ts";
 import { counted, firstSentence, oneLine, truncate } from "../../findings/text.ts";
 import { shownPath } from "../../formats/files.node.ts";
 import { own } from "../../formats/json-value.ts";
 import { isRequired } from "../../launch/credentials.ts";
 import { nativeEntry } from "../../launch/published.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { ago } from "../../local/age.ts";
 import { clientRecords } from "../../local/clients/records.ts";
-import { commandLine, indexFlag } from "../../local/command-line.ts";
 import { loadIndex } from "../../local/index/source.ts";
-import { asWarning } from "../../local/refusal.ts";
+import { indexFlag } from "../../local/index-flag.ts";
 import { notListed } from "../../local/servers/find.ts";
 import { withoutSecrets } from "../../local/servers/secrets.ts";
 import {

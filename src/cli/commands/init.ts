@@ -9,7 +9,7 @@ import { FindingError, usageError } from "../../findings/finding.ts";
 import { counted, listed } from "../../findings/text.ts";
 import { shownPath } from "../../formats/files.node.ts";
 import { findRegistryRoot, requireRegistryRoot } from "../../formats/registry-folder.node.ts";
-import { shellLine } from "../../launch/shell.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { type Outcome, progress, withFindings } from "../outcome.ts";
 import { parseVariable } from "./test.ts";
 
@@ -55,7 +55,7 @@ function closing({ folder, files, contract }: NewEntry): string {
   return [
     `Wrote ${listed(files)}${seen ? `, with ${seen}` : ""}.`,
     'Read the manifest: improve its description, and set "security_sensitive" and "untrusted_output" where they apply.',
-    `Then check it: ${shellLine(["hive-mcp", "validate", shownPath(folder)])}`,
+    `Then check it: ${commandLine("validate", shownPath(folder))}`,
   ].join("\n");
 }
 

@@ -1,15 +1,14 @@
 import type { ClientId } from "../../clients/clients.ts";
-import { type Finding, FindingError, hasErrors, usageError } from "../../findings/finding.ts";
+import { type Finding, FindingError, findingsOf, hasErrors, usageError } from "../../findings/finding.ts";
 import { counted } from "../../findings/text.ts";
 import type { IndexEntry } from "../../formats/types.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { addToClient, type ClientChange, planClientEntry, refreshClients } from "../../local/clients/entries.ts";
 import { describeChange } from "../../local/clients/report.ts";
-import { commandLine } from "../../local/command-line.ts";
 import { type LoadedIndex, loadIndex } from "../../local/index/source.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
 import { type InstallJob, installRelease } from "../../local/install/install.ts";
 import { entriesNamed, type InstallChoices, planInstall, settingsFor } from "../../local/install/plan.ts";
-import { findingsOf } from "../../local/refusal.ts";
 import { misspeltSettings } from "../../local/servers/settings.ts";
 import { standingFindings } from "../../local/servers/standing.ts";
 import { terminalDialogue } from "../dialogue.ts";

@@ -1,9 +1,9 @@
 import type { ClientId } from "../../clients/clients.ts";
 import { usageError } from "../../findings/finding.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { removeFromClients } from "../../local/clients/entries.ts";
 import { clientRecords } from "../../local/clients/records.ts";
 import { describeChange } from "../../local/clients/report.ts";
-import { commandLine } from "../../local/command-line.ts";
 import { requireEntries } from "../../local/servers/find.ts";
 import { removeServers } from "../../local/servers/remove.ts";
 import { readInstalled } from "../../local/state/installed.ts";

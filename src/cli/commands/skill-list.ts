@@ -1,3 +1,4 @@
+import { asWarning } from "../../findings/finding.ts";
 import { firstSentence, truncate } from "../../findings/text.ts";
 import { readInstalledSkills } from "../../local/skills.ts";
 import { summaryOf } from "../../skills/skill.ts";
@@ -11,9 +12,7 @@ export function run(): Outcome {
     folder: path,
   }));
   // A broken skill does not make the list fail.
-  const findings = installed.failed.flatMap(({ findings }) =>
-    findings.map((found) => ({ ...found, severity: "warning" as const })),
-  );
+  const findings = installed.failed.flatMap(({ findings }) => findings.map(asWarning));
   const rows = skills.map(({ name, version = "", kind, description }) => [
     name,
     version,

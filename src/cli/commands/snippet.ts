@@ -6,7 +6,7 @@ import { error, FindingError, hasErrors } from "../../findings/finding.ts";
 import { formatFindings } from "../../findings/print.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import type { OperatingSystem } from "../../formats/types.ts";
-import { commandLine } from "../../local/command-line.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { loadIndex } from "../../local/index/source.ts";
 import { type CommonOptions, type Outcome, progress } from "../outcome.ts";
 

@@ -1,8 +1,9 @@
 import { usageError } from "../../findings/finding.ts";
 import { formatFindings } from "../../findings/print.ts";
 import { counted, listed, oneLine, printable, quoted, truncate } from "../../findings/text.ts";
-import { commandLine, indexFlag } from "../../local/command-line.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { loadIndex } from "../../local/index/source.ts";
+import { indexFlag } from "../../local/index-flag.ts";
 import { readInstalled } from "../../local/state/installed.ts";
 import { readProject } from "../../local/suggest/project.ts";
 import { type Suggestion, suggestServers } from "../../local/suggest/suggestions.ts";

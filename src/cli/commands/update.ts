@@ -1,13 +1,12 @@
 import type { ToolDiff } from "../../contract/diff.ts";
 import { formatDiff } from "../../contract/diff-text.ts";
-import { type Finding, usageError } from "../../findings/finding.ts";
+import { type Finding, findingsOf, usageError } from "../../findings/finding.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { type ClientChange, refreshClients } from "../../local/clients/entries.ts";
 import { describeChange } from "../../local/clients/report.ts";
-import { commandLine } from "../../local/command-line.ts";
 import { type LoadedIndex, loadIndex } from "../../local/index/source.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
 import { applyUpdate, isNewer, previewUpdate, type Update, wayBack } from "../../local/install/update.ts";
-import { findingsOf } from "../../local/refusal.ts";
 import { editServers, settleServers } from "../../local/servers/edit.ts";
 import { requireServers } from "../../local/servers/find.ts";
 import type { InstalledServer } from "../../local/servers/servers.ts";

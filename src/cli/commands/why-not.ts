@@ -1,9 +1,9 @@
 import { didYouMean } from "../../findings/did-you-mean.ts";
 import { shownPath } from "../../formats/files.node.ts";
 import { missingCredentials } from "../../launch/credentials.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { selectable } from "../../local/agent-servers.ts";
 import { type Agent, readAgent } from "../../local/agents.ts";
-import { commandLine } from "../../local/command-line.ts";
 import { withoutSecrets } from "../../local/servers/secrets.ts";
 import { type InstalledServer, readServers } from "../../local/servers/servers.ts";
 import { setCommand } from "../../local/servers/settings.ts";

@@ -1,5 +1,6 @@
 import { withCommas } from "../../findings/text.ts";
 import { isObject } from "../../formats/json-value.ts";
+import { MEGABYTE } from "../../formats/limits.ts";
 
 import { reparseExactly } from "../../probe/exact-numbers.ts";
 
@@ -31,11 +32,11 @@ export const RPC = {
 };
 
 /** The most that a client may send at once. */
-export const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
+export const MAX_REQUEST_BYTES = 16 * MEGABYTE;
 export const TOO_LARGE = `A request may have ${withCommas(MAX_REQUEST_BYTES)} bytes at most`;
 
 /** A client that has left this much unread gets no more progress, so that a flood cannot fill the hub's memory. */
-export const MAX_UNREAD_BYTES = 1024 * 1024;
+export const MAX_UNREAD_BYTES = MEGABYTE;
 
 /** An error that reaches the client as it is. */
 export class RpcError extends Error {

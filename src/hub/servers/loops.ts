@@ -1,5 +1,7 @@
 // A user can add a hub as one of its own servers, by hand or by importing a client's config.
+
 import { error, FindingError } from "../../findings/finding.ts";
+import { runsHub } from "../../local/servers/runs-hub.ts";
 import type { InstalledServer } from "../../local/servers/servers.ts";
 import type { Params } from "../protocol/messages.ts";
 
@@ -23,7 +25,5 @@ export function refuseLoop(params: Params): void {
 }
 
 /** Every server that hive-mcp starts has `HIVE_MCP_TREE` set. */
-export function wouldStartHubsForEver({ manifest, transport }: InstalledServer): boolean {
-  if (!process.env.HIVE_MCP_TREE || transport !== "stdio") return false;
-  return /hive-mcp(\.\w+)? serve\b/.test([manifest.stdio?.command, ...(manifest.stdio?.args ?? [])].join(" "));
-}
+export const wouldStartHubsForEver = ({ manifest, transport }: InstalledServer): boolean =>
+  Boolean(process.env.HIVE_MCP_TREE) && transport === "stdio" && runsHub(manifest);

@@ -1,5 +1,5 @@
-import { type Finding, FindingError } from "../../findings/finding.ts";
-import { commandLine } from "../../local/command-line.ts";
+import { type Finding, FindingError, findingsOf } from "../../findings/finding.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { type InstalledServer, knownListing, readServers } from "../../local/servers/servers.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
 import type { SourceContext } from "../source.ts";
@@ -34,8 +34,7 @@ function inspect(server: InstalledServer): Pick<PooledServer, "refusal"> & { kno
     if (server.faults.length > 0) throw new FindingError(server.faults);
     return { known: server.entry.enabled ? knownListing(server) : undefined };
   } catch (cause) {
-    if (!(cause instanceof FindingError)) throw cause;
-    const [{ file, what, fix }] = cause.findings as [Finding];
+    const [{ file, what, fix }] = findingsOf(cause) as [Finding];
     return { refusal: { reason: "damaged", what: file ? `${file}: ${what}` : what, fix } };
   }
 }

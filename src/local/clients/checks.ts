@@ -1,11 +1,9 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { CONFIG_CLIENTS } from "../../clients/clients.ts";
-import { error, type Finding, warning } from "../../findings/finding.ts";
+import { error, type Finding, findingsOf, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
-import { shellLine } from "../../launch/shell.ts";
-import { commandLine } from "../command-line.ts";
-import { findingsOf } from "../refusal.ts";
+import { commandLine, shellLine } from "../../launch/shell.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { isStillThere, planEntry } from "./entries.ts";
 import { type ClientRecord, clientRecords } from "./records.ts";

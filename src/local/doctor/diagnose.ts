@@ -1,7 +1,7 @@
+import { asWarning, findingsOf } from "../../findings/finding.ts";
 import { counted, listed } from "../../findings/text.ts";
 import { checkClients } from "../clients/checks.ts";
 import { clientRecords } from "../clients/records.ts";
-import { asWarning, findingsOf } from "../refusal.ts";
 import { checkHealth, type HealthCheck } from "../running/health.ts";
 import { recordHealth } from "../servers/record.ts";
 import { withoutSecrets } from "../servers/secrets.ts";

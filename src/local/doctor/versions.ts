@@ -1,7 +1,7 @@
 import coerce from "semver/functions/coerce.js";
 import { error, warning } from "../../findings/finding.ts";
 import { byCodeUnit, quoted } from "../../findings/text.ts";
-import { commandLine } from "../command-line.ts";
+import { commandLine } from "../../launch/shell.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import type { InstalledEntries } from "../state/installed.ts";
 import { type Check, judged, skipped } from "./check.ts";

@@ -4,6 +4,7 @@ import { error, type Finding, FindingError, messageOf, warning } from "../../fin
 import { parseOrUndefined } from "../../formats/json-document.ts";
 import { layout } from "../../formats/layout.ts";
 import { LIMITS } from "../../formats/limits.ts";
+import { HOUR_MS } from "../../formats/time.ts";
 import { shellLine } from "../../launch/shell.ts";
 import { ago } from "../age.ts";
 import { configuredIndex, indexAddress, isUrl, readConfig, shownAddress } from "../state/config.ts";
@@ -59,7 +60,7 @@ function lastGoodIndex(address: string): StoredIndex | undefined {
 
 /** Whether this time is within the hours for which an index is cached. */
 export function isYoung(time: string): boolean {
-  const hours = (Date.now() - Date.parse(time)) / 3_600_000;
+  const hours = (Date.now() - Date.parse(time)) / HOUR_MS;
   return hours >= 0 && hours < readConfig().refresh_interval_hours;
 }
 

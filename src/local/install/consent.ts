@@ -1,7 +1,7 @@
 import { error, FindingError } from "../../findings/finding.ts";
 import { listed, oneLine, quoted } from "../../findings/text.ts";
 import { own } from "../../formats/json-value.ts";
-import { commandLine } from "../command-line.ts";
+import { commandLine } from "../../launch/shell.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { registryHealth, shownLaunch } from "../servers/summary.ts";
 import { statePath } from "../state/home.ts";

@@ -1,3 +1,4 @@
+import { findingsOf } from "../../findings/finding.ts";
 import { timestamp } from "../../formats/json-value.ts";
 import type { Manifest } from "../../formats/types.ts";
 import { launchedPackage } from "../../launch/blocks.ts";
@@ -10,7 +11,6 @@ import { observe } from "../../probe/observe.ts";
 import { probeLaunch } from "../../probe/probe-launch.ts";
 import { scrubber, scrubJson } from "../../probe/scrub.ts";
 import { makeWorkspace } from "../../probe/workspace.ts";
-import { findingsOf } from "../refusal.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { type KnownListing, packageFolder } from "../state/installation.ts";
 import type { Dialogue } from "./dialogue.ts";

@@ -1,5 +1,5 @@
 import type { Finding } from "../../findings/finding.ts";
-import { asWarning } from "../refusal.ts";
+import { asWarning } from "../../findings/finding.ts";
 import { driftOf, toolsChanged } from "../running/drift.ts";
 import { obstaclesTo } from "../running/health.ts";
 import { visit } from "../running/visit.ts";

@@ -1,20 +1,14 @@
-import { diffTools, type ToolDiff } from "../../contract/diff.ts";
+import { diffNames, diffTools, type ToolDiff } from "../../contract/diff.ts";
 import { formatDiff } from "../../contract/diff-text.ts";
 import { toolsDigest } from "../../contract/digest.node.ts";
 import { type Finding, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
-import { commandLine } from "../command-line.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { storedIndex } from "../index/cache.ts";
 import { contractOf } from "../index/release.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import type { KnownListing } from "../state/installation.ts";
-
-type Names = { tools: readonly { name: string }[] };
-
-const namesOnly = ({ tools }: Names): Names => ({ tools: tools.map(({ name }) => ({ name })) });
-
-export const diffNames = (before: Names, after: Names): ToolDiff => diffTools(namesOnly(before), namesOnly(after));
 
 const UNSEEN_CHANGE: ToolDiff = {
   bump: "patch",

@@ -1,12 +1,11 @@
-import { error, type Finding } from "../../findings/finding.ts";
+import { error, type Finding, findingsOf } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { isSecret } from "../../launch/credentials.ts";
 import type { Launch } from "../../launch/resolve.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { placeLaunch, removeFolder } from "../../probe/address.ts";
 import { type Connection, type ConnectOptions, connect } from "../../probe/connect.ts";
 import { type Listing, listExtras, listTools } from "../../probe/list.ts";
-import { commandLine } from "../command-line.ts";
-import { findingsOf } from "../refusal.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
 import { type InstalledServer, knownListing, runnableManifest, usersLaunch } from "../servers/servers.ts";
 import { setCommand } from "../servers/settings.ts";

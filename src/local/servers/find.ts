@@ -1,7 +1,7 @@
 import { didYouMean } from "../../findings/did-you-mean.ts";
 import { error, type Finding, FindingError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
-import { commandLine } from "../command-line.ts";
+import { commandLine } from "../../launch/shell.ts";
 import type { StoredIndex } from "../index/cache.ts";
 import { type InstalledEntries, type InstalledEntry, readInstalled } from "../state/installed.ts";
 import { type InstalledServer, readServers, serversOf } from "./servers.ts";

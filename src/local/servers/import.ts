@@ -3,10 +3,11 @@ import { type Finding, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Transport } from "../../formats/types.ts";
 import type { Block } from "../../launch/blocks.ts";
-import { commandLine } from "../command-line.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { changeInstalled, type InstalledEntries, type LocalManifest, readInstalled } from "../state/installed.ts";
 import { appendLog } from "../state/log.ts";
 import { type OwnServer, ownServerFindings, putOwnServer, startingIn } from "./own-server.ts";
+import { runsHub } from "./runs-hub.ts";
 import { type InstalledServer, toServer } from "./servers.ts";
 import { unsetCredentials } from "./settings.ts";
 
@@ -30,12 +31,6 @@ function toOwnServer(read: { manifest: LocalManifest; enabled: boolean }, file: 
     settings: { env: part(env, false), headers: part(headers, false) },
     enabled: read.enabled,
   };
-}
-
-/** A hub that had itself among its servers would start itself without end. */
-function runsHub({ stdio }: LocalManifest): boolean {
-  const words = [stdio?.command ?? "", ...(stdio?.args ?? [])];
-  return words.some((word, position) => /(^|[/\\])hive-mcp(\.\w+)?$/.test(word) && words[position + 1] === "serve");
 }
 
 function isSameLaunch({ manifest, transport }: InstalledServer, other: LocalManifest): boolean {

@@ -6,7 +6,7 @@ import { readJsonFile } from "../../formats/files.node.ts";
 import { isObject } from "../../formats/json-value.ts";
 import type { Transport } from "../../formats/types.ts";
 import { type Block, TRANSPORTS } from "../../launch/blocks.ts";
-import { commandLine } from "../command-line.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { usableEntry } from "../index/shape.ts";
 import { absolutePath } from "../state/home.ts";
 import { installationFolder, writeInstallation } from "../state/installation.ts";

@@ -2,6 +2,7 @@ import { redactTokens, redactValues } from "../../findings/tokens.ts";
 import { eachString } from "../../formats/json-value.ts";
 import { isSecret } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
+import { encodeForUrl } from "../../launch/resolve.ts";
 import type { InstalledServer } from "./servers.ts";
 
 /** Hiding `1` or `true` wherever it stands would garble a message and protect nothing. */
@@ -39,9 +40,8 @@ export function secretsOf(server: InstalledServer): string[] {
   });
   found.push(...secretsInWords([...(block?.args ?? []), block?.url ?? "", ...found].map(String)));
   const spellings = found.map(String).flatMap((secret) => {
-    const encoded = encodeURIComponent(secret);
-    const inUrl = encoded.replace(/%2F|%3A/g, decodeURIComponent);
-    return [secret, secret.replace(/^(Bearer|Basic|Token) /i, ""), encoded, inUrl, JSON.stringify(secret).slice(1, -1)];
+    const bare = secret.replace(/^(Bearer|Basic|Token) /i, "");
+    return [secret, bare, encodeURIComponent(secret), encodeForUrl(secret), JSON.stringify(secret).slice(1, -1)];
   });
   const declared = manifest.credentials?.filter(isSecret).map(({ env_var }) => values[env_var]) ?? [];
   // Stars in place of the server's own name would spoil every fix, and give the value away.

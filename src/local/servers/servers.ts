@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { type Finding, FindingError } from "../../findings/finding.ts";
+import { type Finding, FindingError, findingsOf } from "../../findings/finding.ts";
 import type { IndexEntry, Transport } from "../../formats/types.ts";
 import type { Values } from "../../launch/credentials.ts";
 import { nativeEntry } from "../../launch/published.ts";
@@ -8,7 +8,6 @@ import { type Launch, resolveLaunch } from "../../launch/resolve.ts";
 import { directManifest } from "../../probe/direct-launch.ts";
 import { storedIndex, storedIndexPath } from "../index/cache.ts";
 import { usableEntry } from "../index/shape.ts";
-import { findingsOf } from "../refusal.ts";
 import { configuredIndex } from "../state/config.ts";
 import {
   type Installation,

@@ -5,7 +5,7 @@ import { quoted } from "../../findings/text.ts";
 import { mapValues, own } from "../../formats/json-value.ts";
 import type { Credential } from "../../formats/types.ts";
 import { missingCredentials } from "../../launch/credentials.ts";
-import { commandLine } from "../command-line.ts";
+import { commandLine } from "../../launch/shell.ts";
 import { absolutePath } from "../state/home.ts";
 import type { LocalManifest, Overrides } from "../state/installed.ts";
 import { type InstalledServer, withHeaders } from "./servers.ts";

@@ -2,7 +2,8 @@ import { osOf } from "../../clients/paths.ts";
 import { error, type Finding, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import type { Advisory } from "../../formats/types.ts";
-import { commandLine } from "../command-line.ts";
+import { commandLine } from "../../launch/shell.ts";
+import { isMalware } from "../../packages/facts.ts";
 import type { LocalManifest } from "../state/installed.ts";
 
 const replacementOr = ({ deprecated_by }: LocalManifest, otherwise: string): string =>
@@ -36,12 +37,13 @@ export function systemFindings({ name, supported_os }: LocalManifest): Finding[]
 }
 
 export const advisoryFindings = (name: string, advisories: Advisory[], isInstalled: boolean): Finding[] =>
-  advisories.map(({ id, package: affected, version, summary }) => {
-    const isMalware = id.startsWith("MAL-");
-    return (isMalware ? error : warning)("SERVER_ADVISORY", {
-      what: `${quoted(name)} runs ${affected} ${version}, which ${isMalware ? "is malware" : "has an advisory"}: ${id}`,
+  advisories.map((advisory) => {
+    const { id, package: affected, version, summary } = advisory;
+    const mustNotRun = isMalware(advisory);
+    return (mustNotRun ? error : warning)("SERVER_ADVISORY", {
+      what: `${quoted(name)} runs ${affected} ${version}, which ${mustNotRun ? "is malware" : "has an advisory"}: ${id}`,
       why: summary ?? "It is reported in the OSV database.",
-      fix: isMalware
+      fix: mustNotRun
         ? commandLine(isInstalled ? "remove" : "search", name)
         : `${commandLine("update", name)}, once the registry has a mended release`,
     });

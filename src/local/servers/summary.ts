@@ -1,5 +1,5 @@
 import { oneLine } from "../../findings/text.ts";
-import { resolveLaunch } from "../../launch/resolve.ts";
+import { openLaunch } from "../../launch/resolve.ts";
 import { describeLaunch } from "../../launch/shell.ts";
 import { ago } from "../age.ts";
 import type { InstalledServer } from "./servers.ts";
@@ -28,8 +28,7 @@ export function summaryOf({ name, entry, manifest, transport, held, latest, with
 
 /** The entry's own command or URL, with its placeholders where the user's values go. */
 export function shownLaunch({ manifest, transport }: Pick<InstalledServer, "manifest" | "transport">): string {
-  const values = Object.fromEntries((manifest.credentials ?? []).map(({ env_var }) => [env_var, `{${env_var}}`]));
-  return describeLaunch(resolveLaunch(manifest, { transport, values, inUrl: String })).replaceAll("\n", "\\n");
+  return describeLaunch(openLaunch(manifest, transport)).replaceAll("\n", "\\n");
 }
 
 export function registryHealth({ health, last_checked_at }: InstalledServer["manifest"]): string {

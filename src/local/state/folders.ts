@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
+import { DAY_MS } from "../../formats/time.ts";
 import { removeFolder } from "../../probe/address.ts";
 import { isRunning } from "../../probe/is-running.ts";
 import { installationFolder, installationsFolder, packageFolder } from "./installation.ts";
@@ -10,7 +11,7 @@ import { makePrivateFolder } from "./private-files.ts";
 /** Holds the process id of the command that is still filling the folder, or nothing when it is to be removed. */
 const PENDING = "pending";
 /** An `installed.json` that was moved aside for repair may come back, and needs its folders then. */
-const KEEP_UNUSED_MS = 30 * 86_400_000;
+const KEEP_UNUSED_MS = 30 * DAY_MS;
 
 function abandonedFolders(entries: InstalledEntries): string[] {
   const used = new Set([...entries].map(([name, entry]) => installationFolder(name, entry)));

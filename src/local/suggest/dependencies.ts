@@ -1,5 +1,5 @@
 import { parse as parseToml } from "smol-toml";
-import { isObject } from "../../formats/json-value.ts";
+import { isObject, valueAt } from "../../formats/json-value.ts";
 
 /** A kind of file that names a project's dependencies. */
 interface DependencyFile {
@@ -10,8 +10,7 @@ interface DependencyFile {
 
 const keysOf = (table: unknown): string[] => (isObject(table) ? Object.keys(table) : []);
 const valuesOf = (table: unknown): unknown[] => (isObject(table) ? Object.values(table) : []);
-const at = (value: unknown, ...path: string[]): unknown =>
-  path.reduce((table, key) => (isObject(table) ? table[key] : undefined), value);
+const at = (value: unknown, ...path: string[]): unknown => valueAt(value, path);
 const captures = (text: string, pattern: RegExp): string[] =>
   [...text.matchAll(pattern)].map(([, found = ""]) => found);
 

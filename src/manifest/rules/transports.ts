@@ -2,6 +2,7 @@ import { error, type Finding, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { blocksOf } from "../../launch/blocks.ts";
 import { fillTemplate } from "../../launch/placeholders.ts";
+import { isLoopbackHost } from "../../launch/urls.ts";
 import type { Rule } from "./rule.ts";
 
 export const defaultIsSupported: Rule = ({ transport: { supported, default: preferred } }) => {
@@ -40,8 +41,6 @@ export const blocksAreSupported: Rule = (manifest) =>
     });
   });
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-
 export const urlsAreSound: Rule = (manifest, { privateHosts = [] }) =>
   blocksOf(manifest).flatMap(([transport, { url: template, command }]): Finding | Finding[] => {
     if (!template) return [];
@@ -54,7 +53,7 @@ export const urlsAreSound: Rule = (manifest, { privateHosts = [] }) =>
       return unsound("The URL has a user name or a password in it", why, 'Send the credential in "headers".');
     }
 
-    const isLoopback = LOOPBACK.test(url.hostname);
+    const isLoopback = isLoopbackHost(url.hostname);
     if (command) {
       if (isLoopback) return [];
       const why = "A server is either remote or started locally.";

@@ -1,9 +1,10 @@
 import { timestamp } from "../../formats/json-value.ts";
+import { DAY_MS } from "../../formats/time.ts";
 import type { PinnedPackage } from "../../formats/types.ts";
 import type { PackageFacts, PackageRelease } from "../../packages/facts.ts";
 
 /** Most malicious releases are found and removed within this time. */
-const COOLING_MS = 3 * 86_400_000;
+const COOLING_MS = 3 * DAY_MS;
 
 const isCalendar = ({ version }: PackageRelease): boolean => /^20\d\d/.test(version);
 

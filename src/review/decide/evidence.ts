@@ -5,7 +5,7 @@ import { error, type Finding, hasErrors, warning } from "../../findings/finding.
 import { counted, listed } from "../../findings/text.ts";
 import { layout } from "../../formats/layout.ts";
 import type { Advisory, Contract } from "../../formats/types.ts";
-import { isMalware } from "../../packages/osv.ts";
+import { isMalware } from "../../packages/facts.ts";
 import { differ, needsProbe } from "../comparison.ts";
 import type { EntryFacts, EntryRule } from "../facts.ts";
 

@@ -1,7 +1,8 @@
 import type { Advisory, Credential, Health, Ownership, ToolChange } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
+import { declaredValues } from "../../launch/credentials.ts";
 import { pinManifest } from "../../launch/pin.ts";
-import { resolveLaunch } from "../../launch/resolve.ts";
+import { openLaunch } from "../../launch/resolve.ts";
 import { describeLaunch, shellLine } from "../../launch/shell.ts";
 import { ownsRepository } from "../../packages/ownership.ts";
 import { listingAfter, newCredentials, toolChanges } from "../comparison.ts";
@@ -27,16 +28,13 @@ export interface EntrySummary {
 function launchesOf(entry: ReadableEntry): string[] {
   if (entry.after.manifest.withdrawn) return [];
   const manifest = pinManifest(entry.after.manifest, listingAfter(entry)?.package);
-  const credentials = manifest.credentials ?? [];
-  const values = Object.fromEntries(
-    credentials.map(({ env_var, default: preset }) => [env_var, preset ?? `{${env_var}}`]),
-  );
+
   const isDefault = (transport: string) => Number(transport === manifest.transport.default);
   return blocksOf(manifest)
     .filter(([transport, { command, url }]) => command || (url && transport !== "stdio"))
     .sort(([a], [b]) => isDefault(b) - isDefault(a))
     .map(([transport]) => {
-      const launch = resolveLaunch(manifest, { transport, values, inUrl: (value) => value });
+      const launch = openLaunch(manifest, transport, declaredValues(manifest, {}));
       const variables = Object.entries(launch.process?.env ?? {}).filter(([name, value]) => value !== `{${name}}`);
       const headers = Object.entries("headers" in launch ? launch.headers : {});
       return [

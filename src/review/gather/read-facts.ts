@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
-import { type Finding, FindingError, isError } from "../../findings/finding.ts";
+import { type Finding, findingsOf, isError } from "../../findings/finding.ts";
 import { checkJsonFile, shownPath } from "../../formats/files.node.ts";
 import { validate as validateContract } from "../../formats/generated/contract.ts";
 import { validate as validateHistory } from "../../formats/generated/history.ts";
@@ -100,8 +100,7 @@ function caught(check: () => Finding[]): Finding[] {
   try {
     return check();
   } catch (cause) {
-    if (cause instanceof FindingError) return cause.findings;
-    throw cause;
+    return findingsOf(cause);
   }
 }
 

@@ -1,10 +1,11 @@
 import pLimit from "p-limit";
+import { MEGABYTE } from "../../formats/limits.ts";
 import { type Change, type ChangedFile, isRegistryPath, kindOfMode } from "../change.ts";
 import { type GitHub, retrying } from "./client.ts";
 
 /** A token may make 1,000 requests an hour, and each file costs one. */
 const MOST_FILES_READ = 400;
-const MOST_BYTES_READ = 128 * 1024 * 1024;
+const MOST_BYTES_READ = 128 * MEGABYTE;
 
 /** What GitHub itself says of a run, in the `workflow_run` event. */
 export interface CheckRun {

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
-import { type Finding, FindingError, hasErrors, usageError } from "../../findings/finding.ts";
+import { type Finding, findingsOf, hasErrors, usageError } from "../../findings/finding.ts";
 import { formatFindings } from "../../findings/print.ts";
 import { printable } from "../../findings/text.ts";
 import { readJsonFile } from "../../formats/files.node.ts";
@@ -42,8 +42,7 @@ export async function runJob(work: (job: Job) => Promise<Finding[]> | Finding[])
   try {
     findings = await work({ root: requireRegistryRoot(), now: new Date(), results: () => variable("RESULTS"), log });
   } catch (cause) {
-    if (!(cause instanceof FindingError)) throw cause;
-    findings = cause.findings;
+    findings = findingsOf(cause);
   }
   log(formatFindings(findings));
   console.log([`::${resume}::`, ...annotations(findings)].join("\n"));

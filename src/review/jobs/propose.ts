@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { type Finding, isError } from "../../findings/finding.ts";
+import { digestOf } from "../../contract/digest.node.ts";
+import { asWarning, type Finding, isError } from "../../findings/finding.ts";
 import { counted } from "../../findings/text.ts";
 import { writeTextFile } from "../../formats/files.node.ts";
 import { bumpedEntry } from "../bump/edit.ts";
@@ -49,7 +49,7 @@ function proposalOf(root: string, facts: Facts, branch: string, title: string): 
   return {
     branch,
     title,
-    key: createHash("sha256").update(JSON.stringify(releases)).digest("hex"),
+    key: digestOf(releases),
     body: renderReport(reviewOf(facts), SIZE_LIMITS.comment),
     push: () => {
       const commit = commitOn(root, facts.change.base, title, write);
@@ -77,7 +77,7 @@ export async function proposeBumps(job: Job): Promise<Finding[]> {
 
   const sound = bumps.filter(({ name }) => {
     const errors = decide(only(facts, [name])).findings.filter(isError);
-    findings.push(...errors.map((finding) => ({ ...finding, severity: "warning" as const })));
+    findings.push(...errors.map(asWarning));
     return errors.length === 0;
   });
   const same = sound

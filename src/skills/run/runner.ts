@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { error, type Finding, FindingError } from "../../findings/finding.ts";
+import { error, type Finding, FindingError, findingsOf } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { sandboxProblem } from "../../probe/sandbox.ts";
 import type { Skill } from "../skill.ts";
@@ -86,8 +86,7 @@ export function createRunner(options: RunnerOptions = {}) {
       });
       return { status: "success", output: checkedOutput(definition, output), duration_ms: elapsed() };
     } catch (cause) {
-      if (cause instanceof FindingError) return failedResult(cause.findings, elapsed());
-      throw cause;
+      return failedResult(findingsOf(cause), elapsed());
     }
   }
 

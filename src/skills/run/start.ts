@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import { type Finding, warning } from "../../findings/finding.ts";
+import { MEGABYTE } from "../../formats/limits.ts";
 import type { SkillExecution } from "../../formats/types.ts";
 import { safeEnvironment } from "../../probe/environment.ts";
 import { type ProcessTree, spawnTree } from "../../probe/process-tree.ts";
@@ -8,7 +9,7 @@ import { keepTail } from "../../probe/tail.ts";
 import { SKILL_LIMITS } from "../skill.ts";
 import { interpreterFor } from "./interpreters.ts";
 
-const CAPS = { memoryBytes: 2048 * 1024 * 1024, diskBytes: 256 * 1024 * 1024 };
+const CAPS = { memoryBytes: 2048 * MEGABYTE, diskBytes: 256 * MEGABYTE };
 
 /** An interpreter that waits for its one call. It has read nothing of the skill yet. */
 export interface Started {
