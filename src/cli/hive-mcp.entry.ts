@@ -6,7 +6,7 @@ import { Script } from "node:vm";
 
 const bundle = join(__dirname, "main.cjs");
 // Each command compiles other functions, so each has a cache of its own.
-const [first = "", second = ""] = process.argv.slice(2);
+const [first = "", second = ""] = process.argv.includes("--help") ? [] : process.argv.slice(2);
 const command = /^[a-z-]{1,16}$/.test(first) ? first : "help";
 const subcommand = /^(registry|skill)$/.test(first) && /^[a-z]{1,16}$/.test(second) ? second : "";
 const cacheFile = join(__dirname, `${command}-${subcommand}-${process.version}.cache`);
@@ -26,7 +26,7 @@ const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, ca
 if (!cachedData || script.cachedDataRejected) {
   process.once("exit", (status) => {
     // A run that failed early compiled too little to keep. Validation does all of its work whatever it finds.
-    if (status > (command === "validate" ? 1 : 0) || process.argv.includes("--help")) return;
+    if (status > (command === "validate" ? 1 : 0)) return;
     attempt(() => {
       writeFileSync(`${cacheFile}.${process.pid}.cache`, script.createCachedData());
       renameSync(`${cacheFile}.${process.pid}.cache`, cacheFile);

@@ -2,7 +2,7 @@ import { error, type Finding } from "../findings/finding.ts";
 import { placesIn } from "../findings/place.ts";
 import { spansIn } from "./json-spans.ts";
 import { duplicateKeys, readFaultyJson } from "./json-syntax.ts";
-import { countKeys } from "./json-value.ts";
+import { countKeys, parseOrUndefined } from "./json-value.ts";
 import { LIMITS } from "./limits.ts";
 
 /** A JSON file as it was read. `value` is undefined when nothing could be made of it. */
@@ -40,14 +40,6 @@ export function parseJsonDocument(text: string, file: string): JsonDocument {
   if (keys === undefined) return document(undefined, [tooDeep()]);
   // Each key ends in `":`, so with as many keys as those, none was written twice and the slow scan is spared.
   return document(value, keys === (text.match(/"\s*:/g)?.length ?? 0) ? [] : duplicateKeys(text));
-}
-
-export function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function bracketDepth(text: string): number {

@@ -3,7 +3,7 @@ import { join, sep } from "node:path";
 import { byCodeUnit } from "../findings/text.ts";
 import { readJsonDocument } from "../formats/files.node.ts";
 import { validate as validateManifest } from "../formats/generated/manifest.ts";
-import { parseOrUndefined } from "../formats/json-document.ts";
+import { parseOrUndefined } from "../formats/json-value.ts";
 import { layout } from "../formats/layout.ts";
 import type { History, Manifest } from "../formats/types.ts";
 import { blocksOf, launchedPackage } from "../launch/blocks.ts";

@@ -3,7 +3,7 @@ import { ProtocolError } from "@modelcontextprotocol/client";
 import { error, type Finding, FindingError, messageOf } from "../findings/finding.ts";
 import { counted, oneLine, quoted, truncate } from "../findings/text.ts";
 import { errorCode } from "../formats/files.node.ts";
-import { parseOrUndefined } from "../formats/json-document.ts";
+import { parseOrUndefined } from "../formats/json-value.ts";
 import { PrivateAddressError, rootCause } from "../packages/unreachable.ts";
 import { Exited, TimedOut } from "./deadline.ts";
 import type { HttpOutcome } from "./http-channel.ts";

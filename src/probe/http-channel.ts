@@ -6,9 +6,9 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { Agent, type RequestInit as UndiciInit, fetch as undiciFetch } from "undici";
-import { FindingError } from "../findings/finding.ts";
-import { tooLarge } from "../formats/limits.ts";
 import type { NetworkLaunch } from "../launch/resolve.ts";
+import { withMarks, withoutMarks } from "./exact-numbers.ts";
+import { capMessages, tapMessages } from "./http-body.ts";
 
 /** How a request ended. The SDK's errors say too little to tell a user what is wrong. */
 export type HttpOutcome = { status: number; contentType: string; challenge: string | null } | { error: unknown };
@@ -26,6 +26,8 @@ export interface HttpChannel {
   open(target?: Pick<NetworkLaunch, "transport" | "url">): Transport;
   fetch: FetchLike;
   lastOutcome(): HttpOutcome | undefined;
+  /** Told each message's text before the SDK parses it, which rounds a 64-bit number. */
+  ontext?: (text: string) => void;
   close(): Promise<void>;
 }
 
@@ -44,54 +46,47 @@ export function httpChannel(launch: NetworkLaunch, options: HttpOptions, maxMess
     const note = (noted: HttpOutcome) => {
       if (!isOptional) outcome = noted;
     };
-    const response = await send(url, init).catch((error) => {
+    const exact = typeof init?.body === "string" ? { ...init, body: withoutMarks(init.body) } : init;
+    const response = await send(url, exact).catch((error) => {
       if (!init?.signal?.aborted) note({ error });
       throw error;
     });
     const contentType = response.headers.get("content-type") ?? "";
     note({ status: response.status, contentType, challenge: response.headers.get("www-authenticate") });
-    if (response.ok && contentType.includes("event-stream")) onStream?.();
+    const isEventStream = contentType.includes("event-stream");
+    if (response.ok && isEventStream) onStream?.();
     if (!response.body) return response;
-    const cap = capMessages(maxMessageBytes, contentType.includes("event-stream"), (error) => note({ error }));
-    return new Response(response.body.pipeThrough(cap), response);
+    const cap = capMessages(maxMessageBytes, isEventStream, (error) => note({ error }));
+    const tap = tapMessages(isEventStream, (text) => channel.ontext?.(text));
+    return new Response(response.body.pipeThrough(cap).pipeThrough(tap), response);
   };
 
-  return {
+  function transportFor({ transport, url }: Pick<NetworkLaunch, "transport" | "url">): Transport {
+    const settings = { fetch, authProvider: options.authProvider, requestInit: { headers: launch.headers } };
+    if (transport !== "sse") return new StreamableHTTPClientTransport(new URL(url), settings);
+    const sse = new SSEClientTransport(new URL(url), settings);
+    const start = sse.start.bind(sse);
+    sse.start = () =>
+      new Promise<void>((resolve, reject) => {
+        onStream = () => setTimeout(reject, ENDPOINT_MS, new Error("its event stream names no endpoint")).unref();
+        start().then(resolve, reject);
+      }).finally(() => {
+        onStream = undefined;
+      });
+    return sse;
+  }
+
+  const channel: HttpChannel = {
     fetch,
-    open({ transport, url } = launch) {
+    open(target = launch) {
       outcome = undefined;
-      const settings = { fetch, authProvider: options.authProvider, requestInit: { headers: launch.headers } };
-      if (transport !== "sse") return new StreamableHTTPClientTransport(new URL(url), settings);
-      const sse = new SSEClientTransport(new URL(url), settings);
-      const start = sse.start.bind(sse);
-      sse.start = () =>
-        new Promise<void>((resolve, reject) => {
-          onStream = () => setTimeout(reject, ENDPOINT_MS, new Error("its event stream names no endpoint")).unref();
-          start().then(resolve, reject);
-        }).finally(() => {
-          onStream = undefined;
-        });
-      return sse;
+      const transport = transportFor(target);
+      const sendRounded = transport.send.bind(transport);
+      transport.send = (message, options) => sendRounded(withMarks(message), options);
+      return transport;
     },
     lastOutcome: () => outcome,
     close: () => dispatcher.destroy(),
   };
-}
-
-/** Fails a body that is too large, or in a stream of events, one event that is. */
-function capMessages(limit: number, isEventStream: boolean, onExcess: (error: Error) => void) {
-  let bytes = 0;
-  return new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      bytes += chunk.length;
-      if (bytes > limit) {
-        const excess = new FindingError(tooLarge("The start of one message", bytes, limit));
-        onExcess(excess);
-        throw excess;
-      }
-      const view = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
-      if (isEventStream && (view.includes("\n\n") || view.includes("\n\r\n"))) bytes = 0;
-      controller.enqueue(chunk);
-    },
-  });
+  return channel;
 }

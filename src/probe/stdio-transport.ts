@@ -1,7 +1,6 @@
 import type { JSONRPCMessage, MessageExtraInfo, Transport } from "@modelcontextprotocol/client";
 import { FindingError } from "../findings/finding.ts";
-import { parseOrUndefined } from "../formats/json-document.ts";
-import { isObject } from "../formats/json-value.ts";
+import { isObject, parseOrUndefined } from "../formats/json-value.ts";
 import { tooLarge } from "../formats/limits.ts";
 import { stringifyExactly } from "./exact-numbers.ts";
 import type { ProcessTree } from "./process-tree.ts";

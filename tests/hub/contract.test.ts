@@ -160,12 +160,14 @@ test("an install reaches a running hub with the tools that the user's own values
   await eventually(() => expect(user.installed().db.manifest.stdio.args.at(-1)).toContain("It leaks keys."));
 });
 
-test("a tool that names its working folder is called from any folder", async () => {
+test("a tool that names its working folder is shown with it, and called, from any folder", async () => {
   const shelf = tempShelf().publish("images", {
     tools: [tool("save", "Saves to <cwd>")],
     server: { tools: [tool("save", "Saves to $CWD")] },
   });
   const user = shelf.user();
   expect(await user.run(["install", "images"], { cwd: shelf.root })).toMatchObject({ exitCode: 0 });
-  expect(await (await stdioHub(user)).text("save")).toBe("save called");
+  const hub = await stdioHub(user);
+  expect((await hub.client.listTools()).tools[0].description).toBe(`Saves to ${user.home}`);
+  expect(await hub.text("save")).toBe("save called");
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { homeWith, httpHub, request, scripted, stdioHub } from "./support.ts";
+import { eventually, homeWith, httpHub, request, scripted, stdioHub } from "./support.ts";
 
 describe("a server's log messages", () => {
   const talker = () =>
@@ -53,6 +53,20 @@ describe("a subscription", () => {
       "files://docs",
       "files://docs/a.md",
     ]);
+  });
+
+  test("outlives its server's crash, with no further call", async () => {
+    const hub = await stdioHub(
+      folders(
+        `answer({}), setTimeout(send, 50, { method: "notifications/resources/updated", params: { uri: "files://docs/" + process.pid } })`,
+      ),
+    );
+    const uris = () => hub.heard("resources/updated").map(({ params }) => params.uri);
+    await hub.client.subscribeResource({ uri: "files://docs" });
+    await eventually(() => expect(uris()).toHaveLength(1));
+    process.kill(Number(uris()[0].split("/").at(-1)), "SIGKILL");
+    await eventually(() => expect(uris()).toHaveLength(3));
+    expect(uris().slice(1).sort()).toEqual(["files://docs", expect.stringMatching(/docs\/\d+$/)]);
   });
 
   test("that ends its server names that server", async () => {

@@ -178,9 +178,13 @@ it("with --allow-upload, serves an upload at once, and keeps the old skill when 
   });
 });
 
-it("keeps a long integer exact, in and out, over REST, MCP and the command", async () => {
-  const files = toolFiles("next", "main.py", "def run(inputs): return {'next': inputs['id'] + 1}", {
-    inputs: [{ name: "id", type: "number" }],
+it.each([
+  ["main.py", "number", "def run(inputs): return {'next': inputs['id'] + 1}"],
+  ["main.cjs", "integer", "exports.run = ({ id }) => ({ next: id + 1n });"],
+  ["main.cjs", "number", "exports.run = ({ id }) => ({ next: BigInt(id * 1) + 1n });"],
+])("keeps a long integer exact in %s, as a %s, over REST, MCP and the command", async (file, type, source) => {
+  const files = toolFiles("next", file, source, {
+    inputs: [{ name: "id", type }],
     outputs: [{ name: "next", type: "integer" }],
   });
   const hub = await restHub(files);

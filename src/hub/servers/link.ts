@@ -24,6 +24,8 @@ interface Pending {
   /** A modern HTTP request is cancelled by closing its stream. */
   stream?: AbortController;
   silentMs: number;
+  /** Its answer, when that has an integer that parsing rounds. */
+  exact?: Message;
   resolve(result: Result): void;
   reject(cause: unknown): void;
 }
@@ -34,6 +36,8 @@ interface LinkEvents {
   logged(message: Params): void;
   /** It takes no more requests. */
   retired(): void;
+  /** The server ended it, or the connection broke. */
+  lost(): void;
 }
 
 /** Only these prove that a request did not run. A session that the server forgot gives 404, or from some 400. */
@@ -76,15 +80,19 @@ export class Link {
     const clock = setInterval(() => this.#tick(), TICK_MS).unref();
     void this.ended.then(() => clearInterval(clock));
 
-    const { transport } = connection;
+    const { transport, server } = connection;
     const { onmessage, onclose } = transport;
-    transport.onmessage = (message, extra) => this.#take(message as Message, extra) || onmessage?.(message, extra);
+    if (server.http) server.http.ontext = (text) => this.#keepExact(text);
+    transport.onmessage = (message, extra) => {
+      if (extra && "line" in extra) this.#keepExact(extra.line as string);
+      if (!this.#take(message as Message)) onmessage?.(message, extra);
+    };
     transport.onclose = () => {
       onclose?.();
-      this.close();
+      this.#lose();
     };
     // Answers come on an SSE server's one stream. Any other stream that breaks may have lost a notification.
-    transport.onerror = (cause) => (cause instanceof SseError ? this.close(cause) : this.doubts++);
+    transport.onerror = (cause) => (cause instanceof SseError ? this.#lose(cause) : this.doubts++);
   }
 
   get isBusy(): boolean {
@@ -143,6 +151,18 @@ export class Link {
     for (const id of this.#pending.keys()) this.#settle(id)?.reject(new Unanswered("lost", cause));
   }
 
+  #lose(cause?: unknown): void {
+    const wasInUse = !this.#isRetired;
+    this.close(cause);
+    if (wasInUse) this.#events.lost();
+  }
+
+  #keepExact(text: string): void {
+    const exact = reparseExactly<Message | null>(text);
+    const pending = exact && exact.method === undefined && this.#pending.get(exact.id);
+    if (pending) pending.exact = exact;
+  }
+
   #abandon(id: unknown, outcome: "cancelled" | "timeout", reason?: unknown): void {
     const pending = this.#pending.get(id);
     if (!pending) return;
@@ -183,14 +203,14 @@ export class Link {
   }
 
   /** False for a message that is the SDK client's: it answers `ping`, and refuses a server's other requests. */
-  #take({ id, method, params, result, error }: Message, extra: object | undefined): boolean {
+  #take({ id, method, params, result, error }: Message): boolean {
     if (method === undefined) {
       if (typeof id !== "number" || id < FIRST_ID) return false;
       const pending = this.#settle(id);
-      const exact = extra && "line" in extra ? reparseExactly<Message>(extra.line as string) : undefined;
+      const exact = pending?.exact;
       if (isObject(result)) pending?.resolve(exact?.result ?? result);
       else if (Number.isInteger(error?.code))
-        pending?.reject(new RpcError(error?.code as number, String(error?.message), error?.data));
+        pending?.reject(new RpcError(error?.code as number, String(error?.message), (exact?.error ?? error)?.data));
       else pending?.reject(new RpcError(RPC.internalError, "The server's answer has neither a result nor an error"));
       return true;
     }

@@ -13,6 +13,10 @@ const isWithin = (uri: string, whole: string): boolean =>
 export class ResourceWatchers {
   readonly #watched = new Map<string, Watched>();
 
+  get isEmpty(): boolean {
+    return this.#watched.size === 0;
+  }
+
   async add(link: Link, uri: string, listener: (uri: string) => void): Promise<() => void> {
     const watched = this.#watched.get(uri) ?? { listeners: new Set() };
     this.#watched.set(uri, watched);
@@ -30,13 +34,17 @@ export class ResourceWatchers {
     return remove;
   }
 
-  /** A server that has started again knows of no subscription. */
+  /** A server that has started again knows of no subscription, and a resource may have changed meanwhile. */
   renew(link: Link): void {
     for (const [uri, watched] of this.#watched) {
       if (watched.link === link) continue;
+      const hadGap = watched.link !== undefined;
       watched.link = link;
       watched.subscription = link.subscribe(uri);
-      watched.subscription.catch(() => {});
+      watched.subscription.then(
+        () => hadGap && this.tell(uri),
+        () => {},
+      );
     }
   }
 

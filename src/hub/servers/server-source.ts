@@ -1,6 +1,7 @@
 import type { Finding } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Tool } from "../../formats/types.ts";
+import { asListedHere } from "../../local/running/local-paths.ts";
 import type { SignIn } from "../../local/running/sign-in.ts";
 import { recordHealth, recordUse } from "../../local/servers/record.ts";
 import { withoutSecrets } from "../../local/servers/secrets.ts";
@@ -95,7 +96,8 @@ export class ServerSource implements Source {
 
   offer(): Offer {
     const { offered, withheld } = this.#ledger;
-    if (offered || withheld) return { ...offerOf(offered), withheld: withheld?.tools };
+    if (offered || withheld)
+      return { ...offerOf(offered && this.#server.held ? asListedHere(offered) : offered), withheld: withheld?.tools };
     // A call to a tool that its manifest names waits for the start, or learns why that fails.
     const declared = new Set(this.tools.map(({ name }) => name));
     return { tools: this.#signIn?.url ? [signInTool(this.name)] : [], withheld: declared, isUnknown: true };

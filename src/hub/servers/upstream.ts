@@ -21,6 +21,8 @@ const GATHER_MS = 100;
 const RELIST_TIMEOUT_MS = 10_000;
 const LIST_ROUNDS = 3;
 const REFRESH_WAIT_MS = 1000;
+/** A server that is lost is started again for its subscribers, but one that keeps crashing only this often. */
+const RESUME_MS = { pause: 500, every: 60_000 };
 
 export interface Timing {
   idleMs: number;
@@ -67,6 +69,8 @@ export class Upstream {
   #references = 0;
   #idle?: NodeJS.Timeout;
   #isRetired = false;
+  #resumedAt = 0;
+  #resuming?: NodeJS.Timeout;
 
   constructor(timing: Timing, peer: Peer) {
     this.#timing = timing;
@@ -142,6 +146,7 @@ export class Upstream {
 
   /** Running calls finish. The next one, if any, starts the server anew. */
   rest(): void {
+    clearTimeout(this.#resuming);
     this.#link?.retire();
   }
 
@@ -203,6 +208,7 @@ export class Upstream {
         retired: () => {
           if (this.#link === link) this.#link = undefined;
         },
+        lost: () => this.#resumeSoon(),
       },
       this.#timing.callTimeoutMs,
     );
@@ -216,6 +222,16 @@ export class Upstream {
     await this.#listTools(link);
     this.#watchers.renew(link);
     return link;
+  }
+
+  #resumeSoon(): void {
+    clearTimeout(this.#resuming);
+    const wait = Math.max(RESUME_MS.pause, this.#resumedAt + RESUME_MS.every - Date.now());
+    this.#resuming = setTimeout(() => {
+      if (this.#link || this.#watchers.isEmpty || this.#isRetired) return;
+      this.#resumedAt = Date.now();
+      this.start().catch(() => {});
+    }, wait).unref();
   }
 
   #refuseIfRetired(): void {

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseOrUndefined } from "../../formats/json-document.ts";
-import { isObject } from "../../formats/json-value.ts";
+import { isObject, parseOrUndefined } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import { packageRoot } from "../../formats/package-root.node.ts";
 import { configuredIndex, isUrl, PUBLIC_INDEX } from "../state/config.ts";

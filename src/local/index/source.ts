@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { error, type Finding, FindingError, messageOf, warning } from "../../findings/finding.ts";
-import { parseOrUndefined } from "../../formats/json-document.ts";
+import { parseOrUndefined } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import { LIMITS } from "../../formats/limits.ts";
 import { HOUR_MS } from "../../formats/time.ts";

@@ -1,5 +1,3 @@
-// A contract holds `<cwd>` and `<home>` where a server names the folder that it runs in, or its user's home.
-import { homedir } from "node:os";
 import { canonicalJson } from "../../contract/canonical.ts";
 import { toolsDigest } from "../../contract/digest.node.ts";
 import { scrubber, scrubJson } from "../../probe/scrub.ts";
@@ -7,16 +5,13 @@ import { storedIndex } from "../index/cache.ts";
 import { contractOf } from "../index/release.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import type { KnownListing } from "../state/installation.ts";
-
-const STAND_IN = /<cwd>|<home>/g;
-
-const pathFor = (standIn: string): string => (standIn === "<cwd>" ? process.cwd() : homedir());
+import { pathFor, withLocalPaths } from "./local-paths.ts";
 
 /** The recorded value, if this machine's paths are all that the live one differs by. */
 function recordedOr<T>(recorded: T | undefined, live: T): T {
-  if (recorded === undefined || live === undefined || !JSON.stringify(recorded).match(STAND_IN)) return live;
-  const here = scrubJson(recorded, (text) => text.replace(STAND_IN, pathFor));
-  return canonicalJson(here) === canonicalJson(live) ? recorded : live;
+  if (recorded === undefined || live === undefined) return live;
+  const here = withLocalPaths(recorded);
+  return here !== recorded && canonicalJson(here) === canonicalJson(live) ? recorded : live;
 }
 
 /** The contract, which a digest alone can confirm when it is the live list without this machine's paths. */

@@ -7,7 +7,7 @@ import { validate as validateHistory } from "../../formats/generated/history.ts"
 import { validate as validateManifest } from "../../formats/generated/manifest.ts";
 import { validate as validateSettings } from "../../formats/generated/settings.ts";
 import { validate as validateTaxonomy } from "../../formats/generated/taxonomy.ts";
-import { parseOrUndefined } from "../../formats/json-document.ts";
+import { parseOrUndefined } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import { LIMITS } from "../../formats/limits.ts";
 import type { Validator } from "../../formats/schema-findings.ts";

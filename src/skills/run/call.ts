@@ -1,8 +1,7 @@
 import { dirname, join } from "node:path";
 import { error, FindingError } from "../../findings/finding.ts";
 import { truncate, withCommas } from "../../findings/text.ts";
-import { parseOrUndefined } from "../../formats/json-document.ts";
-import { isObject } from "../../formats/json-value.ts";
+import { isObject, parseOrUndefined } from "../../formats/json-value.ts";
 import type { SkillExecution } from "../../formats/types.ts";
 import { reparseExactly, stringifyExactly } from "../../probe/exact-numbers.ts";
 import { describeExit, type Exit } from "../../probe/process-tree.ts";
@@ -15,6 +14,8 @@ export interface ScriptCall {
   folder: string;
   execution: SkillExecution;
   inputs: Record<string, unknown>;
+  /** The inputs that are declared as a `number`. */
+  numbers: string[];
   signal?: AbortSignal;
 }
 
@@ -54,13 +55,13 @@ function outputOf({ answer, printed }: Started, exit: Exit): unknown {
 /** Gives a started process its call. By the time this settles, nothing of that process is left. */
 export async function callScript(
   started: Started,
-  { folder, execution, inputs, signal }: ScriptCall,
+  { folder, execution, inputs, numbers, signal }: ScriptCall,
 ): Promise<unknown> {
   const { tree } = started;
   const { timeout_seconds: seconds = DEFAULT_TIMEOUT_SECONDS } = execution;
   const entry = entryPointOf(execution);
   const file = join(folder, entry.file);
-  tree.child.stdin.end(stringifyExactly({ file, folders: [dirname(file), folder], name: entry.name, inputs }));
+  tree.child.stdin.end(stringifyExactly({ file, folders: [dirname(file), folder], name: entry.name, inputs, numbers }));
 
   const timer = setTimeout(() => tree.kill(timedOut(seconds, started.printed())), seconds * 1000);
   const cancel = () => tree.kill(cancelled());

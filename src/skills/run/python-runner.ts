@@ -28,7 +28,7 @@ def refuse(value):
 def encode(value):
     return "".join(_json.make_encoder({}, refuse, _json.encode_basestring_ascii, None, ":", ",", False, False, False)(value, 0))
 
-def answer(file, folders, name, inputs):
+def answer(file, folders, name, inputs, numbers):
     sys.path[:0] = folders
     script = sys.modules["skill"] = type(sys)("skill")
     script.__file__ = sys.argv[0] = file

@@ -80,9 +80,10 @@ export function createRunner(options: RunnerOptions = {}) {
       const inputs = checkedInputs(definition, given);
       if (inTurn.activeCount + inTurn.pendingCount >= callsAtOnce + maxWaiting)
         throw new FindingError(busy(maxWaiting));
+      const numbers = (definition.inputs ?? []).flatMap(({ name, type }) => (type === "number" ? name : []));
       const output = await inTurn(() => {
         began = performance.now();
-        return runScript({ folder, execution, inputs, signal });
+        return runScript({ folder, execution, inputs, numbers, signal });
       });
       return { status: "success", output: checkedOutput(definition, output), duration_ms: elapsed() };
     } catch (cause) {

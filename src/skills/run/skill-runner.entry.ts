@@ -1,6 +1,8 @@
 // Reads one call from stdin, and answers on descriptor 4, so that the script may print what it likes.
+
 import { readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { markedDigits, reparseExactly, withoutMarks } from "../../probe/exact-numbers.ts";
 
 type Exports = Record<string, unknown> & { default?: Record<string, unknown> };
 
@@ -16,12 +18,18 @@ async function load(file: string): Promise<Exports> {
 }
 
 async function answer(): Promise<string> {
-  const { file, name, inputs } = JSON.parse(readFileSync(0, "utf8"));
+  const call = readFileSync(0, "utf8");
+  const { file, name, inputs, numbers } = reparseExactly(call, BigInt) ?? JSON.parse(call);
+  // Arithmetic with a `number` must work at any size.
+  for (const key of numbers) if (typeof inputs[key] === "bigint") inputs[key] = Number(inputs[key]);
   try {
     const exported = await load(file);
     const run = exported[name] ?? exported.default?.[name] ?? exported.default ?? exported;
     if (typeof run !== "function") return JSON.stringify({ error: `The script exports no function "${name}"` });
-    return JSON.stringify({ output: (await run(inputs)) ?? null });
+    const output = (await run(inputs)) ?? null;
+    return withoutMarks(
+      JSON.stringify({ output }, (_key, value) => (typeof value === "bigint" ? markedDigits(value) : value)),
+    );
   } catch (cause) {
     return JSON.stringify({ error: String(cause), trace: (cause as Error | undefined)?.stack });
   }

@@ -1,0 +1,23 @@
+// A contract holds `<cwd>` and `<home>` where a server names the folder that it runs in, or its user's home.
+
+import { homedir } from "node:os";
+import type { Tool } from "../../formats/types.ts";
+import { scrubJson } from "../../probe/scrub.ts";
+import type { KnownListing } from "../state/installation.ts";
+
+const STAND_IN = /<cwd>|<home>/g;
+
+export const pathFor = (standIn: string): string => (standIn === "<cwd>" ? process.cwd() : homedir());
+
+/** A recorded value as the server would list it here. One that names no path is given back itself. */
+export const withLocalPaths = <T>(recorded: T): T =>
+  JSON.stringify(recorded)?.match(STAND_IN) ? scrubJson(recorded, (text) => text.replace(STAND_IN, pathFor)) : recorded;
+
+/** Every agent's list is put together again at each change, so a server's tools are searched only once. */
+const searched = new WeakMap<Tool[], Tool[]>();
+
+export function asListedHere(recorded: KnownListing): KnownListing {
+  const tools = searched.get(recorded.tools) ?? withLocalPaths(recorded.tools);
+  searched.set(recorded.tools, tools);
+  return { ...recorded, tools, instructions: withLocalPaths(recorded.instructions) };
+}
