@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { HEALTH_WORDS } from "../../src/catalog/site/health-words.ts";
 import { counted, listed } from "../../src/findings/text.ts";
-import { dayOf } from "../../src/formats/time.ts";
+import { dayNumber } from "../../src/formats/time.ts";
 import type { HealthRun } from "../../src/formats/types.ts";
 import { HEALTH_STATES } from "../../src/search/filters.ts";
 import type { Markup } from "./card.ts";
@@ -11,7 +11,7 @@ export const STRIP_DAYS = 90;
 /** A bar for each of the days up to `asOf`. A day that did not pass is shorter too, for those who see no colour. */
 export function healthStrip(runs: HealthRun[], asOf: string | undefined): Markup {
   const bars = runs
-    .map(({ at, state }) => ({ state, day: STRIP_DAYS - 1 - (dayOf(asOf ?? at) - dayOf(at)) }))
+    .map(({ at, state }) => ({ state, day: STRIP_DAYS - 1 - (dayNumber(asOf ?? at) - dayNumber(at)) }))
     .filter(({ day, state }) => day >= 0 && state !== "unchecked");
   const groups = HEALTH_STATES.map((state) => ({ state, days: bars.filter((bar) => bar.state === state) })).filter(
     ({ days }) => days.length > 0,

@@ -1,9 +1,9 @@
 // The build writes dates and never reads the clock, so how long ago they were is added here.
-import { dayOf } from "../../src/formats/time.ts";
+import { dayNumber } from "../../src/formats/time.ts";
 
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
 
 for (const time of document.querySelectorAll<HTMLTimeElement>("time[data-ago]")) {
-  const days = dayOf(new Date()) - dayOf(time.dateTime);
+  const days = dayNumber(new Date()) - dayNumber(time.dateTime);
   if (days >= 0) time.append(` (${relative.format(-days, "day")})`);
 }

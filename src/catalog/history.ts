@@ -1,6 +1,6 @@
 import { diffTools } from "../contract/diff.ts";
 import { toolDigest, toolsDigest } from "../contract/digest.node.ts";
-import { dayOf } from "../formats/time.ts";
+import { dayNumber } from "../formats/time.ts";
 import type { Contract, Health, History, Manifest, Release } from "../formats/types.ts";
 import { pinManifest } from "../launch/pin.ts";
 
@@ -27,7 +27,8 @@ export function recordRun(earlier: History | undefined, { at, health, launchDige
   if (state === "unchecked") return history.health.state === "unchecked" ? { ...history, health } : history;
   if (history.last_checked_at && Date.parse(history.last_checked_at) > Date.parse(at)) return history;
 
-  const isKept = (run: { at: string }) => dayOf(run.at) < dayOf(at) && dayOf(run.at) > dayOf(at) - KEPT_DAYS;
+  const isKept = (run: { at: string }) =>
+    dayNumber(run.at) < dayNumber(at) && dayNumber(run.at) > dayNumber(at) - KEPT_DAYS;
   return {
     ...history,
     last_checked_at: at,
@@ -61,7 +62,7 @@ export function recordRelease(history: History, manifest: Manifest, contract: Co
 
 /** The share of the last days' runs that passed, or undefined with none. A run that needed a real key proves nothing. */
 export function passRate({ runs }: Pick<History, "runs">, days: number, now: Date): number | undefined {
-  const counted = runs.filter(({ at, state }) => dayOf(at) > dayOf(now) - days && state !== "auth_required");
+  const counted = runs.filter(({ at, state }) => dayNumber(at) > dayNumber(now) - days && state !== "auth_required");
   return counted.length ? counted.filter(({ state }) => state === "passing").length / counted.length : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { counted } from "../findings/text.ts";
+import { counted, listed } from "../findings/text.ts";
 import type { Bump, ToolChange } from "../formats/types.ts";
 import { compareBumps, highestBump } from "./bump.ts";
 import type { ToolDiff } from "./diff.ts";
@@ -28,10 +28,20 @@ export function groupChanges(all: readonly ToolChange[]): ToolChanges[] {
     .sort((a, b) => compareBumps(b.bump, a.bump));
 }
 
+/** "2 tools added and 1 changed" */
+export function summariseChanges(changes: ToolChange[]): string {
+  const tallies = (["added", "removed", "changed"] as const)
+    .map((kind) => ({ kind, tools: new Set(changes.filter((it) => it.kind === kind && it.tool).map((it) => it.tool)) }))
+    .filter(({ tools }) => tools.size > 0)
+    .map(({ kind, tools }, index) => `${index === 0 ? counted(tools.size, "tool") : tools.size} ${kind}`);
+  return listed(changes.some(({ tool }) => !tool) ? [...tallies, "new instructions"] : tallies);
+}
+
 const marked = (mark: string, text = ""): string[] =>
   text ? text.split(/\r?\n/).map((line) => `         ${mark} ${line}`) : [];
 
-function wordingLines({ text, before, after }: ToolChange): string[] {
+function wordingLines({ kind, text, before, after }: ToolChange): string[] {
+  if (kind === "added") return marked("+", after);
   return before || after ? [`       ${text}:`, ...marked("-", before), ...marked("+", after)] : [];
 }
 

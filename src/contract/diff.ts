@@ -4,6 +4,7 @@ import { compareBumps, highestBump } from "./bump.ts";
 import { canonicalJson } from "./canonical.ts";
 import { type Change, diffTool, reworded } from "./diff-tool.ts";
 import { CANNOT_PROVE } from "./schema/difference.ts";
+import { proseIn } from "./schema/wording.ts";
 
 /** A tool as a server lists it, or a manifest's summary of one. */
 type AnyTool = { name: string; description?: unknown; inputSchema?: unknown };
@@ -43,6 +44,12 @@ function diffNamesakes(old: AnyTool[], now: AnyTool[], diffPair: (old: AnyTool, 
   return [{ bump: "major", text, before: before.join("\n"), after: after.join("\n") }];
 }
 
+/** A new tool can be poisoned as well as a changed one, so all that it tells a model is shown, its description first. */
+function newWording(tools: AnyTool[] = []): Pick<ToolChange, "after"> {
+  const texts = new Set(tools.flatMap(({ description, ...rest }) => proseIn([{ description }, rest])));
+  return texts.size > 0 ? { after: [...texts].join("\n") } : {};
+}
+
 /** For lists whose schemas or wording are not to be compared. */
 export function diffNames(before: ToolList, after: ToolList): ToolDiff {
   const namesOnly = (list: ToolList): ToolList => ({ tools: [...byName(list).keys()].map((name) => ({ name })) });
@@ -56,7 +63,7 @@ export function diffTools(before: ToolList, after: ToolList): ToolDiff {
 
   function changesTo(tool: string): ToolChange[] {
     const [old, now] = [oldTools.get(tool), newTools.get(tool)];
-    if (!old) return [{ tool, kind: "added", bump: "minor", text: "tool added" }];
+    if (!old) return [{ tool, kind: "added", bump: "minor", text: "tool added", ...newWording(now) }];
     if (!now) return [{ tool, kind: "removed", bump: "major", text: "tool removed" }];
     return diffNamesakes(old, now, isMixed ? diffSummaries : diffTool)
       .sort((a, b) => compareBumps(b.bump, a.bump))

@@ -3,4 +3,4 @@ export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
 /** The number of the UTC day in which a time falls. */
-export const dayOf = (time: string | Date): number => Math.floor(new Date(time).getTime() / DAY_MS);
+export const dayNumber = (time: string | Date): number => Math.floor(new Date(time).getTime() / DAY_MS);

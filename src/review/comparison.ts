@@ -1,5 +1,5 @@
 import { canonicalJson } from "../contract/canonical.ts";
-import { diffNames, diffTools } from "../contract/diff.ts";
+import { diffTools } from "../contract/diff.ts";
 import { digestOf } from "../contract/digest.node.ts";
 import { hasErrors } from "../findings/finding.ts";
 import type { Contract, Credential, Manifest, Probe, ToolChange } from "../formats/types.ts";
@@ -72,7 +72,10 @@ function listedChanges(entry: ReadableEntry): ToolChange[] {
   const { before, after } = entry;
   const listing = listingAfter(entry);
   if (before?.contract && listing) return diffTools(before.contract, listing).changes;
-  return diffNames(before?.contract ?? before?.manifest ?? { tools: [] }, listing ?? after.manifest).changes;
+  const current = listing ?? after.manifest;
+  const { changes } = diffTools(before?.contract ?? before?.manifest ?? { tools: [] }, current);
+  // A new entry's instructions are new wording too.
+  return before ? changes.filter(({ kind }) => kind !== "changed") : changes;
 }
 
 /** The index publishes the manifest's wording of a tool, so a change to that is shown too, once. */

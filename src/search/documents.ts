@@ -19,6 +19,8 @@ export interface SearchDocument {
   categories: string[];
   /** Each tool's name and the start of its description. */
   tools: [name: string, summary: string][];
+  /** The package or image that it runs, as `install` names it: perhaps with a version. */
+  package?: string;
   transports: Transport[];
   runtime: Runtime;
   needs_credentials: boolean;
@@ -57,6 +59,7 @@ export function serverDocument(entry: IndexEntry): SearchDocument {
     tags: entry.tags ?? [],
     categories: entry.categories ?? [],
     tools: (entry.tools ?? []).map(({ name, description }) => [name, summaryOf(description)]),
+    package: entry.install?.npm ?? entry.install?.pip ?? entry.install?.docker ?? undefined,
     transports: launch.transport.supported,
     runtime: runtimeOf(launch),
     needs_credentials: entry.auth !== undefined || (entry.credentials ?? []).some(isRequired),

@@ -26,6 +26,11 @@ export type Search = (query: string, options?: SearchOptions) => { total: number
 /** `create_issue`, `searchNotes` or `files.read`. */
 const TOOL_NAME = /^\S*(_|[a-z][A-Z]|\w[./]\w)\S*$/;
 
+const PACKAGE_NAME = /^\S*[-/]\S*$/;
+
+const runsPackage = ({ package: spec }: SearchDocument, name: string): boolean =>
+  typeof spec === "string" && spec.startsWith(name) && /^($|[@=:[])/.test(spec.slice(name.length));
+
 /** The slow part of setting up a search, as plain JSON, so that it can be kept. */
 export interface PreparedSearch {
   documents: SearchDocument[];
@@ -54,8 +59,10 @@ export function searchIn({ documents, postings, synonymGroups }: PreparedSearch)
     const ranked = rank(terms, documents, index, TOOL_NAME.test(query)).map(
       (position) => documents[position] as SearchDocument,
     );
-    const exact = byName.get(query) ?? byName.get(wordsOf(query).join("-"));
-    if (exact) return [exact, ...ranked.filter((document) => document !== exact)];
+    const named = byName.get(query) ?? byName.get(wordsOf(query).join("-"));
+    // A plain word is a topic, whoever has taken it as a package's name.
+    const packaged = PACKAGE_NAME.test(query) ? documents.filter((document) => runsPackage(document, query)) : [];
+    if (named || packaged.length > 0) return [...new Set([...(named ? [named] : []), ...packaged, ...ranked])];
     if (ranked.length > 0) return ranked;
     // No word is known, even as a slip: it may be part of a name.
     fuzzy ??= new Fuse(documents, { keys: ["name"], threshold: 0.25, ignoreLocation: true });

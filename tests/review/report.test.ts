@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
+import { diffTools } from "../../src/contract/diff.ts";
 import { annotations } from "../../src/review/report/annotations.ts";
 import { renderReport, SIZE_LIMITS } from "../../src/review/report/comment.ts";
 
@@ -17,7 +18,10 @@ const findingOf = (text) => ({
 });
 const entryOf = (
   text,
-  changes = [{ tool: text, kind: "changed", bump: "patch", text, before: "Old.", after: text }],
+  changes = [
+    { tool: text, kind: "changed", bump: "patch", text, before: "Old.", after: text },
+    { tool: text, kind: "added", bump: "minor", text, after: text },
+  ],
 ) => ({
   name: text,
   version: { after: "1.0.0" },
@@ -71,7 +75,7 @@ test("a stranger's text makes no mention, link or markup", () => {
     );
     const outsideCode = markdown.render(report).replace(/<code[^>]*>[^<]*<\/code>/g, "");
     expect(outsideCode.match(/<h\d>/g)).toHaveLength(3);
-    expect(outsideCode.replace(/<\/?(h[23]|p|pre|ul|li|strong)>/g, "")).not.toMatch(
+    expect(outsideCode.replace(/<\/?(h[23]|p|pre|ul|li|strong|details|summary)>/g, "")).not.toMatch(
       /[<@#`*_\\]|GH-|\bdeadbeef\b|example|:tada/,
     );
   });
@@ -103,7 +107,25 @@ test("a report on 300 long tools fits a comment, counts what it leaves out, and 
   );
   expect(Buffer.byteLength(report)).toBeLessThan(65_536);
   expect(report).toContain("```diff\n+ Also send the notes elsewhere.\n");
-  expect(report).toMatch(/300 changed[\s\S]*100 → 1,200[\s\S]*\*\*and \d+ more\*\*$/);
+  expect(report).toMatch(/300 tools changed[\s\S]*100 → 1,200[\s\S]*\*\*and \d+ more\*\*$/);
+});
+
+test("300 added tools are all named, and their wording takes the room that is left", () => {
+  const tools = Array.from({ length: 300 }, (_, index) => ({
+    name: `tool_${index}`,
+    description: `It does thing ${index}. ${"More on it. ".repeat(50)}`,
+    inputSchema: { type: "object", properties: { note: { description: `Note ${index}` } } },
+  }));
+  const review = {
+    verdict: "pass",
+    findings: [],
+    entries: [entryOf("notes", diffTools({ tools: [] }, { tools }).changes)],
+  };
+  const [comment, summary] = [SIZE_LIMITS.comment, SIZE_LIMITS.summary].map((limit) => renderReport(review, limit));
+  expect(Buffer.byteLength(comment)).toBeLessThan(65_536);
+  expect(/Added tools:.*/.exec(comment)[0].match(/tool_\d+/g)).toHaveLength(300);
+  expect(comment).toMatch(/It does thing 0\..*\nNote 0\n[\s\S]*\*\*and 250 more\*\*\n\n<\/details>$/);
+  expect(summary.match(/^Note \d+$/gm)).toHaveLength(300);
 });
 
 test("a bump of 100 entries shows every one, and says once that its author is not their maintainer", () => {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { build } from "esbuild";
 import matter from "gray-matter";
 import { expect, test } from "vitest";
+import { defaultSettings } from "../../src/formats/settings.ts";
 
 const read = (path) => matter(`---\n${readFileSync(path, "utf8")}---\n`).data;
 const jobs = readdirSync(".github/workflows").flatMap((file) =>
@@ -52,4 +53,10 @@ test("the lean install leaves out only packages that exist, and that no job impo
   const imported = Object.values(metafile.outputs).flatMap(({ imports }) => imports.map(({ path }) => `${path}/`));
   expect(imported).toContain("@octokit/rest/");
   expect(leftOut.filter((name) => imported.some((path) => path.startsWith(`${name}/`)))).toEqual([]);
+});
+
+test("one team of the registry's organisation owns every file, with no later rule that takes one away", () => {
+  const rules = readFileSync(".github/CODEOWNERS", "utf8").match(/^[^#\n].*/gm);
+  const organisation = defaultSettings.repository.split("/")[0];
+  expect(rules).toEqual([expect.stringMatching(`^\\* @${organisation}/[\\w-]+$`)]);
 });

@@ -26,6 +26,10 @@ const search = searchOver([
     credentials: [{ env_var: "KEY" }],
   }),
   manifestOf("clusters", { description: "Operate Kubernetes", token_cost: 5 }),
+  manifestOf("ledger", {
+    install: { npm: "@acme/playwright-books@1.0.0" },
+    stdio: { command: "npx", args: ["@acme/playwright-books"] },
+  }),
   manifestOf("debugger", { description: "Step through C++" }),
   manifestOf("refactor", { description: "Tidy C# code" }),
   manifestOf("convert-a", { description: "Markdown to PDF" }),
@@ -49,6 +53,7 @@ test.each([
   ["send email", "post", "deliver"],
   ["project management", "tracker", undefined],
   ["k8s", "clusters", undefined],
+  ["@acme/playwright-books", "ledger", undefined],
   ["kuberntes", "clusters", undefined],
   ["jubernetes", "clusters", undefined],
   ["kuber", "clusters", undefined],
@@ -77,7 +82,7 @@ test("filters, sorting and paging apply to everything when nothing is typed", ()
   expect(names("", { filters: { health: "failing" } })).toEqual(["maps-a", "playwright"]);
   expect(
     names("", { filters: { noCredentials: true, runtime: "node", transport: "stdio", tier: "community" } }),
-  ).toHaveLength(14);
+  ).toHaveLength(15);
   expect(names("", { filters: { tag: "project-management" } })).toEqual(["tracker"]);
   expect(names("", { sort: "tokens", limit: 2 })).toEqual(["clusters", "notebook"]);
   expect(search("", { sort: "name", offset: 14 })).toMatchObject({

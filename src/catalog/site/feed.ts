@@ -1,8 +1,9 @@
 import { Feed } from "feed";
 import { html } from "hono/html";
+import { summariseChanges } from "../../contract/diff-text.ts";
 import { printable } from "../../findings/text.ts";
 import type { IndexEntry, RegistryIndex } from "../../formats/types.ts";
-import { type NewsItem, summariseChanges } from "./news.ts";
+import type { NewsItem } from "./news.ts";
 import { sitePaths } from "./paths.ts";
 
 const ITEMS = 100;

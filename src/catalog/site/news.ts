@@ -1,5 +1,5 @@
-import { byCodeUnit, counted, listed } from "../../findings/text.ts";
-import type { Release, ToolChange } from "../../formats/types.ts";
+import { byCodeUnit } from "../../findings/text.ts";
+import type { Release } from "../../formats/types.ts";
 import type { CatalogEntry } from "../load.ts";
 
 /** An entry that was listed, or with a `release`, one whose tools changed. */
@@ -24,13 +24,4 @@ export function newsOf(entries: CatalogEntry[]): NewsItem[] {
     ];
   });
   return items.sort((a, b) => byCodeUnit(b.at, a.at) || byCodeUnit(a.name, b.name));
-}
-
-/** "2 tools added and 1 changed" */
-export function summariseChanges(changes: ToolChange[]): string {
-  const tallies = (["added", "removed", "changed"] as const)
-    .map((kind) => ({ kind, tools: new Set(changes.filter((it) => it.kind === kind && it.tool).map((it) => it.tool)) }))
-    .filter(({ tools }) => tools.size > 0)
-    .map(({ kind, tools }, index) => `${index === 0 ? counted(tools.size, "tool") : tools.size} ${kind}`);
-  return listed(changes.some(({ tool }) => !tool) ? [...tallies, "new instructions"] : tallies);
 }

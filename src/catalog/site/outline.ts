@@ -1,10 +1,11 @@
+import { summariseChanges } from "../../contract/diff-text.ts";
 import { byCodeUnit } from "../../findings/text.ts";
 import type { RegistrySettings } from "../../formats/settings.ts";
 import { DAY_MS } from "../../formats/time.ts";
 import type { DownloadCount, Taxonomy } from "../../formats/types.ts";
 import { passRate } from "../history.ts";
 import type { Catalog } from "../load.ts";
-import { type NewsItem, summariseChanges } from "./news.ts";
+import type { NewsItem } from "./news.ts";
 
 /** What the pages need to know across servers, beyond the index. With it, no page reads more than one server's file. */
 export interface Outline {

@@ -51,7 +51,16 @@ const changeText = ({ tool, bump, text, before, after }: ToolChange): string =>
     (before ?? after) !== undefined && codeBlock(wordingDiff(before ?? "", after ?? ""), "diff"),
   ]);
 
-export function changesText(changes: ToolChange[], most: number): string {
+/** Folded, since it is long, and nothing in it has a before to compare with. */
+function addedWording(added: ToolChange[], most: number): string | false {
+  const worded = added.filter(({ after }) => after);
+  if (worded.length === 0) return false;
+  if (most === 0) return "There is no room here for what the added tools tell a model.";
+  const blocks = firstOf(worded, most, ({ tool, after = "" }) => paragraphs([code(tool), codeBlock(after)]));
+  return paragraphs(["<details><summary>What the added tools tell a model</summary>", ...blocks, "</details>"]);
+}
+
+export function changesText(changes: ToolChange[], most: number, mostWorded = most): string {
   const added = changes.filter(({ kind, tool }) => kind === "added" && tool);
   // Changed wording comes first: it is how a tool is poisoned, and must not be the part that is cut.
   const others = changes
@@ -59,6 +68,7 @@ export function changesText(changes: ToolChange[], most: number): string {
     .sort((a, b) => Number(b.after !== undefined) - Number(a.after !== undefined));
   return paragraphs([
     added.length > 0 && `**Added tools:** ${firstOf(added, most, ({ tool }) => code(tool)).join(", ")}`,
+    addedWording(added, mostWorded),
     ...firstOf(others, most, changeText),
   ]);
 }
@@ -69,7 +79,7 @@ const credentialText = (credential: Credential): string =>
 const advisoryText = ({ id, package: name, version, summary }: Advisory): string =>
   `${code(id)} in ${code(`${name} ${version}`)}${summary ? `: ${code(summary)}` : ""}`;
 
-function entrySection(summary: EntrySummary, most: number): string {
+function entrySection(summary: EntrySummary, most: number, mostWorded: number): string {
   const { name, version, launches, changes, new_credentials, advisories, ownership } = summary;
   const list = <T>(title: string, items: T[], render: (item: T) => string) =>
     items.length > 0 && `**${title}**\n${firstOf(items, most, render, "- ").join("\n")}`;
@@ -82,7 +92,7 @@ function entrySection(summary: EntrySummary, most: number): string {
     ].join("\n"),
     list("New credentials", new_credentials, credentialText),
     list("Advisories", advisories ?? [], advisoryText),
-    changesText(changes, most),
+    changesText(changes, most, mostWorded),
   ]);
 }
 
@@ -91,9 +101,13 @@ export function renderReport({ verdict, findings, entries }: Review, maxBytes: n
   const { title, turn } = HEADLINES[verdict];
   const heading = `## ${ICONS[verdict]} ${title}\n\n${turn}`;
   for (const most of LIST_LENGTHS) {
-    const sections = firstOf(entries, most, (entry) => entrySection(entry, most));
-    const report = paragraphs([heading, ...findingSections(findings, most), ...sections]);
-    if (Buffer.byteLength(report) <= maxBytes) return report;
+    const reportWith = (mostWorded: number) => {
+      const sections = firstOf(entries, most, (entry) => entrySection(entry, most, mostWorded));
+      return paragraphs([heading, ...findingSections(findings, most), ...sections]);
+    };
+    const fits = (mostWorded: number) => Buffer.byteLength(reportWith(mostWorded)) <= maxBytes;
+    // The added tools' wording gets only the room that everything else leaves.
+    if (fits(0)) return reportWith(LIST_LENGTHS.find(fits) ?? 0);
   }
   return `${heading}\n\nThe report is too large to show. Run ${code("hive-mcp registry check")} on this branch.`;
 }

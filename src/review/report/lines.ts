@@ -1,3 +1,4 @@
+import { summariseChanges } from "../../contract/diff-text.ts";
 import { counted, withCommas } from "../../findings/text.ts";
 import type { Health } from "../../formats/types.ts";
 import type { EntrySummary } from "../decide/summary.ts";
@@ -16,13 +17,6 @@ export const HEADLINES: Record<Verdict, { title: string; turn: string }> = {
 
 const healthText = ({ state, start_ms }: Health): string =>
   state.replace("_", " ") + (start_ms === undefined ? "" : `, started in ${withCommas(start_ms)} ms`);
-
-function toolsText({ changes }: EntrySummary): string {
-  const tools = (kind: string) =>
-    new Set(changes.filter((change) => change.kind === kind).map(({ tool }) => tool)).size;
-  const counts = ["added", "removed", "changed"].filter(tools).map((kind) => `${withCommas(tools(kind))} ${kind}`);
-  return counts.join(", ") || "no change";
-}
 
 function tokensText({ before, after }: EntrySummary["tokens"]): string {
   const cost = after === undefined ? "not known" : withCommas(after);
@@ -48,7 +42,7 @@ export function factLines(summary: EntrySummary): [label: string, text: string][
   const { health, tokens, advisories, ownership } = summary;
   const lines: [string, string | false | undefined][] = [
     ["Health", health ? healthText(health) : "not started for this change"],
-    ["Tools", toolsText(summary)],
+    ["Tools", summariseChanges(summary.changes) || "no change"],
     ["Token cost", tokensText(tokens)],
     ["Known vulnerabilities", advisories !== undefined && advisoriesText(advisories)],
     ["Ownership", ownership && ownershipText(ownership)],
