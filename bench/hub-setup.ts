@@ -8,7 +8,7 @@ import { packageRoot } from "../src/formats/package-root.node.ts";
 import type { Contract, Manifest } from "../src/formats/types.ts";
 import { installationFolder, type KnownListing } from "../src/local/state/installation.ts";
 import { type InstalledEntry, newEntry } from "../src/local/state/installed.ts";
-import { writePrivateText } from "../src/local/state/private-files.ts";
+import { writePrivateFile } from "../src/local/state/private-files.ts";
 import { writeScratchJson } from "./corpus.ts";
 
 const PACKAGES = {
@@ -47,7 +47,7 @@ export interface Placed {
 
 /** Writes the state that installing these servers leaves, with no package fetched and nothing started. */
 export function placeServers(state: string, servers: Placed[], token?: string): void {
-  if (token) writePrivateText(join(state, "hub", "token"), token);
+  if (token) writePrivateFile(join(state, "hub", "token"), token);
   const entries = servers.map(({ manifest, contract, known, entry: fields }) => {
     const published = contract && indexEntry({ manifest, contract });
     const entry = newEntry(published ?? manifest, { source: contract ? "registry" : "local", ...fields });

@@ -57,6 +57,7 @@ async function* commandRows(home: string): AsyncIterable<Row> {
     ours: cold,
     unit: "ms",
     baseline: { name: "node -e 0", value: bare },
+    goal: { atMost: 12 },
   };
   yield compareRuns(`search, ${size}`, hiveMcp(["search", "send email"], { env }), { atMost: 12 });
 }

@@ -71,7 +71,7 @@ export function readJsonFile<T>(path: string, validate: Validator, maxBytes?: nu
 }
 
 /** Writes the whole file or leaves the old one, and makes its folder. */
-export function writeTextFile(path: string, text: string, options: { mode?: number } = {}): void {
+export function writeTextFile(path: string, text: string | Uint8Array, options: { mode?: number } = {}): void {
   mkdirSync(dirname(path), { recursive: true });
   // The library's own write ignores a short one, and would put a cut file in place on a nearly full disk.
   writeFileAtomic.sync(path, null as never, { ...options, tmpfileCreated: (file) => writeFileSync(file, text) });

@@ -31,8 +31,8 @@ const PACKAGE_NAME = /^\S*[-/]\S*$/;
 const runsPackage = ({ package: spec }: SearchDocument, name: string): boolean =>
   typeof spec === "string" && spec.startsWith(name) && /^($|[@=:[])/.test(spec.slice(name.length));
 
-/** The slow part of setting up a search, as plain JSON, so that it can be kept. */
-export interface PreparedSearch {
+/** The slow part of setting up a search, as plain data, so that it can be kept. */
+interface PreparedSearch {
   documents: SearchDocument[];
   postings: Postings;
   synonymGroups: readonly string[][];

@@ -3,7 +3,7 @@ import { existsSync, linkSync, rmSync, statSync } from "node:fs";
 import { error, FindingError } from "../../findings/finding.ts";
 import { errorCode, readTextFile } from "../../formats/files.node.ts";
 import { shellLine } from "../../launch/shell.ts";
-import { writePrivateText } from "../../local/state/private-files.ts";
+import { writePrivateFile } from "../../local/state/private-files.ts";
 import { hubPaths } from "../paths.ts";
 
 /** Whom a token stands for: an agent, by its folder, or else the hub's owner. */
@@ -16,7 +16,7 @@ const SHORTEST_TOKEN = 32;
 /** A link never replaces a file, so hubs that start together agree on one token. */
 function createToken(file: string): void {
   const draft = `${file}.${process.pid}`;
-  writePrivateText(draft, `${randomBytes(32).toString("hex")}\n`);
+  writePrivateFile(draft, `${randomBytes(32).toString("hex")}\n`);
   try {
     linkSync(draft, file);
   } catch (cause) {

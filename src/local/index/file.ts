@@ -5,7 +5,7 @@ import { readTextFile, shownPath } from "../../formats/files.node.ts";
 import { own, parseOrUndefined } from "../../formats/json-value.ts";
 import { LIMITS } from "../../formats/limits.ts";
 import type { IndexEntry, RegistryIndex } from "../../formats/types.ts";
-import { writePrivateText } from "../state/private-files.ts";
+import { writePrivateFile } from "../state/private-files.ts";
 import { usableIndex } from "./shape.ts";
 import { type IndexTable, readTable, tableText } from "./table.ts";
 
@@ -49,7 +49,7 @@ export function openIndexFile(path: string, cacheFolder: string, parsed?: Regist
     } catch {
       const { servers, packs = [] } = read();
       try {
-        writePrivateText(tablePath, tableText(stamp, read()));
+        writePrivateFile(tablePath, tableText(stamp, read()));
       } catch {
         // The table only saves time, so a home that is full or read-only does without.
       }

@@ -42,17 +42,16 @@ function usableBlock(stored: unknown): object | undefined {
 }
 
 function described(item: Record<string, unknown>): object {
+  if (isText(item.description) && !Object.values(item).includes(null)) return item;
   const fields = withoutNulls(item);
   fields.description = textOr(fields.description, "");
   return fields;
 }
 
-/**
- * Fills in what every reader relies on. An index that was written for Hive alone has only a few of our fields.
- * It runs on every entry of a large index, so it makes one copy and changes that.
- */
-export function usableEntry(name: string, stored: object): IndexEntry {
-  const entry: Record<string, unknown> = { ...stored };
+/** A copy with what every reader relies on. An index that was written for Hive alone has only a few of our fields. */
+export const usableEntry = (name: string, stored: object): IndexEntry => mendEntry(name, { ...stored });
+
+function mendEntry(name: string, entry: Record<string, unknown>): IndexEntry {
   for (const key in entry) if (entry[key] === null && !NULLABLE.includes(key)) delete entry[key];
   for (const key of NULLABLE) entry[key] ??= null;
   for (const key of TRANSPORTS) if (key in entry) entry[key] = usableBlock(entry[key]);
@@ -80,13 +79,18 @@ export function usableEntry(name: string, stored: object): IndexEntry {
   return entry as unknown as IndexEntry;
 }
 
-/** Lenient, so that a newer registry's index works: unknown fields, values and format versions all pass. */
+/**
+ * Lenient, so that a newer registry's index works: unknown fields, values and format versions all pass.
+ * It changes the value, since copying every entry of a large index takes as long as parsing it.
+ */
 export function usableIndex(value: unknown): RegistryIndex | undefined {
   if (!isObject(value) || !isObject(value.servers)) return undefined;
-  const listed = Object.entries(value.servers).filter((pair): pair is [string, object] => isObject(pair[1]));
+  for (const [name, entry] of Object.entries(value.servers)) {
+    if (isObject(entry)) mendEntry(name, entry);
+    else delete value.servers[name];
+  }
   return {
     ...value,
-    servers: mapValues(Object.fromEntries(listed), (entry, name) => usableEntry(name, entry)),
     packs: withText(value.packs, "name").filter(({ servers }) => Array.isArray(servers)),
   } as unknown as RegistryIndex;
 }

@@ -9,7 +9,7 @@ import { shellLine } from "../../launch/shell.ts";
 import { ago } from "../age.ts";
 import { configuredIndex, indexAddress, isUrl, readConfig, shownAddress } from "../state/config.ts";
 import { hiveTime } from "../state/installed.ts";
-import { writePrivateJson, writePrivateText } from "../state/private-files.ts";
+import { writePrivateFile, writePrivateJson } from "../state/private-files.ts";
 import { cacheFolderOf, clonesIndex, type LastFetch, type StoredIndex, storedIndex } from "./cache.ts";
 import { download } from "./download.ts";
 import { openIndexFile, parseIndex } from "./file.ts";
@@ -85,7 +85,7 @@ async function fetchIndex(address: string, stored: StoredIndex | undefined): Pro
   if (!parsed) throw new Error("the answer is not a registry index");
 
   const copy = join(folder, layout.index);
-  writePrivateText(copy, text);
+  writePrivateFile(copy, text);
   const lastFetch = noteFetch({
     etag: headers.get("etag") ?? undefined,
     last_modified: headers.get("last-modified") ?? undefined,

@@ -4,7 +4,7 @@ import type { IndexEntry, Transport } from "../../formats/types.ts";
 import type { Launchable } from "../../launch/blocks.ts";
 import { statePath } from "./home.ts";
 import { withLock } from "./lock.ts";
-import { damaged, readStateFile, writePrivateText } from "./private-files.ts";
+import { damaged, readStateFile, writePrivateFile } from "./private-files.ts";
 
 /** An index entry, or as little of one as a user's own server has. */
 export type LocalManifest = Launchable & Partial<Omit<IndexEntry, keyof Launchable>>;
@@ -92,7 +92,7 @@ export function changeInstalled<T>(change: (entries: InstalledEntries) => T): Pr
     const before = text();
     const result = change(entries);
     const after = text();
-    if (after !== before) writePrivateText(installedPath(), after);
+    if (after !== before) writePrivateFile(installedPath(), after);
     return result;
   });
 }

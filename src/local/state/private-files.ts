@@ -9,12 +9,12 @@ const FORMAT_VERSION = 1;
 
 export const makePrivateFolder = (folder: string): void => void mkdirSync(folder, { recursive: true, mode: 0o700 });
 
-export function writePrivateText(path: string, text: string): void {
+export function writePrivateFile(path: string, text: string | Uint8Array): void {
   makePrivateFolder(dirname(path));
   writeTextFile(path, text, { mode: 0o600 });
 }
 
-export const writePrivateJson = (path: string, value: unknown): void => writePrivateText(path, toJsonText(value));
+export const writePrivateJson = (path: string, value: unknown): void => writePrivateFile(path, toJsonText(value));
 
 /** It quotes nothing of the file, which may hold secrets. */
 export function damaged(path: string, what: string, place: { line?: number; column?: number; at?: JsonPath } = {}) {
