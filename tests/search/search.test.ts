@@ -85,8 +85,8 @@ test("filters, sorting and paging apply to everything when nothing is typed", ()
   ).toHaveLength(15);
   expect(names("", { filters: { tag: "project-management" } })).toEqual(["tracker"]);
   expect(names("", { sort: "tokens", limit: 2 })).toEqual(["clusters", "notebook"]);
-  expect(search("", { sort: "name", offset: 14 })).toMatchObject({
-    total: 15,
+  expect(search("", { sort: "name", offset: 15 })).toMatchObject({
+    total: 16,
     results: [{ document: { name: "tracker" } }],
   });
 });
