@@ -27,6 +27,9 @@ export interface Doc extends Rendered {
 
 const COMMENT = /^<!--[\s\S]*?-->/gm;
 
+/** A table's narrow column would break a figure from its unit or its sign. */
+const INSIDE_A_FIGURE = /(?<=^\|.*\d) (?=(ms|[KM]B)\b)|(?<=[≤≥]) /gm;
+
 const nameOf = (file: string): string => posix.basename(file, ".md").toLowerCase();
 const texts = new Map(Object.entries(sources).map(([path, text]) => [path.replace("../../", ""), text]));
 
@@ -43,7 +46,9 @@ function resolveLink(from: string, target: string): string {
 }
 
 export const docs: Doc[] = [...texts].map(([file, text]) => {
-  const rendered = renderMarkdown(text.replace(COMMENT, ""), { resolve: (target) => resolveLink(file, target) });
+  const rendered = renderMarkdown(text.replace(COMMENT, "").replace(INSIDE_A_FIGURE, "\u00a0"), {
+    resolve: (target) => resolveLink(file, target),
+  });
   return { ...rendered, file, name: nameOf(file), title: rendered.headings[0]?.text ?? nameOf(file) };
 });
 

@@ -9,7 +9,7 @@ import { proseIn } from "./schema/wording.ts";
 export type Change = Omit<ToolChange, "tool" | "kind">;
 type Fields = Record<string, unknown>;
 
-const asText = (value: unknown): string =>
+export const asText = (value: unknown): string =>
   typeof (value ?? "") === "string" ? String(value ?? "") : canonicalJson(value);
 
 /** A change to text that a model reads. */

@@ -2,9 +2,8 @@ import { firstSentence } from "../findings/text.ts";
 import type { Bump, ToolChange } from "../formats/types.ts";
 import { compareBumps, highestBump } from "./bump.ts";
 import { canonicalJson } from "./canonical.ts";
-import { type Change, diffTool, reworded } from "./diff-tool.ts";
+import { asText, type Change, diffTool, reworded } from "./diff-tool.ts";
 import { CANNOT_PROVE } from "./schema/difference.ts";
-import { proseIn } from "./schema/wording.ts";
 
 /** A tool as a server lists it, or a manifest's summary of one. */
 type AnyTool = { name: string; description?: unknown; inputSchema?: unknown };
@@ -44,10 +43,16 @@ function diffNamesakes(old: AnyTool[], now: AnyTool[], diffPair: (old: AnyTool, 
   return [{ bump: "major", text, before: before.join("\n"), after: after.join("\n") }];
 }
 
-/** A new tool can be poisoned as well as a changed one, so all that it tells a model is shown, its description first. */
+/** A new tool can be poisoned too, in a default or a parameter's name as well as in prose, so all of it is shown. */
 function newWording(tools: AnyTool[] = []): Pick<ToolChange, "after"> {
-  const texts = new Set(tools.flatMap(({ description, ...rest }) => proseIn([{ description }, rest])));
-  return texts.size > 0 ? { after: [...texts].join("\n") } : {};
+  const lines = tools.flatMap(({ name: _, description, ...rest }) => [
+    asText(description),
+    ...Object.entries(rest)
+      .map(([field, value]) => `${field}: ${canonicalJson(value)}`)
+      .sort(),
+  ]);
+  const after = lines.filter(Boolean).join("\n");
+  return after ? { after } : {};
 }
 
 /** For lists whose schemas or wording are not to be compared. */

@@ -1,6 +1,3 @@
-// JSON.parse rounds an integer past 2^53, and a database's 64-bit id that is rounded on its way names another row.
-import { parseOrUndefined } from "../formats/json-value.ts";
-
 const MAY_HAVE_ONE = /[:,[]\s*-?\d{16}/;
 const QUOTE_ESCAPE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 const MARK = `exact${Math.random().toString(36).slice(2)}:`;
@@ -34,7 +31,7 @@ class LongInteger {
 
 export const isLongInteger = (value: unknown): boolean => value instanceof LongInteger;
 
-/** Parses JSON again so that `stringifyExactly` gives back its long integers. Undefined when it has none, or is not JSON. */
+/** Parses JSON again so that `stringifyExactly` gives back its long integers. Undefined when it has none. */
 export function reparseExactly<T>(
   text: string,
   read: (digits: string) => unknown = (digits) => new LongInteger(digits),
@@ -45,10 +42,15 @@ export function reparseExactly<T>(
     if (token === '"') isInString = !isInString;
     return isInString || !/^-?\d+$/.test(token) || Number.isSafeInteger(Number(token)) ? token : `"${MARK}${token}"`;
   });
-  if (marked.length === text.length || parseOrUndefined(text) === undefined) return undefined;
-  return JSON.parse(marked, (_key, value) =>
-    typeof value === "string" && value.startsWith(MARK) ? read(value.slice(MARK.length)) : value,
-  );
+  if (marked.length === text.length) return undefined;
+  try {
+    return JSON.parse(marked, (_key, value) =>
+      typeof value === "string" && value.startsWith(MARK) ? read(value.slice(MARK.length)) : value,
+    );
+  } catch {
+    // It is not JSON, or is too deep to revive.
+    return undefined;
+  }
 }
 
 /** Throws as `JSON.parse` does. */

@@ -161,13 +161,17 @@ test("an install reaches a running hub with the tools that the user's own values
 });
 
 test("a tool that names its working folder is shown with it, and called, from any folder", async () => {
+  const press = {
+    ...tool("press"),
+    inputSchema: { type: "object", properties: { key: { enum: ["<home>", "<end>"] } } },
+  };
   const shelf = tempShelf().publish("images", {
-    tools: [tool("save", "Saves to <cwd>")],
-    server: { tools: [tool("save", "Saves to $CWD")] },
+    tools: [tool("save", "Saves to <cwd>"), press],
+    server: { tools: [tool("save", "Saves to $CWD"), press] },
   });
   const user = shelf.user();
   expect(await user.run(["install", "images"], { cwd: shelf.root })).toMatchObject({ exitCode: 0 });
   const hub = await stdioHub(user);
-  expect((await hub.client.listTools()).tools[0].description).toBe(`Saves to ${user.home}`);
+  expect((await hub.client.listTools()).tools).toEqual([tool("save", `Saves to ${user.home}`), press]);
   expect(await hub.text("save")).toBe("save called");
 });

@@ -28,6 +28,12 @@ test("a 64-bit id reaches a stdio server and comes back unrounded", async () => 
   expect(await answerFrom(server)).toContain('{"row":9007199254740993}');
 });
 
+test("a notification that is too deep to read again does not cost the answer behind it", async () => {
+  const deep = `"[".repeat(20000) + "12345678901234567890" + "]".repeat(20000)`;
+  const script = `process.stdout.write('{"jsonrpc":"2.0","method":"deep","params":{"a":' + ${deep} + '}}\\n' + JSON.stringify({ jsonrpc: "2.0", id, result: { content: [], arrived: true } }) + "\\n")`;
+  expect(await answerFrom(scripted("a", ["echo"], script))).toContain('"arrived":true');
+});
+
 /** Written by hand, since an SDK's server would round the id itself. Its list has a bound that is past 2^53 too. */
 function replyTo(body, outcome) {
   const { id, method, params } = JSON.parse(body);

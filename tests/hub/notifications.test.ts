@@ -1,5 +1,7 @@
-import { describe, expect, test } from "vitest";
-import { eventually, homeWith, httpHub, request, scripted, stdioHub } from "./support.ts";
+import { json } from "node:stream/consumers";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { listen } from "../support/loopback.ts";
+import { eventually, homeWith, httpHub, remote, request, scripted, stdioHub } from "./support.ts";
 
 describe("a server's log messages", () => {
   const talker = () =>
@@ -33,11 +35,12 @@ describe("a server's log messages", () => {
 });
 
 describe("a subscription", () => {
-  const folders = (onSubscribe) => {
+  const folders = (onSubscribe, onOther = "") => {
     const server = scripted(
       "a",
       ["touch"],
       `if (method === "resources/subscribe") return ${onSubscribe};
+      ${onOther}
       for (const uri of params.arguments?.uris ?? []) send({ method: "notifications/resources/updated", params: { uri } });
       answer({ content: [], resources: [{ name: "docs", uri: "files://docs" }], resourceTemplates: [] });`,
       { capabilities: { tools: {}, resources: { subscribe: true } } },
@@ -67,6 +70,43 @@ describe("a subscription", () => {
     process.kill(Number(uris()[0].split("/").at(-1)), "SIGKILL");
     await eventually(() => expect(uris()).toHaveLength(3));
     expect(uris().slice(1).sort()).toEqual(["files://docs", expect.stringMatching(/docs\/\d+$/)]);
+  });
+
+  test("whose every read crashes its server is told of the gap once, and not without end", async () => {
+    const hub = await stdioHub(folders("answer({})", 'if (method === "resources/read") process.exit(1);'));
+    await hub.client.subscribeResource({ uri: "files://docs" });
+    for (let round = 0; round < 3; round++)
+      await expect(hub.client.readResource({ uri: "files://docs" })).rejects.toThrow("HUB_CONNECTION_LOST");
+    expect(hub.heard("resources/updated")).toHaveLength(1);
+  });
+
+  test("is made again when a remote server has restarted, with no further call", async () => {
+    const subscribed = [];
+    let [session, stream] = ["first", undefined];
+    const server = await listen(async (incoming, response) => {
+      if ((incoming.headers["mcp-session-id"] ?? session) !== session) return response.writeHead(404).end();
+      if (incoming.method === "GET") {
+        stream = response.writeHead(200, { "content-type": "text/event-stream" });
+        return stream.write(": open\n\n");
+      }
+      const { id, method, params } = incoming.method === "POST" ? await json(incoming) : {};
+      if (id === undefined) return response.writeHead(202).end();
+      if (method === "resources/subscribe") subscribed.push(session);
+      const capabilities = { tools: {}, resources: { subscribe: true } };
+      const lists = { tools: [], resources: [{ name: "docs", uri: "files://docs" }], resourceTemplates: [] };
+      const result =
+        method === "initialize" ? { ...params, capabilities, serverInfo: { name: "s", version: "1" } } : lists;
+      response.writeHead(200, { "content-type": "application/json", "mcp-session-id": session });
+      response.end(JSON.stringify({ jsonrpc: "2.0", id, result }));
+    });
+    onTestFinished(server.close);
+    const hub = await stdioHub(homeWith([remote("a", `http://${server.host}/mcp`)]));
+    await eventually(() => hub.client.subscribeResource({ uri: "files://docs" }));
+    await eventually(() => expect(stream).toBeDefined());
+    session = "second";
+    stream.destroy();
+    await eventually(() => expect(hub.heard("resources/updated")).toHaveLength(1));
+    expect(subscribed).toEqual(["first", "second"]);
   });
 
   test("that ends its server names that server", async () => {

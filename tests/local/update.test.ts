@@ -27,6 +27,7 @@ test("shows the diff, keeps the user's settings, and the way back works", async 
     "notes 1.0.0 → 1.1.0: hive-mcp update notes
     minor  \`find\`: tool added
              + The find tool
+             + inputSchema: {"properties":{},"type":"object"}
 
     minor: something was added or widened, and no caller breaks (1 change)"
   `);

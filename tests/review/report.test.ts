@@ -114,7 +114,7 @@ test("300 added tools are all named, and their wording takes the room that is le
   const tools = Array.from({ length: 300 }, (_, index) => ({
     name: `tool_${index}`,
     description: `It does thing ${index}. ${"More on it. ".repeat(50)}`,
-    inputSchema: { type: "object", properties: { note: { description: `Note ${index}` } } },
+    inputSchema: { type: "object", properties: { note: { default: `Note ${index}` } } },
   }));
   const review = {
     verdict: "pass",
@@ -124,8 +124,10 @@ test("300 added tools are all named, and their wording takes the room that is le
   const [comment, summary] = [SIZE_LIMITS.comment, SIZE_LIMITS.summary].map((limit) => renderReport(review, limit));
   expect(Buffer.byteLength(comment)).toBeLessThan(65_536);
   expect(/Added tools:.*/.exec(comment)[0].match(/tool_\d+/g)).toHaveLength(300);
-  expect(comment).toMatch(/It does thing 0\..*\nNote 0\n[\s\S]*\*\*and 250 more\*\*\n\n<\/details>$/);
-  expect(summary.match(/^Note \d+$/gm)).toHaveLength(300);
+  expect(comment).toMatch(
+    /It does thing 0\..*\ninputSchema: .*"note":\{"default":"Note 0"[\s\S]*\*\*and 250 more\*\*\n\n<\/details>$/,
+  );
+  expect(summary.match(/"Note \d+"/g)).toHaveLength(300);
 });
 
 test("a bump of 100 entries shows every one, and says once that its author is not their maintainer", () => {

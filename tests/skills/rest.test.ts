@@ -180,7 +180,7 @@ it("with --allow-upload, serves an upload at once, and keeps the old skill when 
 
 it.each([
   ["main.py", "number", "def run(inputs): return {'next': inputs['id'] + 1}"],
-  ["main.cjs", "integer", "exports.run = ({ id }) => ({ next: id + 1n });"],
+  ["main.cjs", "integer", "exports.run = ({ id }) => ({ next: BigInt(id) + 1n });"],
   ["main.cjs", "number", "exports.run = ({ id }) => ({ next: BigInt(id * 1) + 1n });"],
 ])("keeps a long integer exact in %s, as a %s, over REST, MCP and the command", async (file, type, source) => {
   const files = toolFiles("next", file, source, {
@@ -199,4 +199,18 @@ it.each([
     (await homeWith([]).run(["skill", "run", hub.folder, "--input", inputs])).stdout,
   ])
     expect(answer).toMatch(/"next": ?100000000000000000001\b/);
+});
+
+it("gives a Node script a BigInt only where a number would be wrong", async () => {
+  const source = "exports.run = ({ list, size }) => ({ list, types: [...list, size].map((item) => typeof item) });";
+  const inputs = [
+    { name: "list", type: "array" },
+    { name: "size", type: "number" },
+  ];
+  const folder = tempFolder(toolFiles("types", "main.cjs", source, { inputs }));
+  const call = '{"list":[1e20,9007199254740993],"size":9007199254740993}';
+  const { stdout } = await homeWith([]).run(["skill", "run", folder, "--input", call]);
+  expect(stdout.replace(/\s/g, "")).toContain(
+    '{"list":[100000000000000000000,9007199254740993],"types":["number","bigint","number"]}',
+  );
 });

@@ -36,7 +36,7 @@ interface LinkEvents {
   logged(message: Params): void;
   /** It takes no more requests. */
   retired(): void;
-  /** The server ended it, or the connection broke. */
+  /** The server has ended it, or one of its streams has broken. */
   lost(): void;
 }
 
@@ -89,10 +89,15 @@ export class Link {
     };
     transport.onclose = () => {
       onclose?.();
-      this.#lose();
+      this.#noteLoss();
+      this.close();
     };
     // Answers come on an SSE server's one stream. Any other stream that breaks may have lost a notification.
-    transport.onerror = (cause) => (cause instanceof SseError ? this.#lose(cause) : this.doubts++);
+    transport.onerror = (cause) => {
+      this.doubts++;
+      this.#noteLoss();
+      if (cause instanceof SseError) this.close(cause);
+    };
   }
 
   get isBusy(): boolean {
@@ -151,10 +156,8 @@ export class Link {
     for (const id of this.#pending.keys()) this.#settle(id)?.reject(new Unanswered("lost", cause));
   }
 
-  #lose(cause?: unknown): void {
-    const wasInUse = !this.#isRetired;
-    this.close(cause);
-    if (wasInUse) this.#events.lost();
+  #noteLoss(): void {
+    if (!this.#isRetired) this.#events.lost();
   }
 
   #keepExact(text: string): void {

@@ -1,9 +1,11 @@
+import { MINUTE_MS } from "../../formats/time.ts";
 import type { Link } from "./link.ts";
 
 interface Watched {
   listeners: Set<(uri: string) => void>;
   link?: Link;
   subscription?: ReturnType<Link["subscribe"]>;
+  gapToldAt?: number;
 }
 
 const isWithin = (uri: string, whole: string): boolean =>
@@ -38,11 +40,13 @@ export class ResourceWatchers {
   renew(link: Link): void {
     for (const [uri, watched] of this.#watched) {
       if (watched.link === link) continue;
-      const hadGap = watched.link !== undefined;
+      // A subscriber answers by reading, and a read that crashes the server would start it again without end.
+      const tellsOfGap = watched.link !== undefined && Date.now() - (watched.gapToldAt ?? 0) >= MINUTE_MS;
+      if (tellsOfGap) watched.gapToldAt = Date.now();
       watched.link = link;
       watched.subscription = link.subscribe(uri);
       watched.subscription.then(
-        () => hadGap && this.tell(uri),
+        () => tellsOfGap && this.tell(uri),
         () => {},
       );
     }

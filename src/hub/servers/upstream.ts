@@ -1,4 +1,5 @@
 import { error, type Finding, FindingError } from "../../findings/finding.ts";
+import { MINUTE_MS } from "../../formats/time.ts";
 import type { Tool } from "../../formats/types.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
 import type { Connection } from "../../probe/connect.ts";
@@ -21,8 +22,8 @@ const GATHER_MS = 100;
 const RELIST_TIMEOUT_MS = 10_000;
 const LIST_ROUNDS = 3;
 const REFRESH_WAIT_MS = 1000;
-/** A server that is lost is started again for its subscribers, but one that keeps crashing only this often. */
-const RESUME_MS = { pause: 500, every: 60_000 };
+/** A server that is lost is reached again for its subscribers, but one that keeps failing only this often. */
+const RESUME_MS = { pause: 500, every: MINUTE_MS };
 
 export interface Timing {
   idleMs: number;
@@ -147,6 +148,7 @@ export class Upstream {
   /** Running calls finish. The next one, if any, starts the server anew. */
   rest(): void {
     clearTimeout(this.#resuming);
+    this.#resuming = undefined;
     this.#link?.retire();
   }
 
@@ -227,11 +229,12 @@ export class Upstream {
   #resumeSoon(): void {
     clearTimeout(this.#resuming);
     const wait = Math.max(RESUME_MS.pause, this.#resumedAt + RESUME_MS.every - Date.now());
-    this.#resuming = setTimeout(() => {
-      if (this.#link || this.#watchers.isEmpty || this.#isRetired) return;
+    const timer = setTimeout(() => {
+      if (this.#trustedLink() || this.#watchers.isEmpty || this.#isRetired) return;
       this.#resumedAt = Date.now();
-      this.start().catch(() => {});
+      this.start().catch(() => this.#resuming === timer && this.#resumeSoon());
     }, wait).unref();
+    this.#resuming = timer;
   }
 
   #refuseIfRetired(): void {

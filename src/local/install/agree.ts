@@ -43,7 +43,15 @@ export async function agreeOnTools(question: ToolQuestion, consent: Consent, dia
   const heading = isExplained
     ? `With your settings, ${server.name} lists other tools than those recorded:`
     : `${server.name} lists other tools than those recorded, and your settings do not explain it:`;
-  dialogue.say([heading, formatDiff(diff), ...alarms.map((alarm) => `Warning: ${alarm}`)].join("\n"));
+  // A flag may turn on dozens of tools, and their whole text would bury the question.
+  const named = diff.changes.map((change) => (change.kind === "added" ? { ...change, after: undefined } : change));
+  dialogue.say(
+    [
+      heading,
+      formatDiff(isOrdinary ? { ...diff, changes: named } : diff),
+      ...alarms.map((alarm) => `Warning: ${alarm}`),
+    ].join("\n"),
+  );
   const isAgreed =
     consent.acceptTools || (isOrdinary && consent.yes) || (await dialogue.confirm?.("Accept these tools?", isOrdinary));
   if (isAgreed === false) return false;

@@ -13,11 +13,20 @@ export const pathFor = (standIn: string): string => (standIn === "<cwd>" ? proce
 export const withLocalPaths = <T>(recorded: T): T =>
   JSON.stringify(recorded)?.match(STAND_IN) ? scrubJson(recorded, (text) => text.replace(STAND_IN, pathFor)) : recorded;
 
+/** What a call must fit stays as it is: there, `<home>` may be the server's own word, such as a key's name. */
+function withPathsInWording(tools: Tool[]): Tool[] {
+  const text = JSON.stringify(tools);
+  if (!text.match(STAND_IN)) return tools;
+  const isWording = (key: string, value: unknown) =>
+    typeof value === "string" && (key === "description" || key === "default");
+  return JSON.parse(text, (key, value) => (isWording(key, value) ? withLocalPaths(value) : value));
+}
+
 /** Every agent's list is put together again at each change, so a server's tools are searched only once. */
 const searched = new WeakMap<Tool[], Tool[]>();
 
 export function asListedHere(recorded: KnownListing): KnownListing {
-  const tools = searched.get(recorded.tools) ?? withLocalPaths(recorded.tools);
+  const tools = searched.get(recorded.tools) ?? withPathsInWording(recorded.tools);
   searched.set(recorded.tools, tools);
   return { ...recorded, tools, instructions: withLocalPaths(recorded.instructions) };
 }

@@ -45,7 +45,7 @@ export function alertFor(manifest: Manifest, history: History | undefined, drift
       `${maintainer.github ? `@${maintainer.github}: ` : ""}${code(name)} ${trouble}. It ${last_validated_at ? `last passed on ${last_validated_at.slice(0, 10)}` : "has never passed"}.`,
       health.reason && `**Why:** ${prose(health.reason)}`,
       health.stderr && codeBlock(health.stderr),
-      changesText(drift, 10),
+      changesText(drift, 10, 3),
       `**Fix:** see it for yourself with ${code(command)}. Once it is right, record it with ${code(`${command} --write`)}, raise the entry's version, and open a pull request.`,
       "This issue closes by itself when the daily check passes again.",
     ]),

@@ -17,9 +17,15 @@ async function load(file: string): Promise<Exports> {
   }
 }
 
+/** A float such as 1e20 is written in digits too, and stays a number, since it loses nothing by that. */
+function longInteger(digits: string): number | bigint {
+  const [number, exact] = [Number(digits), BigInt(digits)];
+  return String(number) === digits && BigInt(number) === exact ? number : exact;
+}
+
 async function answer(): Promise<string> {
   const call = readFileSync(0, "utf8");
-  const { file, name, inputs, numbers } = reparseExactly(call, BigInt) ?? JSON.parse(call);
+  const { file, name, inputs, numbers } = reparseExactly(call, longInteger) ?? JSON.parse(call);
   // Arithmetic with a `number` must work at any size.
   for (const key of numbers) if (typeof inputs[key] === "bigint") inputs[key] = Number(inputs[key]);
   try {

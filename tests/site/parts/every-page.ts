@@ -133,6 +133,6 @@ describe("every page", () => {
     expect(await page.locator("#install-zed pre").filter({ visible: true }).count()).toBe(2);
     expect(await page.locator("#install-hive pre").count(), "one text for both systems").toBe(1);
     await page.locator("#tool-create_issue summary").click();
-    expect(await page.getByText("The issue's title").isVisible()).toBe(true);
+    expect(await page.locator("#tool-create_issue").getByText("The issue's title").isVisible()).toBe(true);
   });
 });
