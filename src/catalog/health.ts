@@ -1,9 +1,10 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { type Finding, isError, messageOf } from "../findings/finding.ts";
+import { type Finding, isError } from "../findings/finding.ts";
 import { timestamp } from "../formats/json-value.ts";
 import type { Contract, Health, ToolChange } from "../formats/types.ts";
 import type { ExactPackage } from "../packages/osv.ts";
+import { summary } from "../probe/failure.ts";
 import { notRun } from "../probe/obstacles.ts";
 import { type ProbedEntry, probeEntry } from "../probe/probe.ts";
 import type { ProbeOptions } from "../probe/probe-options.ts";
@@ -72,7 +73,10 @@ async function checkEntry(
     return { name: manifest.name, ...verdict, ...about, ...(isFirst && { contract }), changes, dependencies, findings };
   } catch (cause) {
     // A fault of ours neither counts against the entry nor ends the run for the others.
-    const fault = notRun("The probe itself failed", "Report it with this output.", messageOf(cause));
+    const fault = notRun(
+      `The probe itself failed: ${summary(cause)}`,
+      "If this machine is not the cause, report it with this output.",
+    );
     return { name: manifest.name, ...healthFrom(fault), ...about, changes: [], dependencies: [], findings: [fault] };
   }
 }

@@ -3,9 +3,10 @@ import { usageError } from "../findings/finding.ts";
 import { printFailure } from "./outcome.ts";
 import { program } from "./program.ts";
 
-// A reader such as `head` may leave before the output ends.
+// A reader such as `head` may leave before the output ends, and the work must go on without it.
+process.stderr.on("error", () => {});
 process.stdout.on("error", (cause: NodeJS.ErrnoException) => {
-  if (cause.code !== "EPIPE") throw cause;
+  if (cause.code !== "EPIPE") printFailure(cause, {});
 });
 
 program.parseAsync().catch((cause) => {

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { error, FindingError, findingsOf, messageOf } from "../findings/finding.ts";
@@ -72,6 +72,11 @@ export function readJsonFile<T>(path: string, validate: Validator, maxBytes?: nu
 
 /** Writes the whole file or leaves the old one, and makes its folder. */
 export function writeTextFile(path: string, text: string | Uint8Array, options: { mode?: number } = {}): void {
+  // A rename would put a plain file in the place of a device or a pipe, such as /dev/stdout.
+  if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) {
+    writeFileSync(path, text);
+    return;
+  }
   mkdirSync(dirname(path), { recursive: true });
   // The library's own write ignores a short one, and would put a cut file in place on a nearly full disk.
   writeFileAtomic.sync(path, null as never, { ...options, tmpfileCreated: (file) => writeFileSync(file, text) });

@@ -67,8 +67,6 @@ async function listen(hub: Hub, view: View, options: HttpOptions & { folder: str
 
 /** Serves until the client leaves or a signal comes, and then stops every server. */
 export async function runHub(options: ServeOptions): Promise<void> {
-  // A client may close the log's pipe and keep the protocol's.
-  process.stderr.on("error", () => {});
   const timing = { idleMs: options.idleTimeout * 1000, callTimeoutMs: options.callTimeout * 1000 };
   const audience = await audienceOf(options);
   const hub = new Hub({ ...timing, compact: options.compact, log });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { parse } from "ini";
 import { readTextFile } from "../formats/files.node.ts";
+import { packageRoot } from "../formats/package-root.node.ts";
 import { UnreachableError } from "./unreachable.ts";
 
 /** npm's settings by their names in `.npmrc`, with the credentials. */
@@ -26,7 +27,8 @@ function credentials(files: unknown[], env: NodeJS.ProcessEnv): NpmConfig {
 
 /** `--global` leaves out the working folder's `.npmrc`, which in a pull request is a stranger's. */
 async function askNpm(env: NodeJS.ProcessEnv): Promise<NpmConfig> {
-  const npm = execa({ env, extendEnv: false, reject: false, timeout: 30_000, stdin: "ignore" });
+  // npm cannot start in a folder that its user may not enter.
+  const npm = execa({ env, extendEnv: false, cwd: packageRoot, reject: false, timeout: 30_000, stdin: "ignore" });
   const { stdout, failed } = await npm`npm config list --json --global --no-update-notifier --logs-max=0`;
   if (failed) throw new UnreachableError("`npm config list` failed, so npm's registry is not known");
   const listed = JSON.parse(stdout);

@@ -3,14 +3,32 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { FindingError } from "../findings/finding.ts";
 import type { Block, Launchable } from "../launch/blocks.ts";
 import { type Launch, type LaunchChoices, type NetworkLaunch, resolveLaunch } from "../launch/resolve.ts";
+import { notRun } from "./obstacles.ts";
 import { FOLDER_PREFIX } from "./watchdog.ts";
 
 const POLL_MS = 25;
 
 /** A new folder that only this user can enter, and that does not outlive this process. */
 export const privateFolder = (): string => realpathSync(mkdtempSync(FOLDER_PREFIX));
+
+/** Systems take 103 to 107 bytes, and cut a longer path without a word. The relay adds one. */
+const MAX_SOCKET_BYTES = 102;
+
+/** `folder` is a new private one, which goes if no socket can be made in it. */
+export function socketIn(folder: string, name: string): string {
+  const path = join(folder, name);
+  if (Buffer.byteLength(path) <= MAX_SOCKET_BYTES) return path;
+  removeFolder(folder);
+  throw new FindingError(
+    notRun(
+      `The temporary folder's path is too long for a socket: ${path}`,
+      "Set TMPDIR to a shorter one, such as /tmp.",
+    ),
+  );
+}
 
 export function removeFolder(folder: string): void {
   try {
@@ -39,7 +57,7 @@ export async function placeLaunch({ manifest, ...choices }: LaunchPlan): Promise
   const block = manifest[choices.transport ?? manifest.transport.default];
   const port = takesPlaceholder(block, "port") ? await freePort() : undefined;
   const folder = takesPlaceholder(block, "socket_path") ? privateFolder() : undefined;
-  const socketPath = folder && join(folder, "mcp.sock");
+  const socketPath = folder && socketIn(folder, "mcp.sock");
   return { launch: resolveLaunch(manifest, { ...choices, port, socketPath }), folder };
 }
 

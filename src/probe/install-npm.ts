@@ -11,11 +11,14 @@ import type { Installed, InstallRequest } from "./installed.ts";
 import { digestMismatch, networkSettings, noProgram, realProgram, runInstaller, unavailable } from "./installer.ts";
 import { foreignDependency, type Lock, packagesIn, programOf, refuseForeignDependencies } from "./npm-lock.ts";
 
-/** These come after the user's own settings, whatever those say. */
+/** These outrank the user's own settings, which could otherwise give another tree than the one that was checked. */
 const FLAGS = [
   ...["--global=false", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error", "--bin-links"],
   ...["--package-lock", "--lockfile-version=3", "--omit-lockfile-registry-resolved=false", "--include=optional"],
-  ...["--fetch-retry-mintimeout=1000", "--fetch-retry-maxtimeout=5000", "--fetch-timeout=120000"],
+  ...["--include=peer", "--legacy-peer-deps=false", "--strict-peer-deps=false", "--engine-strict=false"],
+  ...["--save", "--dry-run=false", "--package-lock-only=false", "--location=project", "--workspaces=false"],
+  ...["--install-strategy=hoisted", "--fetch-timeout=120000"],
+  ...["--fetch-retry-mintimeout=1000", "--fetch-retry-maxtimeout=5000"],
 ];
 
 /** As variables, since an older npm does not know them all. It would run a git dependency's scripts, so it gets no git. */

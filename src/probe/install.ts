@@ -1,4 +1,5 @@
-import { mkdirSync, realpathSync } from "node:fs";
+import { accessSync, constants, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { UnreachableError } from "../packages/unreachable.ts";
 import { pullImage } from "./image.ts";
 import { installNpm } from "./install-npm.ts";
@@ -16,7 +17,23 @@ export async function installPackage(request: InstallRequest): Promise<Installed
   const { spec } = request.command;
   mkdirSync(request.folder, { recursive: true });
   const pin = { ...request.pin, version: request.pin.version ?? spec.version };
-  return INSTALLERS[spec.ecosystem]({ ...request, pin, folder: realpathSync(request.folder) }).catch((cause) => {
+  const folder = realpathSync(request.folder);
+  if (spec.ecosystem !== "docker") requireRunnable(folder);
+  return INSTALLERS[spec.ecosystem]({ ...request, pin, folder }).catch((cause) => {
     throw cause instanceof UnreachableError ? unavailable(cause.message) : cause;
   });
+}
+
+/** On a file system that is mounted `noexec`, every package would seem to be broken. */
+function requireRunnable(folder: string): void {
+  const trial = join(folder, ".runnable");
+  writeFileSync(trial, "", { mode: 0o700 });
+  try {
+    accessSync(trial, constants.X_OK);
+  } catch {
+    const what = `No program can run in ${folder}, as on a file system that is mounted noexec`;
+    throw unavailable(what, undefined, "Set TMPDIR, or for an installed server HIVE_HOME, to a folder where one can.");
+  } finally {
+    rmSync(trial);
+  }
 }

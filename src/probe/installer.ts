@@ -12,7 +12,7 @@ const TIMEOUT_MINUTES = 10;
 
 /** What npm, uv and docker print when the fault is this machine's or the package registry's. */
 const OUTAGE =
-  /code (E(5\d\d|429|401|403)|ECONN\w+|ENOTFOUND|EAI_AGAIN|E\w*TIME(D)?OUT|E(NET|HOST)UNREACH|ENOSPC|\w*CERT\w*|UNABLE_TO_\w+|FETCH_ERROR)\b|error sending request|Request failed after|status server error|Too ?Many ?Requests|401 Unauthorized|No space left|dial tcp|TLS handshake|unexpected HTTP status: 5|No interpreter found/i;
+  /code (E(5\d\d|429|401|403)|ECONN\w+|ENOTFOUND|EAI_AGAIN|E\w*TIME(D)?OUT|E(NET|HOST)UNREACH|ENOSPC|ENOTCACHED|\w*CERT\w*|UNABLE_TO_\w+|FETCH_ERROR)\b|error sending request|Request failed after|status server error|Too ?Many ?Requests|401 Unauthorized|No space left|dial tcp|TLS handshake|unexpected HTTP status: 5|No interpreter found/i;
 
 const WHERE_FROM: Record<string, string> = {
   npm: "Install Node.js with npm.",
@@ -26,8 +26,11 @@ export function toolMissing(tool: string, detail?: string): FindingError {
   return new FindingError(error("INSTALL_TOOL_MISSING", { what, why, detail, fix: WHERE_FROM[tool] ?? "" }));
 }
 
-export function unavailable(what: string, detail?: string): FindingError {
-  const fix = "Check the network and the package registry's settings, then try again.";
+export function unavailable(
+  what: string,
+  detail?: string,
+  fix = "Check the network and the package registry's settings, then try again.",
+): FindingError {
   return new FindingError(
     error("INSTALL_UNAVAILABLE", { what, why: "That says nothing about the package.", detail, fix }),
   );

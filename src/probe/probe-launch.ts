@@ -6,7 +6,7 @@ import { packageCommandOf } from "../launch/package-command.ts";
 import { pinManifest } from "../launch/pin.ts";
 import { type Launch, resolveLaunch } from "../launch/resolve.ts";
 import { guardedFetch } from "../packages/http.ts";
-import { freePort, takesPlaceholder } from "./address.ts";
+import { freePort, socketIn, takesPlaceholder } from "./address.ts";
 import { directManifest } from "./direct-launch.ts";
 import { confinedRunArgs, removeContainer, writeEnvFile } from "./image.ts";
 import type { Installed } from "./installed.ts";
@@ -49,7 +49,7 @@ export async function probeLaunch(
   const transport = manifest.transport.default;
   const block: Block = manifest[transport] ?? {};
   const port = takesPlaceholder(block, "port") ? await freePort() : undefined;
-  const socketPath = takesPlaceholder(block, "socket_path") ? join(root, "mcp.sock") : undefined;
+  const socketPath = takesPlaceholder(block, "socket_path") ? socketIn(root, "mcp.sock") : undefined;
   const launchOf = (entry: Manifest) => resolveLaunch(entry, { values, port, socketPath });
   const inSandbox = isSandboxed(options);
   const network = Boolean(manifest.probe?.network && options.allowNetwork);

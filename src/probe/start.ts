@@ -1,8 +1,15 @@
-import { join } from "node:path";
 import type { Transport } from "@modelcontextprotocol/client";
 import { MEGABYTE } from "../formats/limits.ts";
 import type { Launch, ProcessLaunch } from "../launch/resolve.ts";
-import { addressOf, type LaunchPlan, placeLaunch, privateFolder, removeFolder, untilListening } from "./address.ts";
+import {
+  addressOf,
+  type LaunchPlan,
+  placeLaunch,
+  privateFolder,
+  removeFolder,
+  socketIn,
+  untilListening,
+} from "./address.ts";
 import { safeEnvironment } from "./environment.ts";
 import type { HttpChannel, HttpOptions } from "./http-channel.ts";
 import { type Exit, type ProcessTree, spawnTree } from "./process-tree.ts";
@@ -67,7 +74,7 @@ export async function startServer(target: Launch | LaunchPlan, options: StartOpt
   if (launch.process && sandbox) {
     const writable = [...(sandbox.writable ?? []), ...(folder ? [folder] : [])];
     const relayFolder = privateFolder();
-    const socketPath = join(relayFolder, "relay.sock");
+    const socketPath = socketIn(relayFolder, "relay");
     tree = await spawnBehindRelay(launch.process, { ...sandbox, writable }, { inside: addressOf(launch), socketPath });
     void tree.exited.then(() => removeFolder(relayFolder));
     reached = { ...launch, socketPath };

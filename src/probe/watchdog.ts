@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { resolve } from "node:path";
 
 /** Every process of a tree inherits this variable, so on Linux one that leaves its process group is still found. */
 export const TREE_VARIABLE = "HIVE_MCP_TREE";
@@ -10,7 +10,7 @@ export const TREE_VARIABLE = "HIVE_MCP_TREE";
 export const OWNER = `${process.pid}-${Date.now().toString(36).slice(-5)}`;
 
 /** How the names of this process's temporary folders start. The watchdog removes those that are left. */
-export const FOLDER_PREFIX = join(tmpdir(), `hive-mcp-${OWNER}-`);
+export const FOLDER_PREFIX = resolve(tmpdir(), `hive-mcp-${OWNER}-`);
 
 /** Remembers the last line of process groups. Its input ends when this process does, however that happens. */
 const SCRIPT = `

@@ -3,6 +3,9 @@ import { error, FindingError } from "../findings/finding.ts";
 
 const TIME_LIMIT_MS = 120_000;
 
+/** Git sets these for a hook, and with them `-C` would take a registry in a subfolder for the repository's top. */
+const OUTSIDE_A_HOOK = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+
 interface GitOptions {
   input?: string;
   env?: Record<string, string>;
@@ -11,7 +14,7 @@ interface GitOptions {
 function run(folder: string, args: string[], { input, env }: GitOptions = {}) {
   return spawnSync("git", ["-C", folder, ...args], {
     input,
-    env: { ...process.env, GIT_TERMINAL_PROMPT: "0", GIT_LITERAL_PATHSPECS: "1", ...env },
+    env: { ...process.env, ...OUTSIDE_A_HOOK, GIT_TERMINAL_PROMPT: "0", GIT_LITERAL_PATHSPECS: "1", ...env },
     maxBuffer: 2 ** 30,
     timeout: TIME_LIMIT_MS,
   });

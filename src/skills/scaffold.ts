@@ -1,13 +1,12 @@
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { error, FindingError, usageError } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
-import { shownPath } from "../formats/files.node.ts";
+import { readTextFile, shownPath, writeTextFile } from "../formats/files.node.ts";
 import { validate } from "../formats/generated/skill.ts";
 import { packageRoot } from "../formats/package-root.node.ts";
 import { toKebabCase } from "../manifest/names.ts";
 import { listFiles } from "./files.ts";
-import { SKILL_FILE } from "./skill.ts";
 
 export type Language = "python" | "node";
 
@@ -22,10 +21,12 @@ export function scaffoldSkill(folder: string, language: Language): string[] {
     const what = `${shownPath(folder)} already exists`;
     throw new FindingError(error("SKILL_EXISTS", { what, why: "It is left as it is.", fix: "Choose another name." }));
   }
-  cpSync(join(packageRoot, "_template", "skills", language), folder, { recursive: true });
-  const path = join(folder, SKILL_FILE);
+  const template = join(packageRoot, "_template", "skills", language);
+  const { files } = listFiles(template);
   // Without quotes, YAML reads a name such as `2048` or `true` as something other than text.
   const written = /^(\d|(true|false|null)$)/.test(name) ? `"${name}"` : name;
-  writeFileSync(path, readFileSync(path, "utf8").replace("name: my-skill", `name: ${written}`));
-  return listFiles(folder).files.map((file) => shownPath(join(folder, file)));
+  // Written, not copied, since a copy of a read-only package's file would be read-only.
+  for (const file of files)
+    writeTextFile(join(folder, file), readTextFile(join(template, file)).replace("name: my-skill", `name: ${written}`));
+  return files.map((file) => shownPath(join(folder, file)));
 }

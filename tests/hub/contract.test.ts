@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { withLocalPaths } from "../../src/local/running/local-paths.ts";
 import { credential, tempShelf } from "../local/shelf.ts";
-import { writeFiles } from "../support/folders.ts";
+import { tempFolder, writeFiles } from "../support/folders.ts";
 import { listen } from "../support/loopback.ts";
 import {
   aMinuteLater,
@@ -174,4 +175,22 @@ test("a tool that names its working folder is shown with it, and called, from an
   const hub = await stdioHub(user);
   expect((await hub.client.listTools()).tools).toEqual([tool("save", `Saves to ${user.home}`), press]);
   expect(await hub.text("save")).toBe("save called");
+});
+
+test("a tool that names the temporary folder is called with any other", async () => {
+  const shelf = tempShelf().publish("images", {
+    tools: [tool("save", "Saves to <tmp>")],
+    server: { tools: [tool("save", "Saves to $ENV(TMPDIR)")] },
+  });
+  const user = shelf.user();
+  user.env.TMPDIR = tempFolder();
+  expect(await user.run(["install", "images"])).toMatchObject({ exitCode: 0 });
+  user.env.TMPDIR = tempFolder();
+  expect(await (await stdioHub(user)).text("save")).toBe("save called");
+});
+
+test("a recorded folder is spelt as a URL where it stands in one", () => {
+  vi.stubEnv("HOME", "/home/a b");
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect(withLocalPaths("<home> is file://<home>/")).toBe("/home/a b is file:///home/a%20b/");
 });

@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:net";
-import { join, relative, resolve } from "node:path";
+import { join } from "node:path";
 import { execa } from "execa";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { BIN, codesOf, hiveMcpJson } from "../support/cli.ts";
-import { distantFolder, readJson, tempFolder, writeFiles } from "../support/folders.ts";
+import { distantFolder, tempFolder, writeFiles } from "../support/folders.ts";
+import { packageCopy } from "../support/project.ts";
 import { manifestOf, tempRegistry } from "../support/registry.ts";
 
 const MANIFESTS = [manifestOf("notes"), manifestOf("tickets")];
@@ -93,16 +94,12 @@ describe("the build", () => {
   });
 
   it("names the cause when the package's own path is one that Astro cannot read", async () => {
-    const copy = join(tempFolder(), "C#");
-    for (const name of readJson("package.json").files.filter(existsSync).concat("package.json", "registry")) {
-      cpSync(name, join(copy, name), { recursive: true });
-    }
-    symlinkSync(resolve("node_modules"), join(copy, "node_modules"));
-    const { stderr } = await execa(process.execPath, [join(copy, relative(".", BIN)), "registry", "build"], {
+    const { folder, bin } = packageCopy(join(tempFolder(), "C#"));
+    const { stderr } = await execa(process.execPath, [bin, "registry", "build"], {
       cwd: tempRegistry(),
       reject: false,
     });
-    expect(stderr).toContain(`Fix: Move "${copy}/" to a path with no "#"`);
+    expect(stderr).toContain(`Fix: Move "${folder}/" to a path with no "#"`);
   });
 
   it.each(["example.com/mcp", "https://example.com/?a=1"])("refuses the address %s", async (address) => {

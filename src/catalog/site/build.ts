@@ -1,12 +1,9 @@
-import { cpSync, existsSync } from "node:fs";
-import { join } from "node:path";
 import { usageError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
-import { packageRoot } from "../../formats/package-root.node.ts";
 import { readSettings } from "../../formats/registry-folder.node.ts";
 import { buildIndex } from "../index.ts";
 import { loadCatalog } from "../load.ts";
-import { dataFiles, programFiles, writeSiteFiles } from "./files.ts";
+import { dataFiles, packageFiles, programFiles, writeSiteFiles } from "./files.ts";
 import { newsOf } from "./news.ts";
 import { stageOutput } from "./output.ts";
 import { type Renderer, startRenderer } from "./renderer.ts";
@@ -36,9 +33,8 @@ export async function buildSite(options: { root: string; out: string; siteUrl?: 
     writeSiteFiles(staging.site, programFiles(catalog, index, news, siteUrl));
 
     const pages = await renderer.finish();
-    writeSiteFiles(staging.site, sitemapFiles(pages, siteUrl));
-    const images = join(packageRoot, "docs/images");
-    if (existsSync(images)) cpSync(images, join(staging.site, "docs/images"), { recursive: true });
+    writeSiteFiles(staging.site, [...sitemapFiles(pages, siteUrl), ...packageFiles("docs/images")]);
+
     staging.publish();
     return {
       out,

@@ -44,12 +44,15 @@ export function* programFiles(
   yield ["robots.txt", `User-agent: *\nAllow: /\nSitemap: ${siteUrl}${sitePaths.sitemap}\n`];
   // Without it, GitHub Pages drops `_astro/` and renders each SKILL.md when it deploys from a branch.
   yield [".nojekyll", ""];
-  for (const file of readdirSync(join(packageRoot, "schema"))) yield copyOf(packageRoot, `schema/${file}`);
+  yield* packageFiles("schema");
   for (const entry of Object.values(index.servers)) yield [sitePaths.badge(entry.name), healthBadge(entry)];
   yield* officialApiFiles(entries, settings);
 }
 
 const copyOf = (root: string, path: string): SiteFile => [path, readFileSync(join(root, path))];
+
+export const packageFiles = (folder: string): SiteFile[] =>
+  readdirSync(join(packageRoot, folder)).map((file) => copyOf(packageRoot, `${folder}/${file}`));
 
 /** Plain writes: the folder as a whole is published by a rename. */
 export function writeSiteFiles(folder: string, files: Iterable<SiteFile>): void {

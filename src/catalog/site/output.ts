@@ -1,5 +1,19 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSync, rmSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import {
+  accessSync,
+  chmodSync,
+  chownSync,
+  constants,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { error, FindingError } from "../../findings/finding.ts";
 import { errorCode, readTextFile, shownPath, writeTextFile } from "../../formats/files.node.ts";
 import { isRunning } from "../../probe/is-running.ts";
@@ -19,6 +33,7 @@ export interface Staging {
 export function stageOutput(out: string): Staging {
   const target = existsSync(out) ? realpathSync(out) : resolve(out);
   requireReplaceable(target);
+  if (existsSync(target)) requireMovable(target);
   mkdirSync(dirname(target), { recursive: true });
   const prefix = join(realpathSync(dirname(target)), `.${basename(target)}.building-`);
   removeAbandoned(prefix, target);
@@ -29,6 +44,7 @@ export function stageOutput(out: string): Staging {
     // So that what a killed build leaves is never committed.
     writeTextFile(join(work, ".gitignore"), "*\n");
     mkdirSync(site);
+    if (existsSync(target)) copyAccess(target, site);
   } catch (cause) {
     clear(work, target);
     throw cause;
@@ -58,6 +74,36 @@ function requireReplaceable(target: string): void {
       fix: "Name a new or an empty folder with --out or OUT_DIR.",
     }),
   );
+}
+
+function requireMovable(target: string): void {
+  const obstacle = obstacleToMoving(target);
+  if (!obstacle) return;
+  throw new FindingError(
+    error("BUILD_FOLDER_IN_USE", {
+      what: `${target} ${obstacle}`,
+      why: "A build is made beside its folder, and takes its place in one step.",
+      fix: `Name a folder inside it with --out or OUT_DIR, such as ${join(target, "site")}.`,
+    }),
+  );
+}
+
+function obstacleToMoving(target: string): string | undefined {
+  if (`${process.cwd()}${sep}`.startsWith(target + sep)) return "holds the working folder";
+  if (statSync(target).dev !== statSync(dirname(target)).dev) return "is a mount point";
+  try {
+    accessSync(dirname(target), constants.W_OK);
+    return undefined;
+  } catch {
+    return "is in a folder that you may not write to";
+  }
+}
+
+/** A private site stays private, and its web server can still read it. */
+function copyAccess(from: string, to: string): void {
+  const { gid, mode } = statSync(from);
+  if (statSync(to).gid !== gid) chownSync(to, -1, gid);
+  chmodSync(to, mode);
 }
 
 function isEmptyFolder(path: string): boolean {

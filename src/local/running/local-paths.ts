@@ -1,13 +1,23 @@
-// A contract holds `<cwd>` and `<home>` where a server names the folder that it runs in, or its user's home.
+// A contract holds a stand-in where a server names the folder that it runs in, its user's home or the temporary one.
 
-import { homedir } from "node:os";
+import { homedir, tmpdir } from "node:os";
+import { pathToFileURL } from "node:url";
 import type { Tool } from "../../formats/types.ts";
 import { scrubJson } from "../../probe/scrub.ts";
 import type { KnownListing } from "../state/installation.ts";
 
-const STAND_IN = /<cwd>|<home>/g;
+const STAND_IN = /(file:\/\/)?(<cwd>|<home>|<tmp>)/g;
 
-export const pathFor = (standIn: string): string => (standIn === "<cwd>" ? process.cwd() : homedir());
+export const localPaths = (): Record<string, string> => ({
+  "<home>": homedir(),
+  "<tmp>": tmpdir(),
+  "<cwd>": process.cwd(),
+});
+
+function pathFor(_whole: string, scheme: string | undefined, standIn: string): string {
+  const path = localPaths()[standIn] as string;
+  return scheme ? pathToFileURL(path).href : path;
+}
 
 /** A recorded value as the server would list it here. One that names no path is given back itself. */
 export const withLocalPaths = <T>(recorded: T): T =>

@@ -5,7 +5,7 @@ import { storedIndex } from "../index/cache.ts";
 import { contractOf } from "../index/release.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import type { KnownListing } from "../state/installation.ts";
-import { pathFor, withLocalPaths } from "./local-paths.ts";
+import { localPaths, withLocalPaths } from "./local-paths.ts";
 
 /** The recorded value, if this machine's paths are all that the live one differs by. */
 function recordedOr<T>(recorded: T | undefined, live: T): T {
@@ -18,7 +18,10 @@ function recordedOr<T>(recorded: T | undefined, live: T): T {
 async function contractFor({ installation }: InstalledServer, live: KnownListing): Promise<KnownListing | undefined> {
   const { index, entry } = installation ?? {};
   if (!index || !entry?.tools_digest) return undefined;
-  const withoutPaths = scrubJson(live, scrubber(["<home>", "<cwd>"].map((standIn) => [pathFor(standIn), standIn])));
+  const withoutPaths = scrubJson(
+    live,
+    scrubber(Object.entries(localPaths()).map(([standIn, path]) => [path, standIn])),
+  );
   const confirmed = [live, withoutPaths].find((listing) => toolsDigest(listing) === entry.tools_digest);
   const stored = storedIndex(index);
   return confirmed ?? (stored && contractOf(stored, entry));
