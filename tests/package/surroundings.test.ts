@@ -79,8 +79,9 @@ test("the user's npm settings do not change the tree that is installed", async (
 describe("output", () => {
   test("whose reader has left does not stop the work", async () => {
     const root = notesRegistry();
-    await inShell('"$@" registry health --write 2>&1 | true', { cwd: root, env: npm.env });
-    expect(readJson(root, "registry/history/notes.json").health.state).toBe("passing");
+    const script = '"$@" registry index; "$@" install notes --index registry_index.json 2>&1 | true';
+    await inShell(script, { cwd: root, env: { ...npm.env, HIVE_HOME: join(root, "home") } });
+    expect(Object.keys(readJson(root, "home/mcp_registry/installed.json").servers)).toEqual(["notes"]);
   });
 
   test("that cannot be written gives one finding", async () => {
