@@ -8,6 +8,7 @@ import type { SearchDocument } from "../../src/search/documents.ts";
 import { href, toolAnchor } from "./links.ts";
 import { monogram, RUNTIME_LABELS, roughly, TIERS } from "./words.ts";
 
+/** A boxed string. Give `set:html` its `String()`, or Astro takes it for a list and renders each character by itself. */
 export type Markup = ReturnType<typeof html>;
 
 /** A cell is full of honey only when its server passes. */
