@@ -1,3 +1,5 @@
+// JSON.parse rounds an integer past 2^53, and a database's 64-bit id that is rounded on its way names another row.
+
 const MAY_HAVE_ONE = /[:,[]\s*-?\d{16}/;
 const QUOTE_ESCAPE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 const MARK = `exact${Math.random().toString(36).slice(2)}:`;
