@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type { Exit } from "./process-tree.ts";
 
 export class TimedOut extends Error {
@@ -39,3 +40,9 @@ export async function withDeadline<T>(
     clearTimeout(timer);
   }
 }
+
+/** A dropped connection is noticed a moment before the exit that caused it. */
+const EXIT_NOTICE_MS = 200;
+
+export const exitBehindDrop = async (exited: Promise<Exit> | undefined): Promise<Exit | undefined> =>
+  exited && Promise.race([exited, delay(EXIT_NOTICE_MS, undefined)]);

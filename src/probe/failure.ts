@@ -1,11 +1,10 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { ProtocolError } from "@modelcontextprotocol/client";
 import { error, type Finding, FindingError, messageOf } from "../findings/finding.ts";
 import { counted, oneLine, quoted, truncate } from "../findings/text.ts";
 import { errorCode } from "../formats/files.node.ts";
 import { parseOrUndefined } from "../formats/json-value.ts";
 import { PrivateAddressError, rootCause } from "../packages/unreachable.ts";
-import { Exited, TimedOut } from "./deadline.ts";
+import { Exited, exitBehindDrop, TimedOut } from "./deadline.ts";
 import type { HttpOutcome } from "./http-channel.ts";
 import { describeExit, type Exit } from "./process-tree.ts";
 import type { StartedServer } from "./start.ts";
@@ -13,13 +12,10 @@ import type { StartedServer } from "./start.ts";
 const NO_TOOLS = "A client would get no tools.";
 const CHECK_URL = "Check the URL: it must be the MCP endpoint itself, which often ends in /mcp or /sse.";
 
-/** A dropped connection is noticed a moment before the exit that caused it. */
-const EXIT_NOTICE_MS = 200;
-
 /** Says why a server did not answer, with the end of its output. */
 export async function explainFailure(cause: unknown, server: StartedServer): Promise<Finding> {
   const hasSpoken = cause instanceof ProtocolError || cause instanceof TimedOut;
-  const exit = server.exited && !hasSpoken ? await Promise.race([server.exited, delay(EXIT_NOTICE_MS)]) : undefined;
+  const exit = hasSpoken ? undefined : await exitBehindDrop(server.exited);
   const finding = classify(exit ? new Exited(exit) : cause, server);
   const detail = [finding.detail, ...server.noise, server.stderr()].filter(Boolean).join("\n");
   return detail ? error(finding.code, { ...finding, detail }) : finding;

@@ -1,10 +1,7 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { error, type Finding, messageOf } from "../../findings/finding.ts";
 import { counted, oneLine, truncate } from "../../findings/text.ts";
+import { exitBehindDrop } from "../../probe/deadline.ts";
 import type { StartedServer } from "../../probe/start.ts";
-
-/** A dropped connection is noticed a moment before the exit that caused it. */
-const EXIT_NOTICE_MS = 200;
 
 /** A request that got no answer. Only an `unsent` one is known not to have run. */
 export class Unanswered extends Error {
@@ -30,7 +27,7 @@ export async function explainUnanswered(
     });
   }
   const { describeExit } = await import("../../probe/process-tree.ts");
-  const exit = server.exited && (await Promise.race([server.exited, delay(EXIT_NOTICE_MS)]));
+  const exit = await exitBehindDrop(server.exited);
   const reason = cause ? ` (${truncate(oneLine(messageOf(cause)), 300)})` : "";
   return error("HUB_CONNECTION_LOST", {
     what: exit ? `The server ${describeExit(exit)} before it answered` : `The connection failed${reason}`,
