@@ -25,3 +25,9 @@ export function launchedPackage(manifest: Launchable & Pick<Manifest, "install">
   const spec = blocks.map(packageCommandOf).find(Boolean)?.spec;
   return spec && { ...parsePackageSpec(spec.ecosystem, manifest.install?.[spec.ecosystem] ?? ""), ...spec };
 }
+
+/** The templates of a block that Hive leaves as they are: it passes a value only as a variable of its own name. */
+export function unfilledByHive({ args = [], env = {}, url = "" }: Block): string[] {
+  const renamed = Object.entries(env).flatMap(([name, value]) => (value === `{${name}}` ? [] : value));
+  return [...args, ...renamed, url];
+}

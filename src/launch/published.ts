@@ -1,7 +1,7 @@
 import { listed } from "../findings/text.ts";
 import { isObject, mapValues } from "../formats/json-value.ts";
 import type { Credential, IndexEntry, Manifest, Transport } from "../formats/types.ts";
-import { type Block, blocksOf, TRANSPORTS } from "./blocks.ts";
+import { type Block, blocksOf, TRANSPORTS, unfilledByHive } from "./blocks.ts";
 import { bridgeCommand } from "./bridge.ts";
 import { declaredValues, isRequired } from "./credentials.ts";
 import { blank, joinTemplate, placeholdersIn, splitTemplate } from "./placeholders.ts";
@@ -129,12 +129,7 @@ function hiveLimitation(manifest: Manifest, transport: Transport): string | unde
   if (transport === "unix") return `Hive cannot speak MCP over a unix socket. ${remedy}`;
   if (transport !== "stdio" && block.command) return `Hive does not start a server that listens on a port. ${remedy}`;
 
-  const renamedVariables = Object.entries(block.env ?? {}).flatMap(([name, value]) =>
-    value === `{${name}}` ? [] : value,
-  );
-  const unfilled = credentialsIn(manifest, [...(block.args ?? []), ...renamedVariables, block.url ?? ""]).filter(
-    isRequired,
-  );
+  const unfilled = credentialsIn(manifest, unfilledByHive(block)).filter(isRequired);
   if (unfilled.length === 0) return undefined;
   const names = listed(unfilled.map(({ env_var }) => env_var));
   return `The launch needs ${names} written into it, which Hive does not do. Install it with \`hive-mcp install ${manifest.name}\`.`;

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { own } from "../../formats/json-value.ts";
 import { programPath } from "../../formats/package-root.node.ts";
 import type { IndexEntry } from "../../formats/types.ts";
+import { unfilledByHive } from "../../launch/blocks.ts";
 import { isRequired } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { resolveLaunch } from "../../launch/resolve.ts";
@@ -14,12 +15,11 @@ import type { InstalledServer } from "./servers.ts";
 
 type HiveFields = Pick<InstalledEntry, "source" | "manifest" | "transport">;
 
-/** The credentials that must be written into the launch, since Hive passes a value only as a variable of its own name. */
+/** The credentials that must be written into the launch, since Hive would not fill them in. */
 export function credentialsInLaunch({ manifest, transport }: InstalledServer): string[] {
-  const { args = [], url = "", env = {}, headers = {} } = manifest[transport] ?? {};
-  const renamed = Object.entries(env).flatMap(([name, value]) => (value === `{${name}}` ? [] : value));
-  const inHeaders = Object.values(headers).flatMap(placeholdersIn);
-  const written = [...args, url, ...renamed].flatMap(placeholdersIn);
+  const block = manifest[transport] ?? {};
+  const inHeaders = Object.values(block.headers ?? {}).flatMap(placeholdersIn);
+  const written = unfilledByHive(block).flatMap(placeholdersIn);
   // The published bridge fills in a header, but leaves out one whose credential is optional.
   return (manifest.credentials ?? [])
     .filter((one) => written.includes(one.env_var) || (inHeaders.includes(one.env_var) && !isRequired(one)))
