@@ -60,3 +60,18 @@ test("one team of the registry's organisation owns every file, with no later rul
   const organisation = defaultSettings.repository.split("/")[0];
   expect(rules).toEqual([expect.stringMatching(`^\\* @${organisation}/[\\w-]+$`)]);
 });
+
+test.each(["broken-server", "new-tag", "promotion"])(
+  "the issue form %s asks for something, under a label that the maintainers are told to make",
+  (name) => {
+    const form = read(`.github/ISSUE_TEMPLATE/${name}.yml`);
+    expect(form).toMatchObject({ name: expect.any(String), description: expect.any(String) });
+    const fields = form.body.filter(({ type }) => type !== "markdown");
+    expect(new Set(fields.map(({ id }) => id)).size).toBe(fields.length);
+    expect(fields.filter(({ attributes }) => !attributes.label)).toEqual([]);
+    expect(fields[0].validations).toEqual({ required: true });
+    // GitHub silently drops a label that the repository does not have.
+    expect(form.labels).toHaveLength(1);
+    expect(readFileSync("docs/maintaining.md", "utf8")).toContain(`\`${form.labels[0]}\``);
+  },
+);
