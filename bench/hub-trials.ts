@@ -5,7 +5,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { countTokens } from "../src/contract/tokens.node.ts";
 import type { Contract, Manifest } from "../src/formats/types.ts";
 import { shellLine } from "../src/launch/shell.ts";
-import { freePort, untilListening } from "../src/probe/address.ts";
+import { freePort, untilListening } from "../src/mcp/address.ts";
 import { greet, overHttp, overStdio, type Peer, start } from "./hub-peers.ts";
 import { type Placed, placeServers, realProgram, registryServers } from "./hub-setup.ts";
 import { BARE_NODE, hiveMcp, median, type Row, type Run, sideBySide, timed } from "./measure.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { sandboxProblem } from "../../src/probe/sandbox.ts";
+import { sandboxProblem } from "../../src/process/sandbox.ts";
 import { type Language, scaffoldSkill } from "../../src/skills/scaffold.ts";
 import { greet, overStdio, start } from "../hub-peers.ts";
 import { BARE_NODE, cleanEnvironment, hiveMcp, median, type Row, type Suite, timed } from "../measure.ts";

@@ -1,15 +1,15 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import type { ExactPackage } from "../ecosystems/osv.node.ts";
 import { type Finding, isError } from "../findings/finding.ts";
 import { timestamp } from "../formats/json-value.ts";
 import type { Contract, Health, ToolChange } from "../formats/types.ts";
-import type { ExactPackage } from "../packages/osv.ts";
-import { summary } from "../probe/failure.ts";
-import { notRun } from "../probe/obstacles.ts";
+import { summary } from "../mcp/failure.ts";
+import { notRun } from "../mcp/not-run.ts";
 import { type ProbedEntry, probeEntry } from "../probe/probe.ts";
 import type { ProbeOptions } from "../probe/probe-options.ts";
-import { requireSandbox } from "../probe/sandbox.ts";
 import { healthFrom } from "../probe/verdict.ts";
+import { requireSandbox } from "../process/sandbox.ts";
 import { launchDigest } from "./launch-digest.ts";
 
 /** Installing waits on the network, and starting on the processor. More at once would slow starts into timeouts. */

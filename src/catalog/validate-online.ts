@@ -3,7 +3,7 @@ import type { Finding } from "../findings/finding.ts";
 import { findRegistryRoot, readSettings } from "../formats/registry-folder.node.ts";
 import { placeInManifest } from "../manifest/check.ts";
 import type { Entry } from "../manifest/entry.node.ts";
-import { onlineFindings } from "../packages/online.ts";
+import { onlineFindings } from "../manifest/online.node.ts";
 
 const LOOKUPS_AT_ONCE = 8;
 

@@ -1,7 +1,7 @@
 import { error, type Finding, FindingError, hasErrors, messageOf } from "../findings/finding.ts";
 import { formatFindings } from "../findings/print.ts";
 import { printable } from "../findings/text.ts";
-import { stringifyExactly } from "../probe/exact-numbers.ts";
+import { stringifyExactly } from "../formats/exact-numbers.ts";
 
 /** What a command has to say. A server that owns stdout returns none. */
 export interface Outcome {

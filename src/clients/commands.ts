@@ -1,7 +1,7 @@
 import type { OperatingSystem } from "../formats/types.ts";
 import { blank } from "../launch/placeholders.ts";
-import type { ProcessLaunch } from "../launch/resolve.ts";
 import { shellLine } from "../launch/shell.ts";
+import type { ProcessLaunch } from "../process/launch.ts";
 import type { ServerConfig } from "./server-config.ts";
 import { fillSlots } from "./slots.ts";
 import { powerShellLine } from "./windows.ts";

@@ -1,5 +1,6 @@
 import { mapValues } from "../formats/json-value.ts";
-import type { NetworkLaunch, ProcessLaunch } from "../launch/resolve.ts";
+import type { NetworkLaunch } from "../launch/resolve.ts";
+import type { ProcessLaunch } from "../process/launch.ts";
 import type { ConfigClient } from "./clients.ts";
 import { slotsIn, soleSlot } from "./slots.ts";
 

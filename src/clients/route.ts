@@ -6,8 +6,9 @@ import { blocksOf, type Launchable } from "../launch/blocks.ts";
 import { bridgeCommand } from "../launch/bridge.ts";
 import { isRequired, type Values } from "../launch/credentials.ts";
 import { placeholdersIn } from "../launch/placeholders.ts";
-import { type Launch, type NetworkLaunch, type ProcessLaunch, resolveLaunch } from "../launch/resolve.ts";
+import { type Launch, type NetworkLaunch, resolveLaunch } from "../launch/resolve.ts";
 import { commandLine } from "../launch/shell.ts";
+import type { ProcessLaunch } from "../process/launch.ts";
 import type { ConfigClient } from "./clients.ts";
 import { fillSlots, slot, slotsIn } from "./slots.ts";
 

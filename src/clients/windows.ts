@@ -1,4 +1,4 @@
-import type { ProcessLaunch } from "../launch/resolve.ts";
+import type { ProcessLaunch } from "../process/launch.ts";
 import { slotsIn } from "./slots.ts";
 
 /** npm ships beside node.exe. The script drops its first argument, which also ends Node's own options. */

@@ -1,7 +1,7 @@
 import { error, FindingError } from "../findings/finding.ts";
+import { stringifyExactly } from "../formats/exact-numbers.ts";
 import { isObject } from "../formats/json-value.ts";
 import type { Tool } from "../formats/types.ts";
-import { stringifyExactly } from "../probe/exact-numbers.ts";
 import type { Call } from "./call.ts";
 import type { Params, Result } from "./protocol/messages.ts";
 

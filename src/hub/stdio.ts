@@ -1,4 +1,4 @@
-import { stringifyExactly } from "../probe/exact-numbers.ts";
+import { stringifyExactly } from "../formats/exact-numbers.ts";
 import {
   failure,
   MAX_REQUEST_BYTES,

@@ -1,6 +1,6 @@
+import { packageCommandOf } from "../ecosystems/package-command.ts";
+import { type PackageSpec, parsePackageSpec } from "../ecosystems/package-spec.ts";
 import type { HttpBlock, Manifest, StdioBlock, Transport, UnixBlock } from "../formats/types.ts";
-import { packageCommandOf } from "./package-command.ts";
-import { type PackageSpec, parsePackageSpec } from "./package-spec.ts";
 
 export const TRANSPORTS: readonly Transport[] = ["stdio", "http", "sse", "unix"];
 

@@ -1,7 +1,12 @@
+import {
+  containerVariables,
+  type PackageCommand,
+  packageCommandOf,
+  type RunnerFlag,
+} from "../ecosystems/package-command.ts";
+import { formatPackageSpec, packageIdentity } from "../ecosystems/package-spec.ts";
 import type { Manifest, PinnedPackage } from "../formats/types.ts";
 import { blocksOf } from "./blocks.ts";
-import { containerVariables, type PackageCommand, packageCommandOf, type RunnerFlag } from "./package-command.ts";
-import { formatPackageSpec, packageIdentity } from "./package-spec.ts";
 import { placeholdersIn } from "./placeholders.ts";
 
 /**

@@ -2,17 +2,10 @@ import { error, FindingError } from "../findings/finding.ts";
 import { listed } from "../findings/text.ts";
 import { own } from "../formats/json-value.ts";
 import type { Transport } from "../formats/types.ts";
+import type { ProcessLaunch } from "../process/launch.ts";
 import { type Block, blocksOf, type Launchable } from "./blocks.ts";
 import { declaredValues, type Values } from "./credentials.ts";
 import { fillTemplate } from "./placeholders.ts";
-
-export interface ProcessLaunch {
-  command: string;
-  args: string[];
-  /** The entry's own variables and credentials, and nothing of the caller's environment. */
-  env: Record<string, string>;
-  cwd?: string;
-}
 
 export interface StdioLaunch {
   transport: "stdio";

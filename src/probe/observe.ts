@@ -1,10 +1,10 @@
 import { error, type Finding, warning } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import { LIMITS } from "../formats/limits.ts";
-import { type Connection, connect } from "./connect.ts";
-import { withDeadline } from "./deadline.ts";
-import { summary } from "./failure.ts";
-import { type Listing, listExtras, listTools } from "./list.ts";
+import { type Connection, connect } from "../mcp/connect.ts";
+import { withDeadline } from "../mcp/deadline.ts";
+import { summary } from "../mcp/failure.ts";
+import { type Listing, listExtras, listTools } from "../mcp/list.ts";
 import type { ProbeLaunch } from "./probe-launch.ts";
 
 /** A slow start must not leave the list with no time at all. */

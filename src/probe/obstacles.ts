@@ -5,10 +5,8 @@ import { own } from "../formats/json-value.ts";
 import type { Manifest } from "../formats/types.ts";
 import type { Block } from "../launch/blocks.ts";
 import { placeholdersIn } from "../launch/placeholders.ts";
+import { notRun } from "../mcp/not-run.ts";
 import { isSandboxed, type ProbeOptions } from "./probe-options.ts";
-
-export const notRun = (what: string, fix: string, detail?: string): Finding =>
-  error("PROBE_NOT_RUN", { what, why: "Nothing is known about whether it works.", detail, fix });
 
 const needsNetwork = (what: string): Finding =>
   error("PROBE_NEEDS_NETWORK", { what, why: "This run has no network.", fix: "Pass --allow-network." });

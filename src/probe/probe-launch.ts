@@ -1,18 +1,18 @@
 import { statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import type { Installed } from "../ecosystems/installed.ts";
+import { confinedRunArgs, removeContainer, writeEnvFile } from "../ecosystems/oci/image.node.ts";
+import { packageCommandOf } from "../ecosystems/package-command.ts";
 import type { Manifest } from "../formats/types.ts";
 import type { Block } from "../launch/blocks.ts";
-import { packageCommandOf } from "../launch/package-command.ts";
+import { directManifest } from "../launch/direct-launch.node.ts";
 import { pinManifest } from "../launch/pin.ts";
 import { type Launch, resolveLaunch } from "../launch/resolve.ts";
-import { guardedFetch } from "../packages/http.ts";
-import { freePort, socketIn, takesPlaceholder } from "./address.ts";
-import { directManifest } from "./direct-launch.ts";
-import { confinedRunArgs, removeContainer, writeEnvFile } from "./image.ts";
-import type { Installed } from "./installed.ts";
+import { freePort, socketIn, takesPlaceholder } from "../mcp/address.ts";
+import type { StartOptions } from "../mcp/start.ts";
+import { guardedFetch } from "../network/http.ts";
+import { SANDBOX_PATH } from "../process/sandbox.ts";
 import { isSandboxed, type ProbeOptions } from "./probe-options.ts";
-import { SANDBOX_PATH } from "./sandbox.ts";
-import type { StartOptions } from "./start.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface ProbeLaunch {

@@ -1,5 +1,5 @@
+import type { InstallRequest } from "../ecosystems/installed.ts";
 import type { Values } from "../launch/credentials.ts";
-import type { InstallRequest } from "./installed.ts";
 
 export interface ProbeOptions {
   now: Date;

@@ -4,7 +4,7 @@ import { countTokens } from "../contract/tokens.node.ts";
 import { firstSentence } from "../findings/text.ts";
 import { schemaUrl } from "../formats/settings.ts";
 import type { Contract, PinnedPackage, Tool, ToolSummary } from "../formats/types.ts";
-import type { Listing } from "./list.ts";
+import type { Listing } from "../mcp/list.ts";
 
 export function contractOf(listing: Omit<Listing, "findings">, pin: PinnedPackage | undefined): Contract {
   const { protocol_version, instructions, prompts, resources, resource_templates } = listing;

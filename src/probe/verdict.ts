@@ -1,10 +1,10 @@
 import { diffNames, diffTools } from "../contract/diff.ts";
+import type { Installed } from "../ecosystems/installed.ts";
 import type { Code } from "../findings/codes.ts";
 import { error, type Finding, warning } from "../findings/finding.ts";
 import { counted, truncate } from "../findings/text.ts";
 import type { Contract, Health, HealthState, Manifest, ToolChange } from "../formats/types.ts";
-import type { Installed } from "./installed.ts";
-import { notRun } from "./obstacles.ts";
+import { notRun } from "../mcp/not-run.ts";
 import { isSandboxed, type ProbeOptions } from "./probe-options.ts";
 
 /** Any other error is the entry's own, and makes it `failing`. */

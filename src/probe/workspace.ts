@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { own } from "../formats/json-value.ts";
 import type { Credential, Manifest } from "../formats/types.ts";
 import { isRequired, type Values } from "../launch/credentials.ts";
-import { privateFolder } from "./address.ts";
+import { privateFolder } from "../process/temp-folders.ts";
 import type { ProbeOptions } from "./probe-options.ts";
 import { type Scrub, scrubber } from "./scrub.ts";
 

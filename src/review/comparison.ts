@@ -1,11 +1,11 @@
 import { canonicalJson } from "../contract/canonical.ts";
 import { diffTools } from "../contract/diff.ts";
 import { digestOf } from "../contract/digest.node.ts";
+import { packageIdentity } from "../ecosystems/package-spec.ts";
 import { hasErrors } from "../findings/finding.ts";
 import type { Contract, Credential, Manifest, Probe, ToolChange } from "../formats/types.ts";
 import { blocksOf, launchedPackage } from "../launch/blocks.ts";
 import { isRequired } from "../launch/credentials.ts";
-import { packageIdentity } from "../launch/package-spec.ts";
 import type { EntryState, ReadableEntry } from "./facts.ts";
 
 export const differ = (a: unknown, b: unknown): boolean => canonicalJson(a) !== canonicalJson(b);

@@ -1,9 +1,9 @@
 import type { ErrorObject } from "ajv";
 import type { Finding } from "../findings/finding.ts";
+import { isLongInteger } from "../formats/exact-numbers.ts";
 import { isObject, own } from "../formats/json-value.ts";
 import { schemaFindings } from "../formats/schema-findings.ts";
 import type { SkillDefinition, SkillInput } from "../formats/types.ts";
-import { isLongInteger } from "../probe/exact-numbers.ts";
 
 type FieldSchema = {
   type: SkillInput["type"] | [SkillInput["type"], "null"];

@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { parseExactly, stringifyExactly } from "../../src/probe/exact-numbers.ts";
+import { parseExactly, stringifyExactly } from "../../src/formats/exact-numbers.ts";
 import { listen } from "../support/loopback.ts";
 import { homeWith, remote, scripted } from "./support.ts";
 

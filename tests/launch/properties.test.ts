@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { expect, test } from "vitest";
+import { packageCommandOf } from "../../src/ecosystems/package-command.ts";
 import { spansIn } from "../../src/formats/json-spans.ts";
 import { eachString } from "../../src/formats/json-value.ts";
-import { packageCommandOf } from "../../src/launch/package-command.ts";
 import { pinManifest } from "../../src/launch/pin.ts";
 import { joinTemplate, splitTemplate } from "../../src/launch/placeholders.ts";
 import { resolveLaunch } from "../../src/launch/resolve.ts";

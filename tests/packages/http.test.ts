@@ -1,8 +1,8 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { guardedFetch, request } from "../../src/packages/http.ts";
-import { hostOf, isNamedHost, isPrivateAddress } from "../../src/packages/private-address.ts";
-import { PrivateAddressError, rootCause, UnreachableError } from "../../src/packages/unreachable.ts";
+import { guardedFetch, request } from "../../src/network/http.ts";
+import { hostOf, isNamedHost, isPrivateAddress } from "../../src/network/private-address.ts";
+import { PrivateAddressError, rootCause, UnreachableError } from "../../src/network/unreachable.ts";
 import { listen } from "../support/loopback.ts";
 
 async function serve(listener = (_, response) => response.end("hello")) {

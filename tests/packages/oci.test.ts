@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
-import { lookUpPackage } from "../../src/packages/lookup.ts";
-import { repositoryApi } from "../../src/packages/oci-client.ts";
+import { lookUpPackage } from "../../src/ecosystems/lookup.node.ts";
+import { repositoryApi } from "../../src/ecosystems/oci/client.node.ts";
 import { tempFolder } from "../support/folders.ts";
 import { listen } from "../support/loopback.ts";
 import { lacks } from "../support/tools.ts";

@@ -1,5 +1,5 @@
 import { afterAll, expect, it, onTestFinished } from "vitest";
-import { onlineFindings } from "../../src/packages/online.ts";
+import { onlineFindings } from "../../src/manifest/online.node.ts";
 import { codesOf, hiveMcpJson } from "../support/cli.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
 import { startPythonIndex } from "../support/python-index.ts";

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
-import { lookUpPackage } from "../../src/packages/lookup.ts";
+import { lookUpPackage } from "../../src/ecosystems/lookup.node.ts";
 import { listen } from "../support/loopback.ts";
 import { startPythonIndex } from "../support/python-index.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { connect } from "../../src/probe/connect.ts";
-import { listTools } from "../../src/probe/list.ts";
+import { connect } from "../../src/mcp/connect.ts";
+import { listTools } from "../../src/mcp/list.ts";
 import { fixtureFields, launchFields, SDK1_SERVER, SDK2_SERVER } from "../support/servers/index.ts";
 
 async function echoThrough(fields, options) {

@@ -1,11 +1,11 @@
 import { chmodSync, existsSync, readFileSync, renameSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterAll, describe, expect, it, vi } from "vitest";
-import { packageCommandOf } from "../../src/launch/package-command.ts";
-import { connect } from "../../src/probe/connect.ts";
-import { directManifest } from "../../src/probe/direct-launch.ts";
-import { installPackage } from "../../src/probe/install.ts";
-import { programOf, refuseForeignDependencies } from "../../src/probe/npm-lock.ts";
+import { installPackage } from "../../src/ecosystems/install.node.ts";
+import { programOf, refuseForeignDependencies } from "../../src/ecosystems/npm/lock.node.ts";
+import { packageCommandOf } from "../../src/ecosystems/package-command.ts";
+import { directManifest } from "../../src/launch/direct-launch.node.ts";
+import { connect } from "../../src/mcp/connect.ts";
 import { probeEntry } from "../../src/probe/probe.ts";
 import { hiveMcpJson } from "../support/cli.ts";
 import { readJson, tempFolder } from "../support/folders.ts";

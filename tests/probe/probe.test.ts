@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { freePort } from "../../src/probe/address.ts";
+import { freePort } from "../../src/mcp/address.ts";
 import { probeEntry } from "../../src/probe/probe.ts";
 import { BIN, codesOf } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";

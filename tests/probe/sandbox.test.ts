@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { spawnSandboxed } from "../../src/probe/sandbox.ts";
-import { keepTail } from "../../src/probe/tail.ts";
+import { spawnSandboxed } from "../../src/process/sandbox.ts";
+import { keepTail } from "../../src/process/tail.ts";
 import { codesOf, hiveMcpJson } from "../support/cli.ts";
 import { tempFolder, writeFiles } from "../support/folders.ts";
 import { listen } from "../support/loopback.ts";

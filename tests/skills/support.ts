@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { zipSync } from "fflate";
 import { dump } from "js-yaml";
-import { sandboxProblem } from "../../src/probe/sandbox.ts";
+import { sandboxProblem } from "../../src/process/sandbox.ts";
 import { loadSkill } from "../../src/skills/load.ts";
 import { tempFolder } from "../support/folders.ts";
 

@@ -1,7 +1,7 @@
+import { githubOwner } from "../../ecosystems/repository.ts";
 import { schemaUrl } from "../../formats/settings.ts";
 import type { Manifest, Taxonomy } from "../../formats/types.ts";
 import { toKebabCase } from "../../manifest/names.ts";
-import { githubOwner } from "../../packages/repository.ts";
 import type { Details, Draft } from "./draft.ts";
 import { displayNameOf } from "./naming.ts";
 

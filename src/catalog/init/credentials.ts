@@ -1,8 +1,8 @@
+import { containerVariables, packageCommandOf } from "../../ecosystems/package-command.ts";
 import { usageError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { eachString } from "../../formats/json-value.ts";
 import type { Credential } from "../../formats/types.ts";
-import { containerVariables, packageCommandOf } from "../../launch/package-command.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import type { Draft } from "./draft.ts";
 

@@ -1,11 +1,10 @@
+import { lookUpPackage, lookupFailure, type PackageFacts } from "../../ecosystems/lookup.node.ts";
+import { packageCommandOf } from "../../ecosystems/package-command.ts";
+import { formatPackageSpec } from "../../ecosystems/package-spec.ts";
 import { FindingError } from "../../findings/finding.ts";
 import { oneLine, truncate } from "../../findings/text.ts";
 import { findRegistryRoot } from "../../formats/registry-folder.node.ts";
-import { packageCommandOf } from "../../launch/package-command.ts";
-import { formatPackageSpec } from "../../launch/package-spec.ts";
 import { respellLicense } from "../../manifest/rules/license.ts";
-import { lookUpPackage, type PackageFacts } from "../../packages/lookup.ts";
-import { lookupFailure } from "../../packages/online.ts";
 import { type Details, type Draft, firstKnown } from "./draft.ts";
 import { entryNameOf } from "./naming.ts";
 import { describeProject } from "./surroundings.ts";

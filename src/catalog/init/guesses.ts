@@ -1,6 +1,6 @@
 import { basename } from "node:path";
+import { githubOwner } from "../../ecosystems/repository.ts";
 import { firstSentence, listed, truncate } from "../../findings/text.ts";
-import { githubOwner } from "../../packages/repository.ts";
 import type { ProbeResult } from "../../probe/probe.ts";
 import { type Details, type Draft, firstKnown } from "./draft.ts";
 import { displayNameOf, entryNameOf } from "./naming.ts";

@@ -1,7 +1,7 @@
+import type { Command } from "../../ecosystems/package-command.ts";
+import { type Ecosystem, parsePackageSpec } from "../../ecosystems/package-spec.ts";
 import { usageError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
-import type { Command } from "../../launch/package-command.ts";
-import { type Ecosystem, parsePackageSpec } from "../../launch/package-spec.ts";
 import { blankDraft, type Draft } from "./draft.ts";
 
 const RUNNER_WORDS: Record<Ecosystem, [string, ...string[]]> = {

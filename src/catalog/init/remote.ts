@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { usageError } from "../../findings/finding.ts";
+import { transportOfUrl } from "../../formats/urls.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
-import { transportOfUrl } from "../../launch/urls.ts";
 import { blankDraft, type Draft } from "./draft.ts";
 import { variableName } from "./naming.ts";
 

@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
+import { type Ecosystem, formatPackageSpec } from "../../ecosystems/package-spec.ts";
+import { repositoryAddress } from "../../ecosystems/repository.ts";
 import { error, type Finding, FindingError, type JsonPath, warning } from "../../findings/finding.ts";
 import { listed } from "../../findings/text.ts";
 import { readJsonDocument } from "../../formats/files.node.ts";
 import { locate } from "../../formats/json-document.ts";
 import { isObject, own, pathText, valueAt } from "../../formats/json-value.ts";
-import { type Ecosystem, formatPackageSpec } from "../../launch/package-spec.ts";
-import { repositoryAddress } from "../../packages/repository.ts";
 import type { Draft } from "./draft.ts";
 import { runnerCommand } from "./launches.ts";
 import { entryNameOf } from "./naming.ts";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { execa } from "execa";
+import { describeNpmPackage } from "../../ecosystems/npm/lookup.node.ts";
+import { githubOwner, repositoryAddress } from "../../ecosystems/repository.ts";
 import { readJsonDocument } from "../../formats/files.node.ts";
 import { isObject } from "../../formats/json-value.ts";
 import { readSettings } from "../../formats/registry-folder.node.ts";
-import { describeNpmPackage } from "../../packages/npm.ts";
-import { githubOwner, repositoryAddress } from "../../packages/repository.ts";
 
 async function gitSetting(name: string, cwd = "."): Promise<string | undefined> {
   const { stdout } = await execa("git", ["config", "--get", name], { cwd, reject: false, timeout: 10_000 });

@@ -16,7 +16,7 @@ import {
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { error, FindingError } from "../../findings/finding.ts";
 import { errorCode, readTextFile, shownPath, writeTextFile } from "../../formats/files.node.ts";
-import { isRunning } from "../../probe/is-running.ts";
+import { isRunning } from "../../process/is-running.ts";
 
 /** Marks a folder as a build, and lists what the build put at its top. */
 const MARKER = ".hive-mcp-build";

@@ -1,10 +1,10 @@
+import { type PackageCommand, packageCommandOf } from "../../ecosystems/package-command.ts";
+import { formatPackageSpec } from "../../ecosystems/package-spec.ts";
 import { firstSentence, oneLine, truncate } from "../../findings/text.ts";
 import type { RegistrySettings } from "../../formats/settings.ts";
 import type { Credential, Manifest, Transport } from "../../formats/types.ts";
 import { type Block, blocksOf } from "../../launch/blocks.ts";
 import { isRequired, isSecret } from "../../launch/credentials.ts";
-import { type PackageCommand, packageCommandOf } from "../../launch/package-command.ts";
-import { formatPackageSpec } from "../../launch/package-spec.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { type Launch, openLaunch } from "../../launch/resolve.ts";
 

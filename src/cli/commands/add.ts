@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { split } from "shlex";
 import { FindingError, usageError } from "../../findings/finding.ts";
 import type { Transport } from "../../formats/types.ts";
+import { transportOfUrl } from "../../formats/urls.ts";
 import { commandLine } from "../../launch/shell.ts";
-import { transportOfUrl } from "../../launch/urls.ts";
 import {
   ownManifest,
   ownServerFindings,

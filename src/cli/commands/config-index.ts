@@ -1,6 +1,6 @@
 import { asWarning, type Finding, findingsOf, usageError } from "../../findings/finding.ts";
 import { counted } from "../../findings/text.ts";
-import { isLoopbackHost } from "../../launch/urls.ts";
+import { isLoopbackHost } from "../../formats/urls.ts";
 import { moveToIndex } from "../../local/index/move.ts";
 import { loadIndex } from "../../local/index/source.ts";
 import {

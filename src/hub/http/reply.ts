@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { stringifyExactly } from "../../probe/exact-numbers.ts";
+import { stringifyExactly } from "../../formats/exact-numbers.ts";
 import { failure, MAX_UNREAD_BYTES, type Message, RPC } from "../protocol/messages.ts";
 
 /** An answer that is not a message of the protocol, such as 401. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readOwnFile, writeOwnFile } from "../../local/state/private-files.ts";
-import { isRunning } from "../../probe/is-running.ts";
+import { isRunning } from "../../process/is-running.ts";
 import { hubPaths } from "../paths.ts";
 
 const HEALTH_TIMEOUT_MS = 3000;

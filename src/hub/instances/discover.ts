@@ -1,7 +1,7 @@
 import { error, type Finding, FindingError } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
-import { isRunning } from "../../probe/is-running.ts";
+import { isRunning } from "../../process/is-running.ts";
 import { ownerToken } from "../http/tokens.ts";
 import { describeOwnTools, jsonResult, type OwnTool, runOwnTool } from "../own-tools.ts";
 import { offerOf, type Timing, Upstream } from "../servers/upstream.ts";
@@ -38,7 +38,7 @@ function reachHub(instance: Instance, timing: Timing, context: SourceContext): C
   });
   async function open() {
     if (!(await answers(instance))) throw notFound(instance.id, await liveInstances());
-    const { connect } = await import("../../probe/connect.ts");
+    const { connect } = await import("../../mcp/connect.ts");
     return connect({ transport: "http", url: instance.url, headers: { authorization: `Bearer ${ownerToken()}` } });
   }
   function take(seen: Partial<KnownListing>): void {

@@ -1,8 +1,7 @@
 import { withCommas } from "../../findings/text.ts";
+import { reparseExactly } from "../../formats/exact-numbers.ts";
 import { isObject } from "../../formats/json-value.ts";
 import { MEGABYTE } from "../../formats/limits.ts";
-
-import { reparseExactly } from "../../probe/exact-numbers.ts";
 
 export type Id = string | number;
 export type Params = { _meta?: Record<string, unknown>; [key: string]: unknown };

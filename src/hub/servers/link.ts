@@ -1,8 +1,8 @@
 import { type JSONRPCMessage, SdkHttpError, SseError, type TransportSendOptions } from "@modelcontextprotocol/client";
+import { reparseExactly } from "../../formats/exact-numbers.ts";
 import { errorCode } from "../../formats/files.node.ts";
 import { isObject } from "../../formats/json-value.ts";
-import type { Connection } from "../../probe/connect.ts";
-import { reparseExactly } from "../../probe/exact-numbers.ts";
+import type { Connection } from "../../mcp/connect.ts";
 import { Call } from "../call.ts";
 import { forwardedParams, HUB_INFO, MODERN_REVISION, modernEnvelope } from "../protocol/eras.ts";
 import { argumentHeaders } from "../protocol/headers.ts";

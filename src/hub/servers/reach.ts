@@ -4,7 +4,7 @@ import type { SignIn } from "../../local/running/sign-in.ts";
 import { connectServer } from "../../local/running/visit.ts";
 import type { InstalledServer } from "../../local/servers/servers.ts";
 import { missingCredential } from "../../local/servers/settings.ts";
-import type { Connection } from "../../probe/connect.ts";
+import type { Connection } from "../../mcp/connect.ts";
 
 /** The failures that may pass. A server that was too slow or refused a key would only do so again. */
 const WORTH_A_SECOND_TRY = ["PROBE_UNREACHABLE", "PROBE_HTTP_STATUS", "PROBE_EXITED"];

@@ -7,7 +7,7 @@ import { recordHealth, recordUse } from "../../local/servers/record.ts";
 import { withoutSecrets } from "../../local/servers/secrets.ts";
 import { type InstalledServer, withLatest } from "../../local/servers/servers.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
-import type { Connection } from "../../probe/connect.ts";
+import type { Connection } from "../../mcp/connect.ts";
 import type { Call } from "../call.ts";
 import { findingsIn, logFailure } from "../log.ts";
 import { jsonResult } from "../own-tools.ts";

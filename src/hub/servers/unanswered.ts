@@ -1,7 +1,7 @@
 import { error, type Finding, messageOf } from "../../findings/finding.ts";
 import { counted, oneLine, truncate } from "../../findings/text.ts";
-import { exitBehindDrop } from "../../probe/deadline.ts";
-import type { StartedServer } from "../../probe/start.ts";
+import { exitBehindDrop } from "../../mcp/deadline.ts";
+import type { StartedServer } from "../../mcp/start.ts";
 
 /** A request that got no answer. Only an `unsent` one is known not to have run. */
 export class Unanswered extends Error {
@@ -26,7 +26,7 @@ export async function explainUnanswered(
       detail: server.stderr() || undefined,
     });
   }
-  const { describeExit } = await import("../../probe/process-tree.ts");
+  const { describeExit } = await import("../../process/process-tree.ts");
   const exit = await exitBehindDrop(server.exited);
   const reason = cause ? ` (${truncate(oneLine(messageOf(cause)), 300)})` : "";
   return error("HUB_CONNECTION_LOST", {

@@ -2,7 +2,7 @@ import { error, type Finding, FindingError } from "../../findings/finding.ts";
 import { MINUTE_MS } from "../../formats/time.ts";
 import type { Tool } from "../../formats/types.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
-import type { Connection } from "../../probe/connect.ts";
+import type { Connection } from "../../mcp/connect.ts";
 import type { Call } from "../call.ts";
 import { findingsIn } from "../log.ts";
 import type { Params, Result } from "../protocol/messages.ts";
@@ -250,7 +250,7 @@ export class Upstream {
 
   /** A change that is announced during a listing may be missing from it. */
   async #listTools(link: Link, timeoutMs?: number): Promise<void> {
-    const { listExtras, listTools } = await import("../../probe/list.ts");
+    const { listExtras, listTools } = await import("../../mcp/list.ts");
     for (let round = 1; round <= LIST_ROUNDS; round++) {
       const { doubts } = link;
       const { tools, instructions } = await listTools(link.connection, timeoutMs);
@@ -262,7 +262,7 @@ export class Upstream {
   }
 
   async #listOthers(link: Link): Promise<void> {
-    const { listExtras } = await import("../../probe/list.ts");
+    const { listExtras } = await import("../../mcp/list.ts");
     const { findings, ...seen } = await listExtras(link.connection);
     if (this.#link !== link) return;
     this.#othersListedOn = link;

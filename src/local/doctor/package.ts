@@ -1,8 +1,8 @@
+import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
+import { lookUpAdvisories } from "../../ecosystems/osv.node.ts";
 import { warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
-import { lookUpPackage } from "../../packages/lookup.ts";
-import { lookUpAdvisories } from "../../packages/osv.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { advisoryFindings } from "../servers/standing.ts";
 import { type Check, judged, skipped } from "./check.ts";

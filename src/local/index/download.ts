@@ -1,9 +1,9 @@
-import type { Reply, RequestOptions } from "../../packages/http.ts";
+import type { Reply, RequestOptions } from "../../network/http.ts";
 import { indexToken } from "../state/config.ts";
 
 /** Fetches an index, or a file beside it. `fetch` drops the token when a redirect leaves the origin. */
 export async function download(url: string, { index, ...options }: RequestOptions & { index: string }): Promise<Reply> {
-  const { request } = await import("../../packages/http.ts");
+  const { request } = await import("../../network/http.ts");
   const token = indexToken(index);
   const reply = await request(url, {
     timeoutMs: 30_000,

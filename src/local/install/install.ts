@@ -8,7 +8,7 @@ import type { IndexEntry } from "../../formats/types.ts";
 import { isSecret, missingCredentials } from "../../launch/credentials.ts";
 import type { NetworkLaunch } from "../../launch/resolve.ts";
 import { commandLine } from "../../launch/shell.ts";
-import { removeFolder } from "../../probe/address.ts";
+import { removeFolder } from "../../process/temp-folders.ts";
 import type { StoredIndex } from "../index/cache.ts";
 import { contractOf } from "../index/release.ts";
 import { driftOf, toolsChanged } from "../running/drift.ts";

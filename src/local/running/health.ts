@@ -1,6 +1,6 @@
 import type { Finding } from "../../findings/finding.ts";
 import { findingsOf } from "../../findings/finding.ts";
-import type { Listing } from "../../probe/list.ts";
+import type { Listing } from "../../mcp/list.ts";
 import { recordHealth, recordListing } from "../servers/record.ts";
 import { type InstalledServer, knownListing } from "../servers/servers.ts";
 import { unsetCredentials } from "../servers/settings.ts";

@@ -1,4 +1,4 @@
-import { removeFolder } from "../../probe/address.ts";
+import { removeFolder } from "../../process/temp-folders.ts";
 import { markForRemoval } from "../state/folders.ts";
 import { installationFolder } from "../state/installation.ts";
 import { changeInstalled } from "../state/installed.ts";

@@ -1,9 +1,9 @@
 import { osOf } from "../../clients/paths.ts";
+import { isMalware } from "../../ecosystems/facts.ts";
 import { error, type Finding, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import type { Advisory } from "../../formats/types.ts";
 import { commandLine } from "../../launch/shell.ts";
-import { isMalware } from "../../packages/facts.ts";
 import type { LocalManifest } from "../state/installed.ts";
 
 const replacementOr = ({ deprecated_by }: LocalManifest, otherwise: string): string =>

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync 
 import { constants } from "node:os";
 import { join } from "node:path";
 import { DAY_MS } from "../../formats/time.ts";
-import { removeFolder } from "../../probe/address.ts";
-import { isRunning } from "../../probe/is-running.ts";
+import { isRunning } from "../../process/is-running.ts";
+import { removeFolder } from "../../process/temp-folders.ts";
 import { installationFolder, installationsFolder, packageFolder } from "./installation.ts";
 import { changeInstalled, hiveTime, type InstalledEntries } from "./installed.ts";
 import { makePrivateFolder } from "./private-files.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import type { Installed } from "../../ecosystems/installed.ts";
 import type { Contract, IndexEntry, Role, Transport } from "../../formats/types.ts";
-import type { Installed } from "../../probe/installed.ts";
 import { statePath } from "./home.ts";
 import type { InstalledEntry } from "./installed.ts";
 import { readOwnFile, writeOwnFile } from "./private-files.ts";

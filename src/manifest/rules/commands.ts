@@ -1,7 +1,3 @@
-import { error, type Finding, warning } from "../../findings/finding.ts";
-import { listed, quoted } from "../../findings/text.ts";
-import type { Manifest, Transport } from "../../formats/types.ts";
-import { blocksOf } from "../../launch/blocks.ts";
 import {
   type Command,
   dateFlagOf,
@@ -9,14 +5,18 @@ import {
   packageCommandOf,
   parsePackageCommand,
   RUNNERS,
-} from "../../launch/package-command.ts";
+} from "../../ecosystems/package-command.ts";
 import {
   ECOSYSTEMS,
   type Ecosystem,
   formatPackageSpec,
   packageIdentity,
   parsePackageSpec,
-} from "../../launch/package-spec.ts";
+} from "../../ecosystems/package-spec.ts";
+import { error, type Finding, warning } from "../../findings/finding.ts";
+import { listed, quoted } from "../../findings/text.ts";
+import type { Manifest, Transport } from "../../formats/types.ts";
+import { blocksOf } from "../../launch/blocks.ts";
 import type { Rule } from "./rule.ts";
 
 const NOT_WHAT_WAS_CHECKED = "That could run other code than the package that was checked.";

@@ -1,8 +1,8 @@
+import { formatPackageSpec, packageIdentity } from "../../ecosystems/package-spec.ts";
 import { error, type Finding, warning } from "../../findings/finding.ts";
 import { listed, quoted, truncate } from "../../findings/text.ts";
 import type { Contract, Manifest } from "../../formats/types.ts";
 import { launchedPackage } from "../../launch/blocks.ts";
-import { formatPackageSpec, packageIdentity } from "../../launch/package-spec.ts";
 
 /** Whether the recorded package is the one that the manifest asks for. A tag such as `next` fits any version. */
 export function contractFits(manifest: Manifest, { package: recorded }: Contract): boolean {

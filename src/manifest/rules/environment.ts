@@ -1,8 +1,8 @@
+import { containerVariables, packageCommandOf, type RunnerFlag } from "../../ecosystems/package-command.ts";
 import { error, type JsonPath } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Manifest } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
-import { containerVariables, packageCommandOf, type RunnerFlag } from "../../launch/package-command.ts";
 import type { Rule } from "./rule.ts";
 
 /** These choose what is loaded, or which configuration the runner reads. */

@@ -1,9 +1,9 @@
+import { packageCommandOf } from "../../ecosystems/package-command.ts";
+import { packageIdentity } from "../../ecosystems/package-spec.ts";
 import { error, type Finding, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Manifest } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
-import { packageCommandOf } from "../../launch/package-command.ts";
-import { packageIdentity } from "../../launch/package-spec.ts";
 import { glanceOf, isOneSlipApart } from "../names.ts";
 
 interface LaunchKey {

@@ -1,8 +1,8 @@
 import { error, type Finding, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
+import { isLoopbackHost } from "../../formats/urls.ts";
 import { blocksOf } from "../../launch/blocks.ts";
 import { fillTemplate } from "../../launch/placeholders.ts";
-import { isLoopbackHost } from "../../launch/urls.ts";
 import type { Rule } from "./rule.ts";
 
 export const defaultIsSupported: Rule = ({ transport: { supported, default: preferred } }) => {

@@ -1,12 +1,12 @@
 import { applyEdits, modify } from "jsonc-parser";
 import { diffTools, type ToolDiff } from "../../contract/diff.ts";
+import { dateFlagOf, packageCommandOf } from "../../ecosystems/package-command.ts";
+import { formatPackageSpec, type PackageSpec, parsePackageSpec } from "../../ecosystems/package-spec.ts";
 import type { JsonPath } from "../../findings/finding.ts";
 import { toJsonText } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import type { Contract, Manifest, PinnedPackage } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
-import { dateFlagOf, packageCommandOf } from "../../launch/package-command.ts";
-import { formatPackageSpec, type PackageSpec, parsePackageSpec } from "../../launch/package-spec.ts";
 import type { Entry } from "../../manifest/entry.node.ts";
 import { toolSummaries, withToolSummaries } from "../../probe/record.ts";
 import { nextVersion } from "../decide/versions.ts";

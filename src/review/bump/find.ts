@@ -1,14 +1,14 @@
 import pLimit from "p-limit";
 import type { CatalogEntry } from "../../catalog/load.ts";
+import { isMalware } from "../../ecosystems/facts.ts";
+import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
 import { isError } from "../../findings/finding.ts";
 import type { Advisory, Contract, Health, History, PinnedPackage } from "../../formats/types.ts";
 import { launchedPackage } from "../../launch/blocks.ts";
 import type { Entry } from "../../manifest/entry.node.ts";
-import { isMalware } from "../../packages/facts.ts";
-import { lookUpPackage } from "../../packages/lookup.ts";
 import { probeEntry } from "../../probe/probe.ts";
 import type { ProbeOptions } from "../../probe/probe-options.ts";
-import { requireSandbox } from "../../probe/sandbox.ts";
+import { requireSandbox } from "../../process/sandbox.ts";
 import { advisoriesIn } from "../gather/observe.ts";
 import { withPin } from "./edit.ts";
 import { newerRelease, nextDate } from "./target.ts";

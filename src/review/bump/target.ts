@@ -1,7 +1,7 @@
+import type { PackageFacts, PackageRelease } from "../../ecosystems/facts.ts";
 import { timestamp } from "../../formats/json-value.ts";
 import { DAY_MS } from "../../formats/time.ts";
 import type { PinnedPackage } from "../../formats/types.ts";
-import type { PackageFacts, PackageRelease } from "../../packages/facts.ts";
 
 /** Most malicious releases are found and removed within this time. */
 const COOLING_MS = 3 * DAY_MS;

@@ -1,11 +1,11 @@
 import { diffTools } from "../../contract/diff.ts";
 import { groupChanges } from "../../contract/diff-text.ts";
 import { toolsDigest } from "../../contract/digest.node.ts";
+import { isMalware } from "../../ecosystems/facts.ts";
 import { error, type Finding, hasErrors, warning } from "../../findings/finding.ts";
 import { counted, listed } from "../../findings/text.ts";
 import { layout } from "../../formats/layout.ts";
 import type { Advisory, Contract } from "../../formats/types.ts";
-import { isMalware } from "../../packages/facts.ts";
 import { differ, needsProbe } from "../comparison.ts";
 import type { EntryFacts, EntryRule } from "../facts.ts";
 

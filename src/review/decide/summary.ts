@@ -1,10 +1,10 @@
+import { ownsRepository } from "../../ecosystems/ownership.ts";
 import type { Advisory, Credential, Health, Ownership, ToolChange } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
 import { declaredValues } from "../../launch/credentials.ts";
 import { pinManifest } from "../../launch/pin.ts";
 import { openLaunch } from "../../launch/resolve.ts";
 import { describeLaunch, shellLine } from "../../launch/shell.ts";
-import { ownsRepository } from "../../packages/ownership.ts";
 import { listingAfter, newCredentials, toolChanges } from "../comparison.ts";
 import type { ReadableEntry } from "../facts.ts";
 import { advisoriesOf } from "./evidence.ts";

@@ -1,10 +1,10 @@
+import { packageCommandOf } from "../../ecosystems/package-command.ts";
 import { type Finding, type JsonPath, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import { own } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import type { Manifest } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
-import { packageCommandOf } from "../../launch/package-command.ts";
 import { resolveLaunch } from "../../launch/resolve.ts";
 import { differ, packageOf } from "../comparison.ts";
 import type { EntryRule } from "../facts.ts";

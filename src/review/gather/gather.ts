@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
+import { isMalware } from "../../ecosystems/facts.ts";
 import { hasErrors } from "../../findings/finding.ts";
-import { isMalware } from "../../packages/facts.ts";
 import { needsProbe } from "../comparison.ts";
 import { type Facts, isReadable, type Observation, type ReadableEntry } from "../facts.ts";
 import { readGitChange } from "./git-change.ts";

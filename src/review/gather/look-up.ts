@@ -1,8 +1,8 @@
+import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
+import { lookUpAdvisories } from "../../ecosystems/osv.node.ts";
+import { ownershipOf } from "../../ecosystems/ownership.ts";
 import { launchedPackage } from "../../launch/blocks.ts";
-import { lookUpPackage } from "../../packages/lookup.ts";
-import { onlineFindings } from "../../packages/online.ts";
-import { lookUpAdvisories } from "../../packages/osv.ts";
-import { ownershipOf } from "../../packages/ownership.ts";
+import { onlineFindings } from "../../manifest/online.node.ts";
 import type { EntryState, PackageFacts } from "../facts.ts";
 
 /** Asks about the release that users would get. Undefined for an entry that runs no package. */

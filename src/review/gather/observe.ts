@@ -1,6 +1,6 @@
+import { type ExactPackage, lookUpAdvisories } from "../../ecosystems/osv.node.ts";
 import { type Finding, FindingError, isError } from "../../findings/finding.ts";
 import type { Advisory, Health } from "../../formats/types.ts";
-import { type ExactPackage, lookUpAdvisories } from "../../packages/osv.ts";
 import { type ProbeResult, probeEntry } from "../../probe/probe.ts";
 import type { ProbeOptions } from "../../probe/probe-options.ts";
 import { grantedPermissions, ungrantedPermissions } from "../comparison.ts";

@@ -1,7 +1,7 @@
 import { failedDays } from "../../catalog/history.ts";
+import { isMalware } from "../../ecosystems/facts.ts";
 import { layout } from "../../formats/layout.ts";
 import type { Advisory, History, Manifest, ToolChange } from "../../formats/types.ts";
-import { isMalware } from "../../packages/facts.ts";
 import { changesText } from "../report/comment.ts";
 import { code, codeBlock, paragraphs, prose } from "../report/markdown.ts";
 

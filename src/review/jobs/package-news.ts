@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
+import { lookUpDownloads } from "../../ecosystems/downloads.node.ts";
+import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
+import { type ExactPackage, lookUpAdvisories } from "../../ecosystems/osv.node.ts";
+import { ownershipOf } from "../../ecosystems/ownership.ts";
 import { timestamp } from "../../formats/json-value.ts";
 import type { Advisory, History, Manifest, Ownership, PinnedPackage } from "../../formats/types.ts";
-import { lookUpDownloads } from "../../packages/downloads.ts";
-import { lookUpPackage } from "../../packages/lookup.ts";
-import { type ExactPackage, lookUpAdvisories } from "../../packages/osv.ts";
-import { ownershipOf } from "../../packages/ownership.ts";
 
 const KEPT_COUNTS = 90;
 /** After this many unanswered look-ups the service is down, and the rest are not tried. */

@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
 import { error, FindingError } from "../../findings/finding.ts";
 import { truncate, withCommas } from "../../findings/text.ts";
+import { reparseExactly, stringifyExactly } from "../../formats/exact-numbers.ts";
 import { isObject, parseOrUndefined } from "../../formats/json-value.ts";
 import type { SkillExecution } from "../../formats/types.ts";
-import { reparseExactly, stringifyExactly } from "../../probe/exact-numbers.ts";
-import { describeExit, type Exit } from "../../probe/process-tree.ts";
+import { describeExit, type Exit } from "../../process/process-tree.ts";
 import { entryPointOf, SKILL_LIMITS } from "../skill.ts";
 import type { Started } from "./start.ts";
 

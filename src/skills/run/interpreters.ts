@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { error, FindingError, messageOf } from "../../findings/finding.ts";
 import { programPath } from "../../formats/package-root.node.ts";
 import type { SkillExecution } from "../../formats/types.ts";
-import { callersVariables, safeEnvironment } from "../../probe/environment.ts";
+import { callersVariables, safeEnvironment } from "../../process/environment.ts";
 import { PYTHON_RUNNER } from "./python-runner.ts";
 
 /** A command that waits for one call, and what it must see in a sandbox. */

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { error, type Finding, FindingError, findingsOf } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
-import { sandboxProblem } from "../../probe/sandbox.ts";
+import { sandboxProblem } from "../../process/sandbox.ts";
 import type { Skill } from "../skill.ts";
 import { callScript, cancelled, type ScriptCall } from "./call.ts";
 import { Spares } from "./spares.ts";

@@ -2,7 +2,7 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { markedDigits, reparseExactly, withoutMarks } from "../../probe/exact-numbers.ts";
+import { markedDigits, reparseExactly, withoutMarks } from "../../formats/exact-numbers.ts";
 
 type Exports = Record<string, unknown> & { default?: Record<string, unknown> };
 

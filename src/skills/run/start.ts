@@ -2,10 +2,10 @@ import type { Readable } from "node:stream";
 import { type Finding, warning } from "../../findings/finding.ts";
 import { MEGABYTE } from "../../formats/limits.ts";
 import type { SkillExecution } from "../../formats/types.ts";
-import { safeEnvironment } from "../../probe/environment.ts";
-import { type ProcessTree, spawnTree } from "../../probe/process-tree.ts";
-import { sandboxProblem, spawnSandboxed } from "../../probe/sandbox.ts";
-import { keepTail } from "../../probe/tail.ts";
+import { safeEnvironment } from "../../process/environment.ts";
+import { type ProcessTree, spawnTree } from "../../process/process-tree.ts";
+import { sandboxProblem, spawnSandboxed } from "../../process/sandbox.ts";
+import { keepTail } from "../../process/tail.ts";
 import { SKILL_LIMITS } from "../skill.ts";
 import { interpreterFor } from "./interpreters.ts";
 

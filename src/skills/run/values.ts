@@ -1,9 +1,9 @@
 import { error, type Finding, FindingError } from "../../findings/finding.ts";
 import { quoted, truncate } from "../../findings/text.ts";
+import { isLongInteger } from "../../formats/exact-numbers.ts";
 import { countKeys, isObject } from "../../formats/json-value.ts";
 import { LIMITS } from "../../formats/limits.ts";
 import type { SkillDefinition } from "../../formats/types.ts";
-import { isLongInteger } from "../../probe/exact-numbers.ts";
 import { type FieldsSchema, fieldFindings, inputSchemaOf, outputSchemaOf } from "../fields.ts";
 
 type Values = Record<string, unknown>;

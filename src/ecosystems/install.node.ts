@@ -1,0 +1,39 @@
+import { accessSync, constants, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { UnreachableError } from "../network/unreachable.ts";
+import type { Installed, InstallRequest } from "./installed.ts";
+import { unavailable } from "./installer.node.ts";
+import { installNpm } from "./npm/install.node.ts";
+import { pullImage } from "./oci/image.node.ts";
+import { installPypi } from "./pypi/install.node.ts";
+
+const INSTALLERS = { npm: installNpm, pip: installPypi, docker: pullImage };
+
+/**
+ * Installs one release with its dependencies as of a date, and checks its digest before any of its code runs.
+ * Throws a `FindingError`. `directManifest` gives the launch of what it installed.
+ */
+export async function installPackage(request: InstallRequest): Promise<Installed> {
+  const { spec } = request.command;
+  mkdirSync(request.folder, { recursive: true });
+  const pin = { ...request.pin, version: request.pin.version ?? spec.version };
+  const folder = realpathSync(request.folder);
+  if (spec.ecosystem !== "docker") requireRunnable(folder);
+  return INSTALLERS[spec.ecosystem]({ ...request, pin, folder }).catch((cause) => {
+    throw cause instanceof UnreachableError ? unavailable(cause.message) : cause;
+  });
+}
+
+/** On a file system that is mounted `noexec`, every package would seem to be broken. */
+function requireRunnable(folder: string): void {
+  const trial = join(folder, ".runnable");
+  writeFileSync(trial, "", { mode: 0o700 });
+  try {
+    accessSync(trial, constants.X_OK);
+  } catch {
+    const what = `No program can run in ${folder}, as on a file system that is mounted noexec`;
+    throw unavailable(what, undefined, "Set TMPDIR, or for an installed server HIVE_HOME, to a folder where one can.");
+  } finally {
+    rmSync(trial);
+  }
+}

@@ -1,0 +1,29 @@
+import type { PinnedPackage } from "../formats/types.ts";
+import type { ExactPackage } from "./osv.node.ts";
+import type { PackageCommand } from "./package-command.ts";
+
+export interface InstallRequest {
+  /** The entry's `npx`, `uvx` or `docker run` command. */
+  command: PackageCommand;
+  /** What to install. With no version it is the latest, and with no digest, whatever that release has. */
+  pin: Pick<PinnedPackage, "resolved_at"> & Partial<Pick<PinnedPackage, "version" | "digest">>;
+  /** Made if it is absent. It may be moved afterwards, and the caller removes it after a failure. */
+  folder: string;
+  /** Installs in bubblewrap. */
+  sandbox?: boolean;
+  /** `probe.install_scripts`: runs them once the tree has been checked. In the sandbox they get no credential. */
+  runScripts?: boolean;
+  /** Whether scripts in the sandbox have the network. */
+  allowNetwork?: boolean;
+  privateHosts?: readonly string[];
+}
+
+export interface Installed {
+  package: PinnedPackage;
+  /** The whole tree, the package included. An image has none. */
+  dependencies: ExactPackage[];
+  /** What the runner would start, relative to the folder. An image has none. */
+  program?: string;
+  /** Set when the package asks for another Node than this one: the range that it asks for. */
+  needsNode?: string;
+}

@@ -1,0 +1,72 @@
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { FindingError } from "../findings/finding.ts";
+import type { Block, Launchable } from "../launch/blocks.ts";
+import { type Launch, type LaunchChoices, type NetworkLaunch, resolveLaunch } from "../launch/resolve.ts";
+import { privateFolder, removeFolder } from "../process/temp-folders.ts";
+import { notRun } from "./not-run.ts";
+
+const POLL_MS = 25;
+
+/** Systems take 103 to 107 bytes, and cut a longer path without a word. The relay adds one. */
+const MAX_SOCKET_BYTES = 102;
+
+/** `folder` is a new private one, which goes if no socket can be made in it. */
+export function socketIn(folder: string, name: string): string {
+  const path = join(folder, name);
+  if (Buffer.byteLength(path) <= MAX_SOCKET_BYTES) return path;
+  removeFolder(folder);
+  throw new FindingError(
+    notRun(
+      `The temporary folder's path is too long for a socket: ${path}`,
+      "Set TMPDIR to a shorter one, such as /tmp.",
+    ),
+  );
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+export const takesPlaceholder = (block: Block | undefined, name: "port" | "socket_path"): boolean =>
+  JSON.stringify([block?.args, block?.env]).includes(`{${name}}`);
+
+/** A launch that is settled at its start, when a port and a socket's place can be chosen. */
+export type LaunchPlan = { manifest: Launchable } & Pick<LaunchChoices, "transport" | "values">;
+
+/** Gives a locally started server a free port or a private socket, if its launch takes one. */
+export async function placeLaunch({ manifest, ...choices }: LaunchPlan): Promise<{ launch: Launch; folder?: string }> {
+  const block = manifest[choices.transport ?? manifest.transport.default];
+  const port = takesPlaceholder(block, "port") ? await freePort() : undefined;
+  const folder = takesPlaceholder(block, "socket_path") ? privateFolder() : undefined;
+  const socketPath = folder && socketIn(folder, "mcp.sock");
+  return { launch: resolveLaunch(manifest, { ...choices, port, socketPath }), folder };
+}
+
+export type Address = { path: string } | { host: string; port: number };
+
+export function addressOf({ socketPath, url }: NetworkLaunch): Address {
+  if (socketPath) return { path: socketPath };
+  const { hostname, port, protocol } = new URL(url);
+  return { host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || (protocol === "https:" ? 443 : 80)) };
+}
+
+/** Docker accepts a connection for a container that is not listening yet, and then drops it. */
+function isListening(address: Address): Promise<boolean> {
+  const socket = connect(address);
+  return new Promise<boolean>((resolve) => {
+    socket.on("connect", () => setTimeout(resolve, POLL_MS, true));
+    socket.on("error", () => resolve(false)).on("close", () => resolve(false));
+    socket.resume();
+  }).finally(() => socket.destroy());
+}
+
+export async function untilListening(address: Address, signal: AbortSignal): Promise<void> {
+  while (!(await isListening(address))) await delay(POLL_MS, undefined, { signal });
+}
