@@ -2,6 +2,7 @@ import { type Finding, warning } from "../findings/finding.ts";
 import { listed, oneLine, quoted } from "../findings/text.ts";
 import type { Credential, IndexEntry, OperatingSystem } from "../formats/types.ts";
 import { isRequired } from "../launch/credentials.ts";
+import { needsOf, stepsByHand } from "../launch/needs.ts";
 import { blank } from "../launch/placeholders.ts";
 import { startLine } from "./commands.ts";
 import type { Delivery, ServerConfig } from "./server-config.ts";
@@ -57,10 +58,10 @@ export function hiveNotes({ name: server, credentials = [], hive_limitation }: I
 }
 
 /** What holds in every client. */
-export function entryNotes({ name: server, prerequisites = [], auth }: IndexEntry): Note[] {
+export function entryNotes(entry: IndexEntry): Note[] {
+  const { name: server, prerequisites = [] } = entry;
   const texts = prerequisites.map((prerequisite) => `Before it can run: ${oneLine(prerequisite)}`);
-  if (auth === "oauth") texts.push("You sign in through the browser when it first connects.");
-  return texts.map((text) => ({ server, text }));
+  return [...texts, ...stepsByHand(needsOf(entry)).map(oneLine)].map((text) => ({ server, text }));
 }
 
 export function entryWarnings({ name, deprecated, deprecated_by, supported_os }: IndexEntry, os: OperatingSystem) {

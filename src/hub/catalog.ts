@@ -1,5 +1,6 @@
 import { FindingError } from "../findings/finding.ts";
 import { isRequired } from "../launch/credentials.ts";
+import { needsOf } from "../launch/needs.ts";
 import { commandLine } from "../launch/shell.ts";
 import { loadIndex } from "../local/index/source.ts";
 import { indexFlag } from "../local/index-flag.ts";
@@ -21,6 +22,8 @@ async function describeEntry(address: string | undefined, name: string): Promise
   return {
     ...{ kind: "server", name, display_name, version, description, status, health, repository, license },
     ...{ deprecated, deprecated_by, withdrawn, security_sensitive, prerequisites, auth, token_cost, tools },
+    needs: needsOf(entry).kind,
+    also_needs: entry.also_needs,
     credentials: (entry.credentials ?? []).map((credential) => ({
       env_var: credential.env_var,
       description: credential.description,
@@ -48,8 +51,18 @@ export function catalogSource(address: string | undefined): Source {
     return {
       total,
       results: results.map(({ document, matchedTool }) => {
-        const { kind, name, description, tier, health, needs_credentials, deprecated } = document;
-        return { kind, name, description, tier, health, needs_credentials, deprecated, matched_tool: matchedTool };
+        const { kind, name, description, tier, health, needs, needs_credentials, deprecated } = document;
+        return {
+          kind,
+          name,
+          description,
+          tier,
+          health,
+          needs,
+          needs_credentials,
+          deprecated,
+          matched_tool: matchedTool,
+        };
       }),
       ...(index.findings.length > 0 && { findings: index.findings }),
     };

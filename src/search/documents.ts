@@ -2,7 +2,7 @@ import { firstSentence, truncate } from "../findings/text.ts";
 import { own } from "../formats/json-value.ts";
 import type { HealthState, IndexEntry, RegistryIndex, SkillEntry, Transport } from "../formats/types.ts";
 import { blocksOf, type Launchable } from "../launch/blocks.ts";
-import { isRequired } from "../launch/credentials.ts";
+import { type Need, needsCredentials, needsOf } from "../launch/needs.ts";
 import { nativeEntry } from "../launch/published.ts";
 
 import type { RUNTIMES } from "./filters.ts";
@@ -23,6 +23,9 @@ export interface SearchDocument {
   package?: string;
   transports: Transport[];
   runtime: Runtime;
+  /** Left out, it is "nothing". */
+  needs?: Need;
+  /** True for a key or a sign-in. */
   needs_credentials: boolean;
   tier?: IndexEntry["status"];
   /** A skill has none. */
@@ -51,6 +54,7 @@ function runtimeOf(launch: Launchable): Runtime {
 
 export function serverDocument(entry: IndexEntry): SearchDocument {
   const launch = nativeEntry(entry);
+  const needs = needsOf(entry).kind;
   return {
     kind: "server",
     name: entry.name,
@@ -62,7 +66,8 @@ export function serverDocument(entry: IndexEntry): SearchDocument {
     package: entry.install?.npm ?? entry.install?.pip ?? entry.install?.docker ?? undefined,
     transports: launch.transport.supported,
     runtime: runtimeOf(launch),
-    needs_credentials: entry.auth !== undefined || (entry.credentials ?? []).some(isRequired),
+    needs,
+    needs_credentials: needsCredentials(needs),
     tier: entry.status,
     health: entry.health?.state ?? "unchecked",
     deprecated: entry.deprecated || entry.withdrawn ? true : undefined,

@@ -15,6 +15,7 @@ export interface Filters {
   transport?: string;
   runtime?: string;
   health?: string;
+  needs?: string;
   noCredentials?: boolean;
 }
 
@@ -26,6 +27,7 @@ export const passesFilters = (document: SearchDocument, filters: Filters): boole
   (!filters.transport || document.transports.some((transport) => transport === filters.transport)) &&
   (!filters.runtime || document.runtime === filters.runtime) &&
   (!filters.health || document.health === filters.health) &&
+  (!filters.needs || (document.needs ?? "nothing") === filters.needs) &&
   (!filters.noCredentials || !document.needs_credentials);
 
 type Order = (a: SearchDocument, b: SearchDocument) => number;

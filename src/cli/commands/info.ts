@@ -3,6 +3,7 @@ import { counted, firstSentence, oneLine, truncate } from "../../findings/text.t
 import { shownPath } from "../../formats/files.node.ts";
 import { own } from "../../formats/json-value.ts";
 import { isRequired } from "../../launch/credentials.ts";
+import { NEED_LABELS, needsOf, stepsByHand } from "../../launch/needs.ts";
 import { nativeEntry } from "../../launch/published.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { ago } from "../../local/age.ts";
@@ -69,6 +70,7 @@ export async function run(name: string, options: Options): Promise<Outcome> {
 function factsOf(server: InstalledServer, installed: boolean) {
   const { name, manifest, latest, entry, values, installation, transport, held } = server;
   const tools = (installed && knownListing(server)?.tools) || manifest.tools || [];
+  const needs = needsOf(manifest);
   return {
     ...summaryOf(server),
     ...(!installed && { status: manifest.withdrawn ? "withdrawn" : "available", enabled: false }),
@@ -85,6 +87,8 @@ function factsOf(server: InstalledServer, installed: boolean) {
     security_sensitive: !held || Boolean(manifest.security_sensitive),
     untrusted_output: Boolean(manifest.untrusted_output),
     profiles: manifest.hive?.profiles ?? [],
+    needs: held ? needs.kind : undefined,
+    setup_steps: stepsByHand(needs),
     prerequisites: manifest.prerequisites ?? [],
     credentials: (manifest.credentials ?? []).map((credential) => ({
       env_var: credential.env_var,
@@ -113,7 +117,8 @@ function describe(facts: ReturnType<typeof factsOf> & { agents?: { folder: strin
     ["Index", facts.index],
     ["Caution", joined(facts.security_sensitive && "security-sensitive", facts.untrusted_output && "untrusted output")],
     ["Profiles", joined(...facts.profiles)],
-    ...facts.prerequisites.map((need) => ["Needs", need]),
+    ["Setup", facts.needs && NEED_LABELS[facts.needs]],
+    ...[...facts.setup_steps, ...facts.prerequisites].map((need) => ["Needs", need]),
     ...facts.credentials.map(({ env_var, required, set, help_url }) => [
       "Credential",
       joined(env_var, required ? "required" : "optional", set ? "set" : "not set", help_url),

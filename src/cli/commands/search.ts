@@ -1,5 +1,6 @@
 import { formatFindings } from "../../findings/print.ts";
 import { counted, oneLine, truncate } from "../../findings/text.ts";
+import { NEED_LABELS } from "../../launch/needs.ts";
 import { searchOf } from "../../local/index/search.ts";
 import { loadIndex } from "../../local/index/source.ts";
 import type { Filters, Sort } from "../../search/filters.ts";
@@ -42,10 +43,10 @@ export async function run(
 }
 
 function describe({ document, matchedTool }: SearchResult): string {
-  const { kind, name, description, health, deprecated, tier, tools, needs_credentials } = document;
+  const { kind, name, description, health, deprecated, tier, tools, needs } = document;
   const facts =
     kind === "skill" ? ["skill"] : [health?.replace("_", " "), tier, tools.length > 0 && counted(tools.length, "tool")];
-  const notes = [...facts, needs_credentials && "needs credentials", deprecated && "deprecated"].filter(Boolean);
+  const notes = [...facts, needs && NEED_LABELS[needs].toLowerCase(), deprecated && "deprecated"].filter(Boolean);
   const tool = matchedTool ? `\n  tool: ${oneLine(matchedTool)}` : "";
   return `${oneLine(`${name} (${notes.join(", ")})`)}\n  ${truncate(oneLine(description), 110)}${tool}`;
 }

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { TRANSPORTS } from "../../launch/blocks.ts";
+import { NEEDS } from "../../launch/needs.ts";
 import { HEALTH_STATES, RUNTIMES, SORTS, TIERS } from "../../search/filters.ts";
 import { defineCommand, indexOption, wholeNumber } from "../define.ts";
 
@@ -18,7 +19,8 @@ export function defineCatalogCommands(program: Command): void {
     .addOption(new Option("--transport <transport>", "only this transport").choices(TRANSPORTS))
     .addOption(new Option("--runtime <runtime>", "only this runtime").choices(RUNTIMES))
     .addOption(new Option("--health <state>", "only this health state").choices(HEALTH_STATES))
-    .option("--no-credentials", "only what needs no credentials")
+    .addOption(new Option("--needs <need>", "only what needs this from you").choices(NEEDS))
+    .option("--no-credentials", "only what needs neither a key nor a sign-in")
     .addOption(new Option("--sort <order>", "the order").choices(SORTS).default("relevance"))
     .option("--limit <count>", "how many to show", wholeNumber(1, 100_000), 20);
 }

@@ -61,7 +61,7 @@ function defineOffers(program: Command): void {
   defineCommand(program, {
     usage: "suggest [dir]",
     summary: "offer servers that fit a project, and install the ones you choose",
-    examples: ["suggest", "suggest ./web --install playwright"],
+    examples: ["suggest", "suggest ./web --install context7"],
     load: () => import("../commands/suggest.ts"),
   })
     .option("--install <names...>", "install these of the suggested servers")

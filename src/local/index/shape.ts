@@ -7,7 +7,7 @@ const textOr = (value: unknown, fallback: string): string => (typeof value === "
 const withText = (list: unknown, key: string) =>
   itemsOf(list).filter((item): item is Record<string, unknown> => isObject(item) && typeof item[key] === "string");
 
-const TEXT_LISTS = ["tags", "categories", "prerequisites", "supported_os", "suggested_for", "triggers"];
+const TEXT_LISTS = ["use_cases", "tags", "categories", "prerequisites", "supported_os", "suggested_for", "triggers"];
 
 const NULLABLE = ["last_checked_at", "last_validated_at"];
 
@@ -74,6 +74,7 @@ function mendEntry(name: string, entry: Record<string, unknown>): IndexEntry {
   entry.tools = withText(tools, "name").map(described);
   if (!isObject(entry.health) || typeof entry.health.state !== "string") entry.health = { state: "unchecked" };
   if ("credentials" in entry) entry.credentials = withText(entry.credentials, "env_var").map(described);
+  if (withText([entry.also_needs], "how").length === 0) delete entry.also_needs;
   if ("advisories" in entry) entry.advisories = withText(entry.advisories, "id");
   if ("hive" in entry) entry.hive = isObject(entry.hive) ? mendTextLists({ ...entry.hive }, ["profiles"]) : {};
   return entry as unknown as IndexEntry;

@@ -1,6 +1,7 @@
 import { error, FindingError } from "../../findings/finding.ts";
 import { listed, oneLine, quoted } from "../../findings/text.ts";
 import { own } from "../../formats/json-value.ts";
+import { needsOf, stepsByHand } from "../../launch/needs.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { registryHealth, shownLaunch } from "../servers/summary.ts";
@@ -13,11 +14,13 @@ import type { Consent, Dialogue } from "./dialogue.ts";
 export function introduction(server: InstalledServer): string {
   const { name, manifest, transport, values, entry } = server;
   const exported = Object.keys(values).filter((variable) => own(entry.overrides.env, variable) === undefined);
+  const needs = needsOf(manifest);
   return [
     oneLine(`${name} ${manifest.version} (${manifest.status}): ${manifest.description}`),
     `  ${manifest[transport]?.command ? "Runs:  " : "Calls: "} ${shownLaunch(server)}`,
     `  Health: ${registryHealth(manifest)}`,
-    ...(manifest.prerequisites ?? []).map((need) => `  Needs:  ${oneLine(need)}`),
+    `  Setup:  ${needs.label}`,
+    ...[...stepsByHand(needs), ...(manifest.prerequisites ?? [])].map((need) => `  Needs:  ${oneLine(need)}`),
     ...(exported.length > 0 ? [`  Gets:   ${listed(exported)} from your environment`] : []),
     ...(manifest.untrusted_output
       ? ["  Note:   it returns third parties' text, which an agent must treat as data"]

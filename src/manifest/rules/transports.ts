@@ -83,7 +83,7 @@ export const oauthIsRemote: Rule = (manifest) => {
       at: ["auth"],
       what: '"auth" is set, but the server has only stdio',
       why: "Clients sign in only to servers that they reach over HTTP.",
-      fix: 'Remove "auth", and describe the sign-in under "prerequisites".',
+      fix: 'Remove "auth", and describe the sign-in under "also_needs".',
     }),
   ];
 };
