@@ -1,4 +1,4 @@
-import type { PinnedPackage } from "../formats/types.ts";
+import type { Lock, PinnedPackage } from "../formats/types.ts";
 import type { ExactPackage } from "./osv.node.ts";
 import type { PackageCommand } from "./package-command.ts";
 
@@ -6,7 +6,9 @@ export interface InstallRequest {
   /** The entry's `npx`, `uvx` or `docker run` command. */
   command: PackageCommand;
   /** What to install. With no version it is the latest, and with no digest, whatever that release has. */
-  pin: Pick<PinnedPackage, "resolved_at"> & Partial<Pick<PinnedPackage, "version" | "digest">>;
+  pin: Pick<PinnedPackage, "resolved_at"> & Partial<Pick<PinnedPackage, "version" | "digest" | "tree_digest">>;
+  /** The tree to install, with nothing resolved. It must match `pin.tree_digest`. With none, the date gives the tree. */
+  lock?: Lock;
   /** Made if it is absent. It may be moved afterwards, and the caller removes it after a failure. */
   folder: string;
   /** Installs in bubblewrap. */
@@ -20,6 +22,8 @@ export interface InstallRequest {
 
 export interface Installed {
   package: PinnedPackage;
+  /** The tree that was installed, for every platform. An image has none. */
+  lock?: Lock;
   /** The whole tree, the package included. An image has none. */
   dependencies: ExactPackage[];
   /** What the runner would start, relative to the folder. An image has none. */

@@ -10,8 +10,12 @@ export const layout = {
   entry: (name: string) => `registry/servers/${name}`,
   manifest: (name: string) => `registry/servers/${name}/manifest.json`,
   contract: (name: string) => `registry/servers/${name}/contract.json`,
+  lock: (name: string) => `registry/servers/${name}/lock.json`,
   readme: (name: string) => `registry/servers/${name}/README.md`,
   history: (name: string) => `registry/history/${name}.json`,
+  /** The lock of a release in the history, which stays when a later release replaces `lock.json`. */
+  releaseLock: (name: string, treeDigest: string) =>
+    `registry/history/${name}/${treeDigest.replace("sha256:", "")}.lock.json`,
   /** On the site alone: `{entry, contract, history}` in one file. */
   serverDetails: (name: string) => `api/servers/${name}.json`,
 };

@@ -9,6 +9,7 @@ export const LIMITS = {
   toolListBytes: 16 * MEGABYTE,
   /** A file that holds a tool list is indented, which the list on the wire is not. */
   toolFileBytes: 64 * MEGABYTE,
+  lockBytes: 8 * MEGABYTE,
   indexBytes: 256 * MEGABYTE,
   tools: 2000,
   nesting: 64,

@@ -1,11 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { readLockFile } from "../ecosystems/lock-file.node.ts";
 import { FindingError } from "../findings/finding.ts";
 import { readJsonDocument, readJsonFile } from "../formats/files.node.ts";
 import { validate as validateContract } from "../formats/generated/contract.ts";
 import type { JsonDocument } from "../formats/json-document.ts";
 import { LIMITS } from "../formats/limits.ts";
-import type { Contract, Manifest } from "../formats/types.ts";
+import type { Contract, Lock, Manifest } from "../formats/types.ts";
 import { checkManifest } from "./check.ts";
 
 /** A manifest that fits the schema, with its contract if one is recorded. */
@@ -13,6 +14,8 @@ export interface Entry {
   folder: string;
   manifest: Manifest;
   contract?: Contract;
+  /** The tree that the contract's `package.tree_digest` names. */
+  lock?: Lock;
   /** The manifest's file, in which `placeInManifest` places findings. */
   document: JsonDocument;
 }
@@ -20,7 +23,9 @@ export interface Entry {
 /** The manifest that a user means by a path: the file itself, or the one in that folder. */
 export function manifestPathOf(path: string): string {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return join(path, "manifest.json");
-  return ["contract.json", "README.md"].includes(basename(path)) ? join(dirname(path), "manifest.json") : path;
+  return ["contract.json", "lock.json", "README.md"].includes(basename(path))
+    ? join(dirname(path), "manifest.json")
+    : path;
 }
 
 /** Reads an entry without judging it by the rules. Throws a `FindingError` when a file does not fit its schema. */
@@ -32,5 +37,8 @@ export function readEntry(path: string): Entry {
   const folder = dirname(manifestPath);
   const contractPath = join(folder, "contract.json");
   if (!existsSync(contractPath)) return { folder, manifest, document };
-  return { folder, manifest, document, contract: readJsonFile(contractPath, validateContract, LIMITS.toolFileBytes) };
+  const contract = readJsonFile<Contract>(contractPath, validateContract, LIMITS.toolFileBytes);
+  const lockPath = join(folder, "lock.json");
+  const hasLock = contract.package?.tree_digest && existsSync(lockPath);
+  return { folder, manifest, document, contract, ...(hasLock && { lock: readLockFile(lockPath) }) };
 }
