@@ -18,6 +18,10 @@ export interface Finding {
   /** Set when the fault is the key at that path, not its value. */
   at_key?: boolean;
   mend?: Mend;
+  /** The words that `what` begins with, such as "The server". A caller that knows a better name can replace them. */
+  subject?: string;
+  /** The known name that was probably meant. */
+  suggestion?: string;
   /** Text to show as it is, such as a server's stderr. */
   detail?: string;
   file?: string;
@@ -40,6 +44,15 @@ function finding(severity: Finding["severity"], code: Code, parts: FindingParts)
 export const error = (code: Code, parts: FindingParts): Finding => finding("error", code, parts);
 export const warning = (code: Code, parts: FindingParts): Finding => finding("warning", code, parts);
 export const asWarning = (finding: Finding): Finding => ({ ...finding, severity: "warning" });
+
+/** `what` as a sentence about `subject`, which can be replaced later with `withSubject`. */
+export const about = (subject: string, rest: string) => ({ subject, what: `${subject} ${rest}` });
+
+/** The same finding, with a `what` that begins with `subject`. */
+export function withSubject(finding: Finding, subject: string): Finding {
+  const rest = finding.subject ? finding.what.slice(finding.subject.length) : `: ${finding.what}`;
+  return { ...finding, subject, what: subject + rest };
+}
 
 export const isError = ({ severity }: Finding): boolean => severity === "error";
 export const hasErrors = (findings: readonly Finding[]): boolean => findings.some(isError);

@@ -89,6 +89,7 @@ function unknownField({ params, parentSchema, data }: ErrorObject, at: JsonPath)
     what: `${nameOf([...at, field])} is not a known field`,
     why: "Nothing would read it.",
     fix: meant ? `Did you mean "${meant}"?` : `Remove it. The fields here are ${listed(known)}.`,
+    ...(meant && { suggestion: meant }),
     ...(isSlip && { mend: { rename: meant } }),
   });
 }

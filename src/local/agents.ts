@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { asWarning, type Finding, FindingError, findingsOf } from "../findings/finding.ts";
+import { asWarning, error, type Finding, FindingError, findingsOf, hasErrors, isError } from "../findings/finding.ts";
 import { checkJsonFile } from "../formats/files.node.ts";
 import { validate } from "../formats/generated/mcp_registry.ts";
 import { valueAt } from "../formats/json-value.ts";
@@ -18,19 +18,37 @@ export interface Agent {
   file?: string;
   /** Empty when there is no file, which means no servers. */
   selection: AgentSelection;
+  /** Warnings about the fields that are ignored. */
+  findings: Finding[];
 }
 
+/** The names that people give to a field that takes something away, such as `deny`, `read_only` or `blockedTools`. */
+const RESTRICTING_FIELD =
+  /deny|denied|block|blacklist|whitelist|allow|forbid|exclu|except|disable|ignore|omit|skip|hide|hidden|only|restrict|permission/i;
+
+/** `_comment`, `$comment` and `//` are the usual ways to write a comment in JSON. */
+const COMMENT_FIELD = /^[_$/]/;
+
 /**
- * Hive passes over a null and a field that it does not know, so such a file works here too. A field that is nearly one of
- * ours is still refused, since a misspelt `exclude` would give the agent what it must not have.
+ * Hive ignores a null and a field that it does not know, so such a file works here too. But a field that may be meant to
+ * take something away is refused: ignoring it would give the agent what it must not have.
  */
-function readSelection(file: string): AgentSelection {
-  const { value, findings } = checkJsonFile(file, validate);
-  const isPassedOver = ({ code, at = [], fix }: Finding) =>
-    code === "SCHEMA_UNKNOWN_FIELD" ? !fix.startsWith("Did you mean") : at.length === 1 && valueAt(value, at) === null;
-  const faults = findings.filter((finding) => !isPassedOver(finding));
-  if (faults.length > 0) throw new FindingError(faults);
-  return withoutNulls(value as object);
+function judge(finding: Finding, value: unknown): Finding[] {
+  const { code, at = [], suggestion } = finding;
+  if (code !== "SCHEMA_UNKNOWN_FIELD") return at.length === 1 && valueAt(value, at) === null ? [] : [finding];
+  if (suggestion) return [finding];
+  const field = String(at[0]);
+  if (COMMENT_FIELD.test(field)) return [];
+  if (!RESTRICTING_FIELD.test(field) || valueAt(value, at) === null) return [asWarning(finding)];
+  const why = "It looks like a restriction, but nothing would enforce it, so the agent would get everything.";
+  return [error("SELECTION_UNKNOWN_RULE", { ...finding, why })];
+}
+
+function readSelection(file: string): Pick<Agent, "selection" | "findings"> {
+  const { value, findings: faults } = checkJsonFile(file, validate);
+  const findings = faults.flatMap((fault) => judge(fault, value));
+  if (hasErrors(findings)) throw new FindingError(findings.filter(isError));
+  return { selection: withoutNulls(value as object), findings };
 }
 
 /** Reads an agent from its folder, or from the path of its `mcp_registry.json`. Throws a `FindingError`. */
@@ -38,7 +56,7 @@ export function readAgent(path: string): Agent {
   const folder = requireFolder(basename(path) === SELECTION_FILE ? dirname(path) : path);
   const file = join(folder, SELECTION_FILE);
   const agent = { name: basename(folder), folder };
-  return existsSync(file) ? { ...agent, file, selection: readSelection(file) } : { ...agent, selection: {} };
+  return existsSync(file) ? { ...agent, file, ...readSelection(file) } : { ...agent, selection: {}, findings: [] };
 }
 
 /** Every agent in or under a folder. One that cannot be read is a warning, and the others are still found. */

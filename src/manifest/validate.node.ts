@@ -1,6 +1,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join, sep } from "node:path";
 import type { Finding } from "../findings/finding.ts";
+import { valueAt } from "../formats/json-value.ts";
 import { layout } from "../formats/layout.ts";
 import { entryFolders, entryNames, readSettings } from "../formats/registry-folder.node.ts";
 import type { Pack, Taxonomy } from "../formats/types.ts";
@@ -58,7 +59,7 @@ export function validateEntries({ root, names, now }: { root: string; names?: st
   judgeAgainstPeers(root, checks, names ? listed : []);
 
   const { packs, findings: inPacks } = checkPacks(root, listed);
-  const concernsThese = ({ what }: Finding) => !names || names.some((name) => what.includes(`"${name}"`));
+  const concernsThese = ({ at = [] }: Finding) => !names || names.some((name) => name === valueAt({ packs }, at));
   return {
     entries: [...checks.values()].flatMap(({ entry }) => entry ?? []),
     findings: [...[...checks.values()].flatMap(({ findings }) => findings), ...inPacks.filter(concernsThese)],

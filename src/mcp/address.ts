@@ -10,10 +10,10 @@ import { notRun } from "./not-run.ts";
 
 const POLL_MS = 25;
 
-/** Systems take 103 to 107 bytes, and cut a longer path without a word. The relay adds one. */
+/** Operating systems allow 103 to 107 bytes, and silently cut a longer path. The relay adds one byte. */
 const MAX_SOCKET_BYTES = 102;
 
-/** `folder` is a new private one, which goes if no socket can be made in it. */
+/** The path for a socket in a new private folder. If the path is too long, the folder is removed. */
 export function socketIn(folder: string, name: string): string {
   const path = join(folder, name);
   if (Buffer.byteLength(path) <= MAX_SOCKET_BYTES) return path;
@@ -37,16 +37,25 @@ export async function freePort(): Promise<number> {
 export const takesPlaceholder = (block: Block | undefined, name: "port" | "socket_path"): boolean =>
   JSON.stringify([block?.args, block?.env]).includes(`{${name}}`);
 
-/** A launch that is settled at its start, when a port and a socket's place can be chosen. */
-export type LaunchPlan = { manifest: Launchable } & Pick<LaunchChoices, "transport" | "values">;
+/** A launch that is resolved only when it starts, since its port or socket is chosen then. */
+export interface LaunchPlan extends Pick<LaunchChoices, "transport" | "values"> {
+  manifest: Launchable;
+  /** Makes last changes to the resolved launch, such as a user's overrides. */
+  customize?(launch: Launch): Launch;
+}
 
 /** Gives a locally started server a free port or a private socket, if its launch takes one. */
-export async function placeLaunch({ manifest, ...choices }: LaunchPlan): Promise<{ launch: Launch; folder?: string }> {
+export async function placeLaunch({
+  manifest,
+  customize,
+  ...choices
+}: LaunchPlan): Promise<{ launch: Launch; folder?: string }> {
   const block = manifest[choices.transport ?? manifest.transport.default];
   const port = takesPlaceholder(block, "port") ? await freePort() : undefined;
   const folder = takesPlaceholder(block, "socket_path") ? privateFolder() : undefined;
   const socketPath = folder && socketIn(folder, "mcp.sock");
-  return { launch: resolveLaunch(manifest, { ...choices, port, socketPath }), folder };
+  const launch = resolveLaunch(manifest, { ...choices, port, socketPath });
+  return { launch: customize?.(launch) ?? launch, folder };
 }
 
 export type Address = { path: string } | { host: string; port: number };

@@ -1,6 +1,6 @@
 import { Client, type ClientOptions, ProtocolError, SdkHttpError, type Transport } from "@modelcontextprotocol/client";
 import { version } from "../../package.json";
-import { error, type Finding, FindingError } from "../findings/finding.ts";
+import { about, error, type Finding, FindingError } from "../findings/finding.ts";
 import type { Launch } from "../launch/resolve.ts";
 import type { LaunchPlan } from "./address.ts";
 import { withDeadline } from "./deadline.ts";
@@ -106,7 +106,10 @@ async function transportMismatch({ launch, http }: StartedServer, { code }: Find
     if (!session) continue;
     await leave(session);
     return error("PROBE_TRANSPORT_MISMATCH", {
-      what: `The server is listed as "${launch.transport}" but speaks ${spoken}${url === launch.url ? "" : ` at ${path}`}`,
+      ...about(
+        "The server",
+        `is listed as "${launch.transport}" but speaks ${spoken}${url === launch.url ? "" : ` at ${path}`}`,
+      ),
       why: "A client that uses the listed transport cannot connect.",
       fix: `Change the transport from "${launch.transport}" to "${transport}", in \`transport\` and in the name of its block.`,
     });

@@ -1,5 +1,5 @@
 import { ProtocolError } from "@modelcontextprotocol/client";
-import { error, type Finding, FindingError, messageOf } from "../findings/finding.ts";
+import { about, error, type Finding, FindingError, messageOf } from "../findings/finding.ts";
 import { counted, oneLine, quoted, truncate } from "../findings/text.ts";
 import { errorCode } from "../formats/files.node.ts";
 import { parseOrUndefined } from "../formats/json-value.ts";
@@ -28,7 +28,7 @@ function classify(cause: unknown, server: StartedServer): Finding {
   if (overHttp) return overHttp;
   if (cause instanceof TimedOut) return timeoutFinding(cause, server);
   return error("PROBE_PROTOCOL", {
-    what: `The server did not answer as MCP requires: ${summary(cause)}`,
+    ...about("The server", `did not answer as MCP requires: ${summary(cause)}`),
     why: NO_TOOLS,
     fix: "Check that the launch starts an MCP server, and that the server has the values that it needs.",
   });
@@ -55,7 +55,7 @@ function exitFinding(exit: Exit, { launch, stderr }: StartedServer): Finding {
     });
   }
   return error("PROBE_EXITED", {
-    what: `The server ${describeExit(exit)} before it had answered`,
+    ...about("The server", `${describeExit(exit)} before it had answered`),
     why: NO_TOOLS,
     fix:
       exit.code === 0 || /^\s*usage\b/im.test(stderr())
@@ -67,14 +67,14 @@ function exitFinding(exit: Exit, { launch, stderr }: StartedServer): Finding {
 function timeoutFinding({ seconds }: TimedOut, { launch, noise }: StartedServer): Finding {
   if (noise.some((line) => /^[^{].*"jsonrpc"/s.test(line))) {
     return error("PROBE_PROTOCOL", {
-      what: "The server printed other text on the same line as its answer",
+      ...about("The server", "printed other text on the same line as its answer"),
       why: "A client cannot read that line, and waits for ever.",
       fix: "Print the text on stderr.",
     });
   }
   const missing = launch.transport === "stdio" ? "such as `--stdio`" : "such as the one that says where to listen";
   return error("PROBE_TIMEOUT", {
-    what: `The server did not answer within ${counted(seconds, "second")}`,
+    ...about("The server", `did not answer within ${counted(seconds, "second")}`),
     why: NO_TOOLS,
     fix: launch.process
       ? `An argument may be missing, ${missing}: add it to \`args\`. If the server is only slow, give it more time.`
@@ -89,14 +89,14 @@ function httpFinding(outcome: HttpOutcome, cause: unknown): Finding | undefined 
   const isChallenge = status === 401 ? challenge !== null || !/html/i.test(contentType) : status === 403 && challenge;
   if (isChallenge) {
     return error("PROBE_AUTH_REQUIRED", {
-      what: `The server asks for authorization (HTTP ${status})`,
+      ...about("The server", `asks for authorization (HTTP ${status})`),
       why: "Its tools cannot be seen without a real credential.",
       fix: "Give it a valid credential, or sign in if it uses OAuth.",
     });
   }
   if (status >= 300) {
     return error("PROBE_HTTP_STATUS", {
-      what: `The server answered with HTTP ${status}`,
+      ...about("The server", `answered with HTTP ${status}`),
       why: NO_TOOLS,
       detail: summary(cause),
       fix: status >= 500 ? "The fault is the server's: read its log, or try again later." : CHECK_URL,

@@ -1,5 +1,5 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
-import { type Finding, FindingError, warning } from "../findings/finding.ts";
+import { about, type Finding, FindingError, warning } from "../findings/finding.ts";
 import type { Listed, Tool } from "../formats/types.ts";
 import { type Connection, DEFAULT_TIMEOUT_MS } from "./connect.ts";
 import { explainFailure, summary } from "./failure.ts";
@@ -18,8 +18,12 @@ export interface Listing {
   prompts?: Listed[];
   resources?: Listed[];
   resource_templates?: Listed[];
+  /** The lists that the server failed to give. Any other list that is missing above is empty. */
+  failed?: ExtraList[];
   findings: Finding[];
 }
+
+export type ExtraList = (typeof EXTRAS)[number]["field"];
 
 const EXTRAS = [
   { field: "prompts", capability: "prompts", method: "prompts/list", key: "prompts" },
@@ -46,8 +50,8 @@ export async function listTools(connection: Connection, timeoutMs = DEFAULT_TIME
     if (cause instanceof FindingError) throw cause;
     const finding = await explainFailure(cause, server);
     if (finding.code !== "PROBE_PROTOCOL") throw new FindingError(finding);
-    const what = `The server failed to list its tools: ${summary(cause)}`;
-    throw new FindingError({ ...finding, code: "PROBE_LIST_FAILED", what });
+    const problem = about("The server", `failed to list its tools: ${summary(cause)}`);
+    throw new FindingError({ ...finding, ...problem, code: "PROBE_LIST_FAILED" });
   });
   const instructions = client.getInstructions();
   return {
@@ -57,32 +61,45 @@ export async function listTools(connection: Connection, timeoutMs = DEFAULT_TIME
   };
 }
 
-/** Prompts and resources. A failure to list them is a warning. */
+/** Lists prompts, resources and resource templates. A failure to list one of them is only a warning. */
 export async function listExtras(
   connection: Connection,
   timeoutMs = DEFAULT_TIMEOUT_MS,
-): Promise<Pick<Listing, (typeof EXTRAS)[number]["field"] | "findings">> {
-  const offered = EXTRAS.filter(({ capability }) => connection.client.getServerCapabilities()?.[capability]);
+): Promise<Pick<Listing, ExtraList | "failed" | "findings">> {
+  const advertised = EXTRAS.filter(({ capability }) => connection.client.getServerCapabilities()?.[capability]);
   const lists = await Promise.all(
-    offered.map(({ method, key }) =>
-      allPages(connection, method, key, Math.min(timeoutMs, EXTRAS_TIMEOUT_MS)).then(
-        (sent) => wellFormedItems(sent, method),
-        (cause) => {
-          const hasNoTemplates = key === "resourceTemplates" && isUnknownMethod(cause);
-          return { items: [], findings: hasNoTemplates ? [] : [extraFailed(method, cause)] };
-        },
-      ),
-    ),
+    advertised.map(async ({ field, method, key }) => {
+      try {
+        const sent = await allPages(connection, method, key, Math.min(timeoutMs, EXTRAS_TIMEOUT_MS));
+        return { field, hasFailed: false, ...wellFormedItems(sent, method) };
+      } catch (cause) {
+        const hasFailed = !(key === "resourceTemplates" && isUnknownMethod(cause));
+        return { field, hasFailed, items: [], findings: hasFailed ? [extraFailed(method, cause)] : [] };
+      }
+    }),
   );
-  const filled = offered.flatMap(({ field }, index) =>
-    lists[index]?.items.length ? [[field, lists[index].items]] : [],
-  );
-  return { ...Object.fromEntries(filled), findings: lists.flatMap(({ findings }) => findings) };
+  const failed = lists.filter(({ hasFailed }) => hasFailed).map(({ field }) => field);
+  return {
+    ...Object.fromEntries(lists.filter(({ items }) => items.length > 0).map(({ field, items }) => [field, items])),
+    ...(failed.length > 0 && { failed }),
+    findings: lists.flatMap(({ findings }) => findings),
+  };
+}
+
+/** Lists all that a server offers. `timeLeft` gives each step its time limit, in milliseconds. */
+export async function listEverything(
+  connection: Connection,
+  timeLeft?: () => number,
+): Promise<{ listing: Listing; toolsListedAt: number }> {
+  const tools = await listTools(connection, timeLeft?.());
+  const toolsListedAt = performance.now();
+  const extras = await listExtras(connection, timeLeft?.());
+  return { listing: { ...tools, ...extras, findings: [...tools.findings, ...extras.findings] }, toolsListedAt };
 }
 
 const extraFailed = (method: string, cause: unknown): Finding =>
   warning("PROBE_LIST_FAILED", {
-    what: `The server advertises ${method.split("/")[0]}, but ${method} failed: ${summary(cause)}`,
+    ...about("The server", `advertises ${method.split("/")[0]}, but ${method} failed: ${summary(cause)}`),
     why: "Some clients show this as an error, though the tools work.",
     fix: `Make the server answer ${method}, or stop advertising the capability.`,
   });

@@ -1,5 +1,5 @@
 import { ProtocolError, type StandardSchemaV1 } from "@modelcontextprotocol/client";
-import { error, FindingError } from "../findings/finding.ts";
+import { about, error, type Finding, FindingError } from "../findings/finding.ts";
 import { counted, withCommas } from "../findings/text.ts";
 import { countKeys, isObject } from "../formats/json-value.ts";
 import { LIMITS, tooLarge } from "../formats/limits.ts";
@@ -59,7 +59,7 @@ export function allPages(connection: Connection, method: string, key: string, ti
       if (!isObject(result) || !Array.isArray(sent)) throw new Error(`its answer has no list of ${key}`);
       // A contract holds the list one level down.
       if (countKeys(sent, LIMITS.nesting - 1) === undefined)
-        throw overLimit(`${method} is nested more than ${LIMITS.nesting} levels deep, which is the limit`);
+        throw overLimit({ what: `${method} is nested more than ${LIMITS.nesting} levels deep, which is the limit` });
       const text = JSON.stringify(sent);
       // An empty cursor is a cursor, but some servers end a list with it, and then refuse it or start again.
       if (cursor === "" && text === firstPage) return items;
@@ -72,7 +72,7 @@ export function allPages(connection: Connection, method: string, key: string, ti
       const count = items.length + sent.length;
       if (count > LIMITS.tools) {
         const excess = `${withCommas(count)} ${key}, and the limit is ${withCommas(LIMITS.tools)}`;
-        throw isLast ? overLimit(`The server lists ${excess}`) : endless(method, `after ${excess}`);
+        throw isLast ? overLimit(about("The server", `lists ${excess}`)) : endless(method, `after ${excess}`);
       }
       items.push(...sent);
       if (isLast) return items;
@@ -81,8 +81,10 @@ export function allPages(connection: Connection, method: string, key: string, ti
   });
 }
 
-const overLimit = (what: string): FindingError =>
-  new FindingError(error("LIMIT_EXCEEDED", { what, why: "A larger list is refused.", fix: "Make the list smaller." }));
+const overLimit = (problem: Pick<Finding, "what" | "subject">): FindingError =>
+  new FindingError(
+    error("LIMIT_EXCEEDED", { ...problem, why: "A larger list is refused.", fix: "Make the list smaller." }),
+  );
 
 const endless = (method: string, when: string): FindingError =>
   new FindingError(

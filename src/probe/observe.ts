@@ -1,40 +1,32 @@
 import { error, type Finding, warning } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import { LIMITS } from "../formats/limits.ts";
-import { type Connection, connect } from "../mcp/connect.ts";
+import type { Connection } from "../mcp/connect.ts";
 import { withDeadline } from "../mcp/deadline.ts";
 import { summary } from "../mcp/failure.ts";
-import { type Listing, listExtras, listTools } from "../mcp/list.ts";
+import { type Observation, startAndList } from "../mcp/start-and-list.ts";
 import type { ProbeLaunch } from "./probe-launch.ts";
 
-/** A slow start must not leave the list with no time at all. */
-const LEAST_STEP_MS = 1000;
-const ENVELOPE_BYTES = 64 * 1024;
+export type { Observation };
 
-export interface Observation {
-  listing: Listing;
-  serverInfo?: { name: string; version: string; title?: string; description?: string; websiteUrl?: string };
-  /** From the start to the tool list. */
-  startMs: number;
-}
+/** Room for the JSON-RPC message around the largest tool list. */
+const ENVELOPE_BYTES = 64 * 1024;
 
 /** Starts a server, lists all that it offers and stops it. It never calls a tool. Throws a `FindingError`. */
 export async function observe({ launch, start, cleanUp }: ProbeLaunch, timeoutMs: number): Promise<Observation> {
-  const began = performance.now();
-  const elapsed = () => Math.round(performance.now() - began);
-  const remaining = () => Math.max(LEAST_STEP_MS, timeoutMs - elapsed());
-  let connection: Connection | undefined;
   try {
-    connection = await connect(launch, { ...start, timeoutMs, maxMessageBytes: LIMITS.toolListBytes + ENVELOPE_BYTES });
-    const tools = await listTools(connection, remaining());
-    const startMs = elapsed();
-    const unhealthy = await checkHealthPath(connection, remaining());
-    const extras = await listExtras(connection, remaining());
-    const findings = [...tools.findings, ...unhealthy, ...extras.findings, ...noiseFindings(connection)];
-    return { listing: { ...tools, ...extras, findings }, serverInfo: connection.client.getServerVersion(), startMs };
+    return await startAndList(launch, {
+      ...start,
+      timeoutMs,
+      maxMessageBytes: LIMITS.toolListBytes + ENVELOPE_BYTES,
+      // Killing the `docker` command would leave its container running. Closing its stdin ends both.
+      killWhenDone: launch.process?.command !== "docker",
+      check: async (connection, timeLeftMs) => [
+        ...(await checkHealthPath(connection, timeLeftMs)),
+        ...noiseFindings(connection),
+      ],
+    });
   } finally {
-    // The user's own container is ended by its closed stdin, not by a kill of the `docker` command.
-    await connection?.close(launch.process?.command === "docker" ? undefined : "now");
     await cleanUp?.();
   }
 }

@@ -1,6 +1,9 @@
 export const clientsCodes = {
   SELECTION_NOT_INSTALLED: "An agent's `mcp_registry.json` includes a server that is not installed.",
   SELECTION_OVER_BUDGET: "A server would take an agent past its `max_tools`, so it is left out.",
+  SELECTION_INEXACT_EXCLUDE: "A name in `exclude` is not exactly the name of an installed server.",
+  SELECTION_UNKNOWN_RULE:
+    "`mcp_registry.json` has a field that looks like a restriction, and nothing would enforce it.",
   FOLDER_SEARCH_INCOMPLETE: "Part of a folder could not be searched for agents or for a project's files.",
   SNIPPET_UNKNOWN_SERVER: "A snippet was asked for a name that is not in the index.",
   SNIPPET_WITHDRAWN: "A withdrawn server gets no snippet.",

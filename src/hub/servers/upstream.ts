@@ -250,12 +250,13 @@ export class Upstream {
 
   /** A change that is announced during a listing may be missing from it. */
   async #listTools(link: Link, timeoutMs?: number): Promise<void> {
-    const { listExtras, listTools } = await import("../../mcp/list.ts");
+    const { listEverything, listTools } = await import("../../mcp/list.ts");
     for (let round = 1; round <= LIST_ROUNDS; round++) {
       const { doubts } = link;
-      const { tools, instructions } = await listTools(link.connection, timeoutMs);
-      const { findings: _, ...others } = this.#peer.isKnown() ? { findings: [] } : await listExtras(link.connection);
-      await this.#peer.listed({ tools, instructions, ...others }, this.#checked.at === 0);
+      const { protocol_version, failed, findings, ...lists } = this.#peer.isKnown()
+        ? await listTools(link.connection, timeoutMs)
+        : (await listEverything(link.connection)).listing;
+      await this.#peer.listed({ instructions: undefined, ...lists }, this.#checked.at === 0);
       this.#checked = { doubts, at: Date.now() };
       if (link.doubts === doubts) return;
     }
@@ -263,7 +264,7 @@ export class Upstream {
 
   async #listOthers(link: Link): Promise<void> {
     const { listExtras } = await import("../../mcp/list.ts");
-    const { findings, ...seen } = await listExtras(link.connection);
+    const { findings, failed: _, ...seen } = await listExtras(link.connection);
     if (this.#link !== link) return;
     this.#othersListedOn = link;
     // An empty list is left out, and so is one that failed, which must not erase what is known.
