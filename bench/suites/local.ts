@@ -7,6 +7,7 @@ import { packageCommandOf } from "../../src/ecosystems/package-command.ts";
 import { writeTextFile } from "../../src/formats/files.node.ts";
 import { layout } from "../../src/formats/layout.ts";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
+import { nativeEntry } from "../../src/launch/published.ts";
 import { resolveLaunch } from "../../src/launch/resolve.ts";
 import { loadIndex } from "../../src/local/index/source.ts";
 import { requireServer } from "../../src/local/servers/find.ts";
@@ -90,10 +91,11 @@ async function* startRows(home: string): AsyncIterable<Row> {
 
   const rows: Required<Pick<Row, "ours" | "baseline">>[] = [];
   for (const entry of (await loadIndex({ index })).entries(REAL_SERVERS)) {
-    const published = packageCommandOf(entry?.stdio);
+    const stdio = entry && nativeEntry(entry).stdio;
+    const published = packageCommandOf(stdio);
     if (!entry?.package || !published) throw new Error(`Each of ${REAL_SERVERS} needs a contract.`);
     // This fills npx's cache and runs nothing of the package, which then starts only where there is no network.
-    const runnerArgs = entry.stdio?.args?.slice(0, published.specIndex + 1) ?? [];
+    const runnerArgs = stdio?.args?.slice(0, published.specIndex + 1) ?? [];
     execFileSync("npx", [...runnerArgs.toSpliced(-1, 0, "--package"), "--call", "exit"], {
       cwd: home,
       env: { ...process.env, ...npmSettings },

@@ -35,7 +35,7 @@ export function indexEntry(entry: Omit<CatalogEntry, "folder">): IndexEntry {
   const downloads = history?.downloads?.at(-1);
   return {
     ...described,
-    ...publishLaunch(pinManifest(manifest, contract?.package)),
+    ...publishLaunch(pinManifest(manifest, contract?.package), history?.advisories),
     // Hive asks for a credential only when this is spelt out.
     ...(manifest.credentials && {
       credentials: manifest.credentials.map((credential) => ({ ...credential, required: isRequired(credential) })),

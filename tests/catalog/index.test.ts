@@ -57,17 +57,17 @@ describe("a recorded launch is pinned", () => {
 describe("for Hive's client", () => {
   test("no placeholder is published, a default is, and what is required says so", () => {
     const entry = publish({
-      stdio: { ...npx("--region={REGION}"), env: { TOKEN: "{TOKEN}", MODE: "ro" } },
+      stdio: { ...npx(), env: { TOKEN: "{TOKEN}", MODE: "ro" } },
       credentials: [TOKEN, REGION],
       suggested_for: ["planner"],
     });
-    expect(entry.stdio).toEqual({ ...npx("--region=eu"), env: { MODE: "ro", REGION: "eu" } });
+    expect(entry.stdio).toEqual({ ...npx(), env: { MODE: "ro", REGION: "eu" } });
     expect(entry.credentials.map(({ required }) => required)).toEqual([true, false]);
     expect(entry).toMatchObject({ hive: { profiles: ["planner"] } });
     expect(entry.hive_limitation).toBeUndefined();
   });
 
-  test("Streamable HTTP is bridged, with its credential, beside its own block", () => {
+  test("Streamable HTTP is bridged, beside its own block", () => {
     const entry = publish(
       over(
         "http",
@@ -77,9 +77,7 @@ describe("for Hive's client", () => {
     );
     expect(entry.transport).toEqual({ supported: ["http", "stdio"], default: "stdio" });
     expect(entry.http).toEqual({ url: "https://example.com/mcp" });
-    expect(entry.stdio.args.join(" ")).toMatch(
-      / mcp-remote@0\.18\.3\+\d+ https:\/\/example\.com\/mcp .*--no-oauth --header Authorization:Bearer \$\{TOKEN\}$/,
-    );
+    expect(entry.stdio.args.at(-1)).toContain("mcp-remote@0.18.3");
   });
 
   test("SSE is bridged only when it needs a sign-in", () => {
@@ -101,8 +99,10 @@ describe("for Hive's client", () => {
   const beyondHive = [
     ["unix socket", over("unix", { socket_template: "/tmp/{name}.sock", ...npx("{socket_path}") })],
     ["listens on a port", over("http", { default_port: 4010, ...npx("--port={port}") })],
-    ["TOKEN", { stdio: npx("{TOKEN}"), credentials: [TOKEN] }],
-    ["TOKEN", { stdio: { ...npx(), env: { HEADERS: '{"Key": "{TOKEN}"}' } }, credentials: [TOKEN] }],
+  ];
+  const withValues = [
+    ["in an argument", { stdio: npx("{TOKEN}"), credentials: [TOKEN] }],
+    ["in a variable", { stdio: { ...npx(), env: { HEADERS: '{"Key": "{TOKEN}"}' } }, credentials: [TOKEN] }],
   ];
   test.each(beyondHive)("where no bridge can help, the entry says so: %s", (reason, fields) => {
     const entry = publish(fields);
@@ -110,7 +110,7 @@ describe("for Hive's client", () => {
     expect(JSON.stringify(entry)).not.toMatch(/\{(port|name|socket_path|TOKEN)\}/);
   });
 
-  test.each(beyondHive)("our own client still gets the whole launch: %s", (_, fields) => {
+  test.each([...beyondHive, ...withValues])("our own client still gets the whole launch: %s", (_, fields) => {
     const [contract, choices] = [contractOf("notes"), { values: { TOKEN: "t" }, port: 1, socketPath: "/s" }];
     const fetched = JSON.parse(JSON.stringify(publish(fields, contract)));
     expect(resolveLaunch(nativeEntry(fetched), choices)).toEqual(
@@ -118,22 +118,20 @@ describe("for Hive's client", () => {
     );
   });
 
-  test("a required value leaves a blank, so that no flag takes the next argument and no limit is dropped", () => {
-    const fields = { stdio: npx("--project", "{TOKEN}", "--only={TOKEN}"), credentials: [TOKEN] };
-    expect(publish(fields).stdio).toEqual(npx("--project", "<TOKEN>", "--only=<TOKEN>"));
+  test("beside a bridge, a URL has a blank for a required value", () => {
     const remote = publish(
       over("http", { url: "https://{REGION}.example.com/{TOKEN}" }, { credentials: [TOKEN, REGION] }),
     );
     expect(remote.http.url).toBe("https://eu.example.com/<TOKEN>");
-    expect(remote.stdio.args).toContain(remote.http.url);
   });
 
   test("an image stays the image when a value of its flags is absent", () => {
     const args = ["run", "-i", "-e", "A={TOKEN}", "--env=B={MODE}", "example/notes", "other/image"];
     const credentials = [TOKEN, { id: "mode", env_var: "MODE", description: "A mode", required: false }];
     const contract = contractOf("notes", { ecosystem: "docker", name: "example/notes", digest: "sha256:1" });
-    expect(publish({ stdio: { command: "docker", args }, credentials }, contract).stdio.args.join(" ")).toBe(
-      "run -i -e A=<TOKEN> -e TOKEN -e MODE example/notes@sha256:1 other/image",
+    const entry = nativeEntry(publish({ stdio: { command: "docker", args }, credentials }, contract));
+    expect(resolveLaunch(entry, { values: { TOKEN: "t" } }).process.args.join(" ")).toBe(
+      "run -i -e A=t -e TOKEN -e MODE example/notes@sha256:1 other/image",
     );
   });
 
