@@ -5,7 +5,7 @@ import { commandLine } from "../launch/shell.ts";
 import { loadIndex } from "../local/index/source.ts";
 import { indexFlag } from "../local/index-flag.ts";
 import { notListed } from "../local/servers/find.ts";
-import { readInstalled } from "../local/state/installed.ts";
+import { readStore } from "../local/servers/store.ts";
 import type { Search } from "../search/search.ts";
 import { describeOwnTools, jsonResult, type OwnTool, runOwnTool } from "./own-tools.ts";
 import type { Source } from "./source.ts";
@@ -30,7 +30,7 @@ async function describeEntry(address: string | undefined, name: string): Promise
       help_url: credential.help_url,
       required: isRequired(credential),
     })),
-    installed: readInstalled().has(name),
+    installed: readStore().has(name),
     install_command: withdrawn ? undefined : install("install"),
   };
 }

@@ -6,10 +6,10 @@ import { type InstalledServer, knownListing } from "./servers/servers.ts";
 
 /** What selection reads of an installed server. Its tools are those last seen, or else those that it declares. */
 export function selectable(server: InstalledServer): Selectable {
-  const { name, entry, manifest, withdrawn } = server;
+  const { name, version, enabled, manifest, withdrawn } = server;
   const { tags, hive } = manifest;
   const tools = knownListing(server)?.tools ?? manifest.tools ?? [];
-  return { name, version: entry.manifest_version, enabled: entry.enabled, withdrawn, tags, hive, tools };
+  return { name, version, enabled, withdrawn, tags, hive, tools };
 }
 
 /** The agents under a folder that get this server. */

@@ -2,7 +2,7 @@ import { cpSync, existsSync, readFileSync, statSync, writeFileSync } from "node:
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { isStandInOutlived } from "../../src/local/index/renew.ts";
+import { isBundledIndexStale } from "../../src/local/index/renew.ts";
 import { PUBLIC_INDEX } from "../../src/local/state/config.ts";
 import { BIN, codesOf } from "../support/cli.ts";
 import { readJson, tempFolder, writeFiles } from "../support/folders.ts";
@@ -187,11 +187,12 @@ test("a clone's own index stands in only until a server from it is as old as a s
   vi.stubEnv("HIVE_HOME", tempFolder());
   const installed = (hours) => [
     {
-      installation: { index: PUBLIC_INDEX },
-      entry: { installed_at: new Date(Date.now() - hours * 3_600_000).toISOString() },
+      kind: "registry",
+      index: PUBLIC_INDEX,
+      installedAt: new Date(Date.now() - hours * 3_600_000).toISOString(),
     },
   ];
-  expect([23, 25].map((hours) => isStandInOutlived(PUBLIC_INDEX, installed(hours)))).toEqual([false, true]);
+  expect([23, 25].map((hours) => isBundledIndexStale(PUBLIC_INDEX, installed(hours)))).toEqual([false, true]);
   vi.unstubAllEnvs();
 });
 

@@ -12,8 +12,9 @@ import {
   startingIn,
 } from "../../local/servers/own-server.ts";
 import { unsetCredentials } from "../../local/servers/settings.ts";
+import { changeStore } from "../../local/servers/store.ts";
 import { absolutePath } from "../../local/state/home.ts";
-import { changeInstalled, type LocalManifest } from "../../local/state/installed.ts";
+import type { LocalManifest } from "../../local/state/installed.ts";
 import { appendLog } from "../../local/state/log.ts";
 import { askFor, hasTerminal } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
@@ -39,7 +40,7 @@ export async function run(words: string[], options: Options): Promise<Outcome> {
   const faults = ownServerFindings(own);
   if (faults.length > 0) throw new FindingError(faults);
 
-  const server = await changeInstalled((entries) => putOwnServer(entries, own, "hive-mcp add"));
+  const server = await changeStore((store) => putOwnServer(store, own, "hive-mcp add"));
   const { name, transport } = server;
   appendLog({ event: "add", server: name, transport });
   const closing = `Added ${name} (${transport}). Check it with: ${commandLine("health", name)}`;

@@ -6,7 +6,7 @@ import type { Consent } from "../../local/install/dialogue.ts";
 import { editServers } from "../../local/servers/edit.ts";
 import { requireServer } from "../../local/servers/find.ts";
 import { isSecretVariable, withoutSecrets } from "../../local/servers/secrets.ts";
-import type { InstalledServer } from "../../local/servers/servers.ts";
+import { type InstalledServer, withOverrides } from "../../local/servers/servers.ts";
 import {
   absentFolders,
   misspeltSettings,
@@ -44,14 +44,14 @@ export async function run(name: string | undefined, options: Options): Promise<O
     throw usageError("A stdio server gets no headers", "Use --set or --secret for a variable.");
   const settings = await settingsFrom(options);
   const findings = misspeltSettings(before.manifest, settings);
-  const [after = before] = await editServers([name], (entry) => {
-    findings.push(...unset(name, entry.overrides, options.unset ?? []));
-    entry.overrides = withSettings(entry.overrides, settings, before.manifest);
-    if (autoUpdate) entry.auto_update = autoUpdate === "on";
+  const [after = before] = await editServers([name], (server) => {
+    findings.push(...unset(name, server.overrides, options.unset ?? []));
+    const edited = withOverrides(server, withSettings(server.overrides, settings, server.manifest));
+    return autoUpdate ? { ...edited, autoUpdate: autoUpdate === "on" } : edited;
   });
 
   findings.push(...unsetCredentials(after), ...absentFolders(after));
-  if (options.check && after.held && (hasSettings(settings) || options.unset)) {
+  if (options.check && after.kind === "registry" && (hasSettings(settings) || options.unset)) {
     const { recheckTools } = await import("../../local/install/recheck.ts");
     findings.push(...(await recheckTools({ before, after }, options, terminalDialogue())));
   }
@@ -61,11 +61,11 @@ export async function run(name: string | undefined, options: Options): Promise<O
 }
 
 function shown(server: InstalledServer, findings: Finding[], more = {}): Outcome {
-  const { name, entry, manifest, values, held } = server;
-  const env = mapValues(entry.overrides.env, (value, key) =>
+  const { kind, name, overrides, manifest, values, pinned, autoUpdate } = server;
+  const env = mapValues(overrides.env, (value, key) =>
     isSecretVariable(server, key) ? HIDDEN : withoutSecrets(server, value),
   );
-  const headers = mapValues(entry.overrides.headers, () => HIDDEN);
+  const headers = mapValues(overrides.headers, () => HIDDEN);
   const others = (manifest.credentials ?? []).filter(({ env_var }) => own(env, env_var) === undefined);
   const rows = [
     ...Object.entries(env),
@@ -74,9 +74,9 @@ function shown(server: InstalledServer, findings: Finding[], more = {}): Outcome
       own(values, env_var) ? "(from the environment)" : preset === undefined ? "(not set)" : `${preset} (default)`,
     ]),
     ...Object.entries(headers).map(([header, value]) => [`${header}:`, value]),
-    ...(held ? [["auto-update", entry.pinned ? "off (pinned)" : entry.auto_update ? "on" : "off"]] : []),
+    ...(kind === "registry" ? [["auto-update", pinned ? "off (pinned)" : autoUpdate ? "on" : "off"]] : []),
   ];
-  return withFindings(findings, { name, env, headers, auto_update: entry.auto_update, ...more }, () =>
+  return withFindings(findings, { name, env, headers, auto_update: autoUpdate, ...more }, () =>
     rows.length > 0 ? `${name}\n${table(rows, "  ")}` : `${name} has no settings.`,
   );
 }

@@ -5,35 +5,34 @@ import { formatFindings, tallyFindings } from "../../findings/print.ts";
 import { counted, oneLine, truncate } from "../../findings/text.ts";
 import { type DiagnosisOptions, diagnose } from "../../local/doctor/diagnose.ts";
 import { privacyFindings } from "../../local/doctor/machine.ts";
-import { notedHiveVersion } from "../../local/doctor/versions.ts";
 import { renewIndex } from "../../local/index/renew.ts";
 import { STARTS_AT_ONCE } from "../../local/running/health.ts";
-import { settleServers } from "../../local/servers/edit.ts";
+import { syncHiveLaunches } from "../../local/servers/edit.ts";
 import { requireServers } from "../../local/servers/find.ts";
-import { readInstalled } from "../../local/state/installed.ts";
+import { indexesOf } from "../../local/servers/servers.ts";
+import { notedHiveVersions } from "../../local/state/installed.ts";
 import type { Outcome } from "../outcome.ts";
 import { table } from "../table.ts";
 
 /** Withdrawals and advisories come with the index, but a diagnosis goes on without it. */
 async function refreshIndexes(names: string[]) {
   const servers = requireServers(names);
-  const origins = new Set(servers.flatMap(({ installation }) => installation?.index ?? []));
   const refresh = async (address: string) => {
     const index = await renewIndex(address, servers);
     index.entries([]);
     return index.findings;
   };
-  const findings = await Promise.all([...origins].map((address) => refresh(address).catch(findingsOf)));
+  const findings = await Promise.all(indexesOf(servers).map((address) => refresh(address).catch(findingsOf)));
   return findings.flat().map(asWarning);
 }
 
 export async function run(names: string[], options: DiagnosisOptions): Promise<Outcome> {
   if (options.hiveVersion !== undefined && !coerce(options.hiveVersion))
     throw usageError("--hive-version is not a version", "Write it like 0.5.0.");
-  const hiveVersion = options.hiveVersion ?? notedHiveVersion(readInstalled());
+  const hiveVersion = options.hiveVersion ?? notedHiveVersions().findLast((version) => coerce(version));
   const indexFindings = await refreshIndexes(names);
-  const installed = requireServers(names).filter(({ entry }) => entry.enabled || names.length > 0);
-  await settleServers(installed);
+  const installed = requireServers(names).filter(({ enabled }) => enabled || names.length > 0);
+  await syncHiveLaunches(installed);
   const reports = await pLimit(STARTS_AT_ONCE).map(installed, async (server) => {
     const checks = Object.entries(await diagnose(server, { ...options, hiveVersion }));
     return {

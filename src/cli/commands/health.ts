@@ -1,17 +1,17 @@
 import pLimit from "p-limit";
 import { counted } from "../../findings/text.ts";
 import { checkHealth, faultsOf, STARTS_AT_ONCE } from "../../local/running/health.ts";
-import { settleServers } from "../../local/servers/edit.ts";
+import { syncHiveLaunches } from "../../local/servers/edit.ts";
 import { requireServers } from "../../local/servers/find.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { table } from "../table.ts";
 
 export async function run(names: string[], { timeout }: { timeout?: number }): Promise<Outcome> {
   const installed = requireServers(names);
-  await settleServers(installed);
+  await syncHiveLaunches(installed);
   const results = await pLimit(STARTS_AT_ONCE).map(installed, async (server) => {
     const { name } = server;
-    if (!server.entry.enabled && names.length === 0) return { name, status: "disabled", findings: [] };
+    if (!server.enabled && names.length === 0) return { name, status: "disabled", findings: [] };
     const check = await checkHealth(server, timeout);
     const findings = faultsOf(check);
     const status = check.signIn ? "auth_required" : findings.length > 0 ? "unhealthy" : "healthy";

@@ -13,16 +13,16 @@ import { indexFlag } from "../../local/index-flag.ts";
 import { notListed } from "../../local/servers/find.ts";
 import { withoutSecrets } from "../../local/servers/secrets.ts";
 import {
-  describeServer,
   type InstalledServer,
+  indexOf,
   knownListing,
-  readServers,
-  serversOf,
+  newInstance,
+  registryServer,
 } from "../../local/servers/servers.ts";
 import { standingFindings } from "../../local/servers/standing.ts";
+import { readServers, readStore } from "../../local/servers/store.ts";
 import { registryHealth, shownLaunch, summaryOf } from "../../local/servers/summary.ts";
 import { indexAddress, shownAddress } from "../../local/state/config.ts";
-import { newEntry, readInstalled } from "../../local/state/installed.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { table } from "../table.ts";
 
@@ -32,9 +32,8 @@ interface Options {
 }
 
 function installedAs(name: string, index: string | undefined): InstalledServer | undefined {
-  const entry = readInstalled().get(name);
-  const [server] = entry ? serversOf([[name, entry]]) : [];
-  return index === undefined || server?.installation?.index === indexAddress(index) ? server : undefined;
+  const server = readStore().get(name);
+  return index === undefined || (server && indexOf(server) === indexAddress(index)) ? server : undefined;
 }
 
 /** The server as it would be once installed. */
@@ -43,16 +42,17 @@ async function listedAs(name: string, address: string | undefined, findings: Fin
   const entry = index.entry(name);
   if (!entry) throw new FindingError([...index.findings, notListed(index, name)]);
   findings.push(...index.findings);
-  const installation = { index: index.address, entry, transport: nativeEntry(entry).transport.default };
-  return { ...describeServer(name, newEntry(entry, {}), installation), latest: entry };
+  const source = { index: index.address, release: entry, transport: nativeEntry(entry).transport.default };
+  return { ...registryServer(newInstance(name), source), packageVersion: null, latest: entry };
 }
 
 export async function run(name: string, options: Options): Promise<Outcome> {
   const findings: Finding[] = [];
   const installed = installedAs(name, options.index);
   const server = installed ?? (await listedAs(name, options.index, findings));
-  if (server.faults.length > 0) throw new FindingError(server.faults);
-  const standing = server.held ? standingFindings(server.latest ?? server.manifest, Boolean(installed)) : [];
+  if (server.kind === "damaged") throw new FindingError(server.faults);
+  const standing =
+    server.kind === "registry" ? standingFindings(server.latest ?? server.manifest, Boolean(installed)) : [];
   findings.push(...standing.map(asWarning));
 
   const used =
@@ -68,7 +68,8 @@ export async function run(name: string, options: Options): Promise<Outcome> {
 }
 
 function factsOf(server: InstalledServer, installed: boolean) {
-  const { name, manifest, latest, entry, values, installation, transport, held } = server;
+  const { name, manifest, values, transport, health } = server;
+  const index = indexOf(server);
   const tools = (installed && knownListing(server)?.tools) || manifest.tools || [];
   const needs = needsOf(manifest);
   return {
@@ -80,14 +81,14 @@ function factsOf(server: InstalledServer, installed: boolean) {
     package: manifest.package,
     repository: manifest.repository,
     license: manifest.license,
-    index: installation?.index && shownAddress(installation.index),
-    install: installed ? undefined : commandLine("install", name, ...indexFlag(installation?.index)),
-    registry_health: held ? registryHealth(latest ?? manifest) : undefined,
-    last_error: entry.last_error,
-    security_sensitive: !held || Boolean(manifest.security_sensitive),
+    index: index && shownAddress(index),
+    install: installed ? undefined : commandLine("install", name, ...indexFlag(index)),
+    registry_health: server.kind === "registry" ? registryHealth(server.latest ?? manifest) : undefined,
+    last_error: health.reason,
+    security_sensitive: server.kind !== "registry" || Boolean(manifest.security_sensitive),
     untrusted_output: Boolean(manifest.untrusted_output),
     profiles: manifest.hive?.profiles ?? [],
-    needs: held ? needs.kind : undefined,
+    needs: server.kind === "registry" ? needs.kind : undefined,
     setup_steps: stepsByHand(needs),
     prerequisites: manifest.prerequisites ?? [],
     credentials: (manifest.credentials ?? []).map((credential) => ({

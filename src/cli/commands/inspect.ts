@@ -3,13 +3,13 @@ import { selectable } from "../../local/agent-servers.ts";
 import { findAgents } from "../../local/agents.ts";
 import { requireServer } from "../../local/servers/find.ts";
 import { resolvedConfig, type Setting } from "../../local/servers/resolved-config.ts";
-import { readServers } from "../../local/servers/servers.ts";
+import { readServers } from "../../local/servers/store.ts";
 import { explainServer, explanationLines } from "../../selection/explain.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 
 export function run(name: string, options: { agents: string }): Outcome {
   const server = requireServer(name);
-  const { enabled, pinned, manifest_version: version } = server.entry;
+  const { enabled, pinned, version } = server;
   const config = resolvedConfig(server);
   const available = readServers().map(selectable);
   const withoutAgent = explainServer(name, { profile: "all" }, available);

@@ -1,5 +1,6 @@
 import { byCodeUnit, oneLine, truncate } from "../../findings/text.ts";
-import { readServers } from "../../local/servers/servers.ts";
+import { damageOf, indexOf } from "../../local/servers/servers.ts";
+import { readServers } from "../../local/servers/store.ts";
 import { summaryOf } from "../../local/servers/summary.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { table } from "../table.ts";
@@ -20,7 +21,7 @@ function listInstalled(): Outcome {
     const notes = [pinned && "pinned", deprecated && "deprecated", other].filter(Boolean).join(", ");
     return [name, version === "0.0.0" ? "-" : version, status, health, tier, transport, notes];
   });
-  const faults = installed.flatMap((server) => server.faults);
+  const faults = installed.flatMap(damageOf);
   return withFindings(faults, { servers }, () =>
     rows.length > 0
       ? table([["NAME", "VERSION", "STATUS", "HEALTH", "TIER", "TRANSPORT", ""], ...rows])
@@ -30,8 +31,8 @@ function listInstalled(): Outcome {
 
 async function listAvailable(address: string | undefined): Promise<Outcome> {
   const index = await (await import("../../local/index/source.ts")).loadIndex({ index: address });
-  const mine = readServers().filter(({ installation }) => installation?.index === index.address);
-  const installed = new Set(mine.map(({ name }) => name));
+  const mine = readServers().filter((server) => indexOf(server) === index.address);
+  const installed = new Set(mine.map(({ manifest }) => manifest.name));
   const { servers: entries, packs = [] } = index.read();
   const servers = Object.values(entries)
     .sort((a, b) => byCodeUnit(a.name, b.name))

@@ -4,9 +4,9 @@ import { commandLine } from "../../launch/shell.ts";
 import { removeFromClients } from "../../local/clients/entries.ts";
 import { clientRecords } from "../../local/clients/records.ts";
 import { describeChange } from "../../local/clients/report.ts";
-import { requireEntries } from "../../local/servers/find.ts";
+import { requireIn } from "../../local/servers/find.ts";
 import { removeServers } from "../../local/servers/remove.ts";
-import { readInstalled } from "../../local/state/installed.ts";
+import { readStore } from "../../local/servers/store.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 
 interface Options {
@@ -17,10 +17,10 @@ interface Options {
 export async function run(names: string[], { client, scope }: Options): Promise<Outcome> {
   if (scope && !client) throw usageError("--scope needs --client", "Name the client too.");
   const target = client && client !== "hive" ? { client, scope } : undefined;
-  const installed = readInstalled();
+  const installed = readStore();
   // Hive may have removed a server that is still in a client's config.
   const known = names.filter((name) => installed.has(name) || (!target && clientRecords(name).length === 0));
-  requireEntries(installed, known);
+  requireIn(installed, known);
 
   const edits = [];
   for (const name of new Set(names)) edits.push(await removeFromClients(name, target ?? {}));

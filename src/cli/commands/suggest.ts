@@ -4,7 +4,7 @@ import { counted, listed, oneLine, printable, quoted, truncate } from "../../fin
 import { commandLine } from "../../launch/shell.ts";
 import { loadIndex } from "../../local/index/source.ts";
 import { indexFlag } from "../../local/index-flag.ts";
-import { readInstalled } from "../../local/state/installed.ts";
+import { readStore } from "../../local/servers/store.ts";
 import { readProject } from "../../local/suggest/project.ts";
 import { type Suggestion, suggestServers } from "../../local/suggest/suggestions.ts";
 import { hasTerminal } from "../dialogue.ts";
@@ -26,7 +26,7 @@ export async function run(folder: string | undefined, options: Options): Promise
     conformance: options.conformance,
   });
   const findings = [...index.findings, ...unread, ...fitting.findings];
-  const installed = readInstalled();
+  const installed = readStore();
   const suggestions = fitting.suggestions.filter(({ name }) => !installed.has(name));
   const present = fitting.suggestions.flatMap(({ name }) => (installed.has(name) ? name : []));
   const json = { project: project.folder, suggestions, already_installed: present };

@@ -7,9 +7,9 @@ import { describeChange } from "../../local/clients/report.ts";
 import { type LoadedIndex, loadIndex } from "../../local/index/source.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
 import { applyUpdate, isNewer, previewUpdate, type Update, wayBack } from "../../local/install/update.ts";
-import { editServers, settleServers } from "../../local/servers/edit.ts";
+import { editServers, syncHiveLaunches } from "../../local/servers/edit.ts";
 import { requireServers } from "../../local/servers/find.ts";
-import type { InstalledServer } from "../../local/servers/servers.ts";
+import { damageOf, type InstalledServer, indexesOf, indexOf } from "../../local/servers/servers.ts";
 import { standingFindings, unlisted } from "../../local/servers/standing.ts";
 import { configuredIndex } from "../../local/state/config.ts";
 import type { Overrides } from "../../local/state/installed.ts";
@@ -38,7 +38,7 @@ export async function run(names: string[], options: Options): Promise<Outcome> {
   if (options.unpin && names.length === 0) throw usageError("--unpin needs a name", "hive-mcp update NAME --unpin");
   if (hasSettings(settings) && names.length !== 1) throw usageError("A setting is for one server", "Name that server.");
 
-  const origins = requireServers(names).flatMap(({ installation }) => installation?.index ?? []);
+  const origins = indexesOf(requireServers(names));
   const indexes = new Map<string | undefined, LoadedIndex>();
   const findings: Finding[] = [];
   for (const address of new Set([...(names.length === 0 ? [configuredIndex()] : []), ...origins])) {
@@ -52,13 +52,13 @@ export async function run(names: string[], options: Options): Promise<Outcome> {
     }
   }
 
-  const servers = requireServers(names).filter(({ held, faults }) => held || faults.length > 0 || names.length > 0);
-  if (!options.dryRun) await settleServers(servers);
+  const servers = requireServers(names).filter(({ kind }) => kind !== "custom" || names.length > 0);
+  if (!options.dryRun) await syncHiveLaunches(servers);
   const results: Result[] = [];
   for (const server of servers) {
-    const result: Result = { name: server.name, status: "stopped", from: server.entry.manifest_version, findings: [] };
+    const result: Result = { name: server.name, status: "stopped", from: server.version, findings: [] };
     results.push(result);
-    const index = indexes.get(server.installation?.index);
+    const index = indexes.get(indexOf(server));
     await updateOne(server, index, { ...options, settings, isNamed: names.length > 0 }, result).catch((cause) =>
       result.findings.push(...findingsOf(cause)),
     );
@@ -76,25 +76,25 @@ async function updateOne(
   options: Options & { settings: Overrides; isNamed: boolean },
   result: Result,
 ): Promise<unknown> {
-  const { name, entry, installation, latest, faults } = server;
   const end = (status: Result["status"], findings: Finding[] = []) => {
     result.status = status;
     result.findings.push(...findings);
   };
-  if (faults.length === 0 && !server.held) return end("own");
-  if (!index || !installation) return end("stopped", faults);
+  if (server.kind === "custom") return end("own");
+  if (!index || server.kind === "damaged") return end("stopped", damageOf(server));
+  const { name, release, latest, pinned, autoUpdate } = server;
   if (!latest) return end("unlisted", [unlisted(name)]);
   result.findings.push(...standingFindings(latest, true));
   if (latest.withdrawn) return end("withdrawn");
 
-  const update: Update = { index, server, installed: installation.entry, latest };
+  const update: Update = { index, server, installed: release, latest };
   if (!isNewer(update)) {
     if (options.unpin && !options.dryRun)
-      await editServers([name], (one) => Object.assign(one, { pinned: false, auto_update: true }));
+      await editServers([name], (one) => ({ ...one, pinned: false, autoUpdate: true }));
     return end("current");
   }
   result.to = latest.version;
-  const restraint = entry.pinned && !options.unpin ? "pinned" : !entry.auto_update && !options.isNamed && "manual";
+  const restraint = pinned && !options.unpin ? "pinned" : !autoUpdate && !options.isNamed && "manual";
   if (restraint && !options.dryRun) return end(restraint);
   const preview = await previewUpdate(update);
   Object.assign(result, preview);

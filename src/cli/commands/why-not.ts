@@ -5,8 +5,9 @@ import { commandLine } from "../../launch/shell.ts";
 import { selectable } from "../../local/agent-servers.ts";
 import { type Agent, readAgent } from "../../local/agents.ts";
 import { withoutSecrets } from "../../local/servers/secrets.ts";
-import { type InstalledServer, readServers } from "../../local/servers/servers.ts";
+import type { InstalledServer } from "../../local/servers/servers.ts";
 import { setCommand } from "../../local/servers/settings.ts";
+import { readServers } from "../../local/servers/store.ts";
 import { type Explanation, explainServer, explanationLines, serversWithTool } from "../../selection/explain.ts";
 import type { Outcome } from "../outcome.ts";
 
@@ -39,15 +40,13 @@ export function run(name: string, options: { agent: string }): Outcome {
 
 /** What can keep a selected server's tools from an agent all the same. */
 function troubles(server: InstalledServer): string[] {
-  const { name, manifest, values, entry } = server;
+  const { name, manifest, values, health, kind } = server;
   const doctor = commandLine("doctor", name);
   return withoutSecrets(server, [
     ...missingCredentials(manifest, values).map(
       ({ env_var }) => `It has no ${env_var}: ${setCommand(["config", name], [env_var])}`,
     ),
-    ...(entry.last_health_status === "unhealthy" || server.faults.length > 0
-      ? [`It is not in working order: ${doctor}`]
-      : []),
+    ...(health.state === "failing" || kind === "damaged" ? [`It is not in working order: ${doctor}`] : []),
   ]);
 }
 

@@ -32,13 +32,13 @@ export class Ledger {
 
   /** Hive installs a server with no list, but its contract may lie beside the index. */
   async lookForContract(): Promise<void> {
-    const { installation } = this.#server;
-    if (!installation?.index) return;
+    const server = this.#server;
+    if (server.kind !== "registry") return;
     const { contractOf } = await import("../../local/index/release.ts");
     const { storedIndex } = await import("../../local/index/cache.ts");
     try {
-      const index = storedIndex(installation.index);
-      const contract = index && (await contractOf(index, installation.entry));
+      const index = storedIndex(server.index);
+      const contract = index && (await contractOf(index, server.release));
       if (contract && !this.known) this.#record(contract);
     } catch {
       // The entry's digest still holds the server to its contract.
@@ -46,7 +46,7 @@ export class Ledger {
   }
 
   async see(live: Partial<KnownListing>, isAtStart = false): Promise<void> {
-    const { held } = this.#server;
+    const held = this.#server.kind === "registry";
     const seen = held && live.tools ? await this.#withStandIns({ ...live, tools: live.tools }) : live;
     const { tools, instructions, ...others } = seen;
     if (tools && held) await this.#compare({ tools, instructions }, isAtStart);

@@ -1,6 +1,7 @@
 import { type Finding, FindingError, findingsOf } from "../../findings/finding.ts";
 import { commandLine } from "../../launch/shell.ts";
-import { type InstalledServer, knownListing, readServers } from "../../local/servers/servers.ts";
+import { type InstalledServer, knownListing } from "../../local/servers/servers.ts";
+import { readServers } from "../../local/servers/store.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
 import type { SourceContext } from "../source.ts";
 import { wouldStartHubsForEver } from "./loops.ts";
@@ -16,10 +17,10 @@ export interface PooledServer {
 
 /** When any of this changes, the running process is no longer the one that the user wants. */
 const identityOf = ({
-  server: { folder, manifest, transport, values, entry },
+  server: { folder, manifest, transport, values, overrides, enabled },
   refusal,
 }: Omit<PooledServer, "source">) =>
-  JSON.stringify([folder, manifest[transport], manifest.hive, values, entry.overrides, entry.enabled, refusal]);
+  JSON.stringify([folder, manifest[transport], manifest.hive, values, overrides, enabled, refusal]);
 
 function inspect(server: InstalledServer): Pick<PooledServer, "refusal"> & { known?: KnownListing } {
   if (server.withdrawn) {
@@ -31,8 +32,8 @@ function inspect(server: InstalledServer): Pick<PooledServer, "refusal"> & { kno
     return { refusal: { reason: "loop", what, fix: commandLine("remove", server.name) } };
   }
   try {
-    if (server.faults.length > 0) throw new FindingError(server.faults);
-    return { known: server.entry.enabled ? knownListing(server) : undefined };
+    if (server.kind === "damaged") throw new FindingError(server.faults);
+    return { known: server.enabled ? knownListing(server) : undefined };
   } catch (cause) {
     const [{ file, what, fix }] = findingsOf(cause) as [Finding];
     return { refusal: { reason: "damaged", what: file ? `${file}: ${what}` : what, fix } };

@@ -12,10 +12,10 @@ export interface Selected {
 export function selectFrom(pooled: PooledServer[], selection: AgentSelection): Selected {
   const { selected, skipped } = selectServers(
     selection,
-    pooled.map(({ server: { name, entry, manifest }, source, refusal }) => ({
+    pooled.map(({ server: { name, version, enabled, manifest }, source, refusal }) => ({
       name,
-      version: entry.manifest_version,
-      enabled: entry.enabled && !refusal,
+      version,
+      enabled: enabled && !refusal,
       tags: manifest.tags,
       hive: manifest.hive,
       tools: source.tools,

@@ -3,9 +3,10 @@ import { quoted } from "../../findings/text.ts";
 import type { Tool } from "../../formats/types.ts";
 import { asListedHere } from "../../local/running/local-paths.ts";
 import type { SignIn } from "../../local/running/sign-in.ts";
+import { withLatest } from "../../local/servers/latest.ts";
 import { recordHealth, recordUse } from "../../local/servers/record.ts";
 import { withoutSecrets } from "../../local/servers/secrets.ts";
-import { type InstalledServer, withLatest } from "../../local/servers/servers.ts";
+import type { InstalledServer } from "../../local/servers/servers.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
 import type { Connection } from "../../mcp/connect.ts";
 import type { Call } from "../call.ts";
@@ -31,10 +32,10 @@ const signInTool = (server: string): Tool => ({
 
 /** A user who runs only the hub must still learn that a server was withdrawn, and so must Hive's stored launch of it. */
 async function checkStanding(server: InstalledServer): Promise<void> {
-  const index = server.installation?.index;
-  if (!index) return;
-  await (await import("../../local/index/renew.ts")).renewIndex(index, [server]);
-  if (withLatest([server])[0]?.withdrawn) await (await import("../../local/servers/edit.ts")).settleServers([server]);
+  if (server.kind !== "registry") return;
+  await (await import("../../local/index/renew.ts")).renewIndex(server.index, [server]);
+  if (withLatest([server])[0]?.withdrawn)
+    await (await import("../../local/servers/edit.ts")).syncHiveLaunches([server]);
 }
 
 /** An installed server, offered from its known list and started at its first call. */
@@ -59,7 +60,7 @@ export class ServerSource implements Source {
     this.#server = server;
     this.#context = context;
     this.#label = `${quoted(server.name)} (${server.transport})`;
-    this.#hasFailed = server.entry.last_health_status === "unhealthy";
+    this.#hasFailed = server.health.state === "failing";
     this.#ledger = new Ledger(server, known, context);
     this.#upstream = new Upstream(timing, {
       connect: () => this.#connect(),
@@ -90,14 +91,17 @@ export class ServerSource implements Source {
 
   /** Takes the list that another command has recorded. A user's own server that is running knows better. */
   update(known: KnownListing | undefined): void {
-    if (!known || (this.#upstream.isRunning && !this.#server.held)) return;
+    if (!known || (this.#upstream.isRunning && this.#server.kind !== "registry")) return;
     this.#inBackground(this.#ledger.accept(known).then((isCurrent) => isCurrent || this.rest()));
   }
 
   offer(): Offer {
     const { offered, withheld } = this.#ledger;
     if (offered || withheld)
-      return { ...offerOf(offered && this.#server.held ? asListedHere(offered) : offered), withheld: withheld?.tools };
+      return {
+        ...offerOf(offered && this.#server.kind === "registry" ? asListedHere(offered) : offered),
+        withheld: withheld?.tools,
+      };
     // A call to a tool that its manifest names waits for the start, or learns why that fails.
     const declared = new Set(this.tools.map(({ name }) => name));
     return { tools: this.#signIn?.url ? [signInTool(this.name)] : [], withheld: declared, isUnknown: true };

@@ -14,8 +14,11 @@ import { isInRepository } from "./files.ts";
 import type { ClientPlace } from "./records.ts";
 
 /** The user's own variables and headers become secret credentials, so that they are placed as carefully. */
-function withOverrides({ name, manifest, entry }: InstalledServer): { launchable: Launchable; stored: Values } {
-  const { env, headers } = entry.overrides;
+function overridesAsCredentials({ name, manifest, overrides }: InstalledServer): {
+  launchable: Launchable;
+  stored: Values;
+} {
+  const { env, headers } = overrides;
   const variableOf = (header: string) => `${name}_${header}`.toUpperCase().replace(/\W|^(?=\d)/g, "_");
   const stored = {
     ...env,
@@ -65,7 +68,7 @@ const missingValue = ({ name }: InstalledServer, { client }: ClientPlace, variab
  * the client could not get it otherwise: from its own store, or from the variable that the user keeps it in.
  */
 export function configFor(server: InstalledServer, place: ClientPlace): ServerConfig {
-  const { launchable, stored } = withOverrides(server);
+  const { launchable, stored } = overridesAsCredentials(server);
   const known = { ...server.values, ...stored };
   const { prompts, variables } = CONFIG_CLIENTS[place.client];
   const build = (values: Values) =>
@@ -99,4 +102,4 @@ export function configFor(server: InstalledServer, place: ClientPlace): ServerCo
 /** A user's own server may also have a secret written straight into its launch. */
 export const holdsSecret = (server: InstalledServer, { credentials, entry }: ServerConfig): boolean =>
   credentials.some(({ credential, delivery }) => delivery === "written" && isSecret(credential)) ||
-  (!server.held && secretsOf(server).some((secret) => JSON.stringify(entry).includes(secret)));
+  (server.kind !== "registry" && secretsOf(server).some((secret) => JSON.stringify(entry).includes(secret)));

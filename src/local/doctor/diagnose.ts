@@ -5,7 +5,7 @@ import { clientRecords } from "../clients/records.ts";
 import { checkHealth, type HealthCheck } from "../running/health.ts";
 import { recordHealth } from "../servers/record.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
-import type { InstalledServer } from "../servers/servers.ts";
+import { damageOf, type InstalledServer } from "../servers/servers.ts";
 import { standingFindings } from "../servers/standing.ts";
 import { type Check, judged, skipped } from "./check.ts";
 import { checkCredentials, checkPrerequisites, checkRuntime } from "./machine.ts";
@@ -21,9 +21,9 @@ export interface DiagnosisOptions {
 const NOT_STARTED = "it was not started";
 
 function checkEntry(server: InstalledServer): Check {
-  const { faults, held, latest, manifest, entry } = server;
-  const note = held ? `${entry.manifest_version}${entry.pinned ? ", pinned" : ""}` : "your own server";
-  return judged(note, [...faults, ...(held ? standingFindings(latest ?? manifest, true) : [])]);
+  if (server.kind !== "registry") return judged("your own server", damageOf(server));
+  const { latest, manifest, version, pinned } = server;
+  return judged(`${version}${pinned ? ", pinned" : ""}`, standingFindings(latest ?? manifest, true));
 }
 
 function checkConnection({ transport }: InstalledServer, health: HealthCheck | undefined): Check {
@@ -32,8 +32,8 @@ function checkConnection({ transport }: InstalledServer, health: HealthCheck | u
   return judged(`over ${transport}`, health.failure ? [health.failure] : health.obstacles);
 }
 
-function checkTools({ held }: InstalledServer, { listing, drift }: HealthCheck): Check {
-  const note = `${counted(listing?.tools.length ?? 0, "tool")}${held ? ", as recorded" : ""}`;
+function checkTools({ kind }: InstalledServer, { listing, drift }: HealthCheck): Check {
+  const note = `${counted(listing?.tools.length ?? 0, "tool")}${kind === "registry" ? ", as recorded" : ""}`;
   const malformed = listing?.findings.map(asWarning) ?? [];
   return judged(note, [...(drift ? [drift] : []), ...malformed]);
 }
@@ -55,7 +55,7 @@ function attempt(check: () => Check): Check {
 /** Every check of one server, by name. It is started only when nothing already stands in its way. */
 export async function diagnose(server: InstalledServer, options: DiagnosisOptions): Promise<Record<string, Check>> {
   const entry = checkEntry(server);
-  if (server.faults.length > 0) return { entry };
+  if (server.kind === "damaged") return { entry };
   const runtime = attempt(() => checkRuntime(server));
   const credentials = checkCredentials(server);
   const obstacle = [entry, runtime, credentials].find(({ status }) => status === "failed");

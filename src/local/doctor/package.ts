@@ -10,7 +10,9 @@ import { type Check, judged, skipped } from "./check.ts";
 const BRIEFLY = { timeoutMs: 8000, retries: 0 };
 
 /** The index knows of its newest release alone. `online` asks OSV about the installed one. */
-export async function checkAdvisories({ name, manifest, latest }: InstalledServer, online = false): Promise<Check> {
+export async function checkAdvisories(server: InstalledServer, online = false): Promise<Check> {
+  const { name, manifest } = server;
+  const latest = server.kind === "registry" ? server.latest : undefined;
   const { package: pin } = manifest;
   if (!pin) return skipped("it has no recorded package");
   const isCovered = JSON.stringify(latest?.package) === JSON.stringify(pin);

@@ -1,9 +1,8 @@
 import coerce from "semver/functions/coerce.js";
 import { error, warning } from "../../findings/finding.ts";
-import { byCodeUnit, quoted } from "../../findings/text.ts";
+import { quoted } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { InstalledServer } from "../servers/servers.ts";
-import type { InstalledEntries } from "../state/installed.ts";
 import { type Check, judged, skipped } from "./check.ts";
 
 export function checkProtocol({ name, manifest }: InstalledServer, spoken: string): Check {
@@ -17,14 +16,6 @@ export function checkProtocol({ name, manifest }: InstalledServer, spoken: strin
       fix: commandLine("update", name),
     }),
   ]);
-}
-
-/** Hive notes its version in each server that it has checked. */
-export function notedHiveVersion(entries: InstalledEntries): string | undefined {
-  return [...entries.values()]
-    .filter((entry) => coerce(entry.last_validated_with_hive_version))
-    .sort((a, b) => byCodeUnit(a.last_health_check_at ?? "", b.last_health_check_at ?? ""))
-    .at(-1)?.last_validated_with_hive_version as string | undefined;
 }
 
 export function checkHiveRange({ name, manifest }: InstalledServer, hiveVersion: string | undefined): Check {

@@ -1,10 +1,9 @@
 import { rmSync } from "node:fs";
 import { layout } from "../../formats/layout.ts";
-import { fieldsForHive } from "../servers/hive-launch.ts";
-import { serversOf } from "../servers/servers.ts";
+import { isFromRegistry } from "../servers/servers.ts";
+import { changeStore } from "../servers/store.ts";
 import { configuredIndex, indexAddress, writeConfig } from "../state/config.ts";
 import { statePath } from "../state/home.ts";
-import { changeInstalled } from "../state/installed.ts";
 import { withLock } from "../state/lock.ts";
 import { keepCachedIndex } from "./cache.ts";
 
@@ -12,9 +11,8 @@ import { keepCachedIndex } from "./cache.ts";
 export async function moveToIndex(given: string): Promise<void> {
   const address = indexAddress(given);
   if (address === configuredIndex()) return;
-  await changeInstalled((entries) => {
-    for (const server of serversOf(entries))
-      if (server.held) Object.assign(server.entry, fieldsForHive(server, address));
+  await changeStore((store) => {
+    for (const server of store.servers().filter(isFromRegistry)) store.save(server, address);
   });
   await withLock(() => {
     keepCachedIndex(configuredIndex());

@@ -26,6 +26,15 @@ export interface IndexChoice {
   refresh?: boolean;
 }
 
+class HttpStatusError extends Error {
+  readonly status: number;
+
+  constructor(status: number) {
+    super(`it answered ${status}`);
+    this.status = status;
+  }
+}
+
 export async function loadIndex({ index, refresh }: IndexChoice = {}): Promise<LoadedIndex> {
   const address = index === undefined ? configuredIndex() : indexAddress(index);
   const stored = lastGoodIndex(address);
@@ -35,7 +44,8 @@ export async function loadIndex({ index, refresh }: IndexChoice = {}): Promise<L
     return { ...(await fetchIndex(address, stored)), findings: [] };
   } catch (cause) {
     const what = `The index at ${shownAddress(address)} could not be fetched: ${messageOf(cause)}`;
-    const fix = /answered 40[134]/.test(what)
+    const mayNeedToken = cause instanceof HttpStatusError && [401, 403, 404].includes(cause.status);
+    const fix = mayNeedToken
       ? `Check the address. If it needs a token: hive-mcp config --index-url ${shellLine([shownAddress(address)])} --index-token`
       : "Check the network and the address, which `hive-mcp config` shows.";
     if (!stored) throw new FindingError(error("INDEX_UNAVAILABLE", { what, why: "There is no earlier copy.", fix }));
@@ -80,7 +90,7 @@ async function fetchIndex(address: string, stored: StoredIndex | undefined): Pro
     return lastFetch;
   };
   if (status === 304 && stored?.lastFetch) return { ...stored, lastFetch: noteFetch({ etag, last_modified }) };
-  if (status !== 200) throw new Error(`it answered ${status}`);
+  if (status !== 200) throw new HttpStatusError(status);
   const parsed = parseIndex(text);
   if (!parsed) throw new Error("the answer is not a registry index");
 
@@ -104,7 +114,7 @@ export async function bytesBesideIndex({ address, location }: StoredIndex, path:
   const { status, bytes } = await download(url, { index: address, maxBytes: LIMITS.toolFileBytes });
   if (status === 200) return bytes;
   if (status === 404) return undefined;
-  throw new Error(`it answered ${status}`);
+  throw new HttpStatusError(status);
 }
 
 async function textBesideIndex(index: StoredIndex, path: string): Promise<string | undefined> {

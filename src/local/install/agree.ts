@@ -20,7 +20,7 @@ export interface ToolQuestion {
 
 /** Whether the server keeps its contract when it gets the probe's values in place of the user's. */
 export async function keepsContract(server: InstalledServer): Promise<boolean> {
-  if (!server.installation?.entry.tools_digest) return false;
+  if (server.kind !== "registry" || !server.release.tools_digest) return false;
   const listing = await listAsProbed(server);
   return listing !== undefined && (await driftOf(server, undefined, listing)) === undefined;
 }

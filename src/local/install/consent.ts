@@ -12,8 +12,8 @@ import type { Consent, Dialogue } from "./dialogue.ts";
 
 /** What the user should know before anything runs. */
 export function introduction(server: InstalledServer): string {
-  const { name, manifest, transport, values, entry } = server;
-  const exported = Object.keys(values).filter((variable) => own(entry.overrides.env, variable) === undefined);
+  const { name, manifest, transport, values, overrides } = server;
+  const exported = Object.keys(values).filter((variable) => own(overrides.env, variable) === undefined);
   const needs = needsOf(manifest);
   return [
     oneLine(`${name} ${manifest.version} (${manifest.status}): ${manifest.description}`),

@@ -14,21 +14,24 @@ import { contractOf } from "../index/release.ts";
 import { driftOf, toolsChanged } from "../running/drift.ts";
 import { grantFile } from "../running/sign-in.ts";
 import { visit } from "../running/visit.ts";
-import { credentialsInLaunch, fieldsForHive } from "../servers/hive-launch.ts";
+import { credentialsInLaunch, saveInstallation } from "../servers/hive-launch.ts";
 import { nameTaken } from "../servers/own-server.ts";
-import { healthFields } from "../servers/record.ts";
-import { describeServer, type InstalledServer, launchOf, toServer } from "../servers/servers.ts";
+import { afterStart } from "../servers/record.ts";
+import {
+  type InstalledServer,
+  type Instance,
+  indexOf,
+  launchOf,
+  newInstance,
+  type RegistryServer,
+  registryServer,
+} from "../servers/servers.ts";
 import { absentFolders, missingCredential, setCommand, withSettings } from "../servers/settings.ts";
 import { advisoryFindings, systemFindings } from "../servers/standing.ts";
+import { changeStore } from "../servers/store.ts";
 import { inNewFolder, markForRemoval } from "../state/folders.ts";
-import {
-  type Installation,
-  installationFolder,
-  type KnownListing,
-  writeInstallation,
-  writeListing,
-} from "../state/installation.ts";
-import { changeInstalled, type InstalledEntry, newEntry, type Overrides } from "../state/installed.ts";
+import { type KnownListing, writeListing } from "../state/installation.ts";
+import type { Overrides } from "../state/installed.ts";
 import { appendLog } from "../state/log.ts";
 import { agreeOnTools, keepsContract } from "./agree.ts";
 import { confirmSensitive, introduction, warnOfCode } from "./consent.ts";
@@ -36,13 +39,13 @@ import type { Consent, Dialogue } from "./dialogue.ts";
 import { withPackage } from "./package.ts";
 
 /** One release to put in place, by `install` or by `update`. */
-export interface InstallJob extends Pick<Installation, "transport" | "roles"> {
+export interface InstallJob extends Pick<RegistryServer, "name" | "transport" | "roles"> {
   index: StoredIndex;
   release: IndexEntry;
   pinned: boolean;
   settings: Overrides;
   /** The installation that it takes over from, whose settings it keeps. */
-  replaces?: InstalledServer;
+  replaces?: RegistryServer;
   /** The command's words, for a fix that says to run it again. */
   retry: string[];
   /** In seconds. */
@@ -53,34 +56,29 @@ export interface InstallJob extends Pick<Installation, "transport" | "roles"> {
   beforeCommit?(listing: KnownListing): Promise<void>;
 }
 
-export interface Installed {
-  server: InstalledServer;
+export interface InstallResult {
+  server: RegistryServer;
   listing?: KnownListing;
   findings: Finding[];
 }
 
 /** The job's server, on top of what the user has set in the entry that it replaces. */
-function serverOf(job: InstallJob, before: InstalledEntry | undefined, installed_at = ""): InstalledServer {
-  const { index, release, pinned, settings, transport, roles } = job;
-  const entry = newEntry(release, {
-    ...before,
-    source: "registry",
-    manifest: release,
-    manifest_version: release.version,
-    transport: release.transport.default,
-    installed_at,
-    installed_by: `hive-mcp ${job.retry[0]}`,
+function serverOf(job: InstallJob, before: Instance | undefined, installedAt = ""): RegistryServer {
+  const { name, index, release, pinned, settings, transport, roles } = job;
+  const kept = before ?? newInstance(name);
+  const instance: Instance = {
+    ...kept,
+    installedAt,
     pinned,
-    auto_update: !pinned && (!before || before.pinned || before.auto_update),
-    resolved_package_version: release.package?.version ?? null,
-    overrides: withSettings(before?.overrides ?? { env: {}, headers: {} }, settings, release),
-  });
-  return describeServer(release.name, entry, { index: index.address, entry: release, transport, roles });
+    autoUpdate: !pinned && (!before || before.pinned || before.autoUpdate),
+    overrides: withSettings(kept.overrides, settings, release),
+  };
+  return registryServer(instance, { index: index.address, release, transport, roles });
 }
 
 /** Adds the answers to the settings. An exported secret stays in the environment, unless the launch must have it written in. */
 async function withCredentials(job: InstallJob, server: InstalledServer, { ask }: Dialogue): Promise<InstallJob> {
-  const { name, manifest, values, entry } = server;
+  const { name, manifest, values, overrides } = server;
   const missing = missingCredentials(manifest, values);
   if (missing.length > 0 && !ask) {
     const fix = setCommand(
@@ -92,7 +90,7 @@ async function withCredentials(job: InstallJob, server: InstalledServer, { ask }
   const env = { ...job.settings.env };
   for (const credential of manifest.credentials ?? []) {
     const { env_var } = credential;
-    const exported = own(entry.overrides.env, env_var) === undefined && own(values, env_var);
+    const exported = own(overrides.env, env_var) === undefined && own(values, env_var);
     if (ask && missing.includes(credential)) env[env_var] = await ask(credential);
     else if (exported && (!isSecret(credential) || credentialsInLaunch(server).includes(env_var)))
       env[env_var] = exported;
@@ -131,7 +129,7 @@ async function verify(server: InstalledServer, job: InstallJob, consent: Consent
     dialogue.say(
       `${name} has no contract yet, and its tools are not those that its entry names:\n${formatDiff(unlisted)}`,
     );
-  return { listing: live, health: healthFields(server) };
+  return { listing: live, health: afterStart(server) };
 }
 
 /** A fix that says to run the command again must keep what the user has given so far. */
@@ -147,38 +145,38 @@ function withFlags({ retry, settings, roles }: InstallJob, { acceptSensitive, ac
 }
 
 /** Installs the package, starts it and checks its tools. One write then puts it in use; until that, nothing has changed. */
-export async function installRelease(asked: InstallJob, consent: Consent, dialogue: Dialogue): Promise<Installed> {
+export async function installRelease(asked: InstallJob, consent: Consent, dialogue: Dialogue): Promise<InstallResult> {
   const given = { ...asked, retry: withFlags(asked, consent) };
-  const { release, replaces, retry } = given;
-  const { name, version } = release;
+  const { name, release, replaces, retry } = given;
+  const { version } = release;
   const findings = [...systemFindings(release), ...advisoryFindings(name, release.advisories ?? [], false)];
   if (hasErrors(findings)) throw new FindingError(findings);
 
-  const planned = serverOf(given, replaces?.entry);
+  const planned = serverOf(given, replaces);
   dialogue.say(introduction(planned));
   await warnOfCode(name, retry, consent, dialogue);
   if (release.security_sensitive && !replaces?.manifest.security_sensitive)
     await confirmSensitive(name, retry, consent, dialogue);
   const job = await withCredentials(given, planned, dialogue);
-  job.beforeFetch?.(serverOf(job, replaces?.entry));
+  job.beforeFetch?.(serverOf(job, replaces));
 
-  const { server, listing, replaced } = await inNewFolder(name, async (installed_at) => {
-    const candidate = await withPackage(serverOf(job, replaces?.entry, installed_at), dialogue);
+  const { server, listing, replaced } = await inNewFolder(name, async (installedAt) => {
+    const candidate = await withPackage(serverOf(job, replaces, installedAt), dialogue);
     if (replaces) keepSignIn(replaces, candidate);
     const { listing, health } = await verify(candidate, job, consent, dialogue);
     if (listing) await job.beforeCommit?.(listing);
     if (listing) writeListing(candidate.folder, listing);
-    writeInstallation(candidate.folder, candidate.installation as Installation);
+    saveInstallation(candidate);
 
-    return changeInstalled((entries) => {
+    return changeStore((store) => {
       // Another command may have changed the entry while this one was starting the server.
-      const current = entries.get(name);
-      if (current && toServer(name, current).installation?.index !== job.index.address)
+      const current = store.get(name);
+      if (current && indexOf(current) !== job.index.address)
         throw nameTaken(name, "Another command has just put it there.");
       if (replaces && !current) throw removedMeanwhile(name);
-      const server = describeServer(name, serverOf(job, current, installed_at).entry, candidate.installation);
-      entries.set(name, Object.assign(server.entry, health, fieldsForHive(server)));
-      return { server, listing, replaced: current && markForRemoval(installationFolder(name, current)) };
+      const server = { ...serverOf(job, current, installedAt), installed: candidate.installed, ...health };
+      store.add(server, `hive-mcp ${retry[0]}`);
+      return { server, listing, replaced: current && markForRemoval(current.folder) };
     });
   });
   appendLog({ event: retry[0] === "update" ? "update" : "install", server: name, version, pinned: job.pinned });

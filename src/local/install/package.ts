@@ -11,15 +11,15 @@ import { probeLaunch } from "../../probe/probe-launch.ts";
 import { scrubber, scrubJson } from "../../probe/scrub.ts";
 import { makeWorkspace } from "../../probe/workspace.ts";
 import { removeFolder } from "../../process/temp-folders.ts";
-import type { InstalledServer } from "../servers/servers.ts";
+import type { RegistryServer } from "../servers/servers.ts";
 import { type KnownListing, packageFolder } from "../state/installation.ts";
 import type { Dialogue } from "./dialogue.ts";
 
 /** Installs the server's package in its folder, with its digest checked. Any other launch needs nothing. */
-export async function withPackage(server: InstalledServer, { say }: Dialogue): Promise<InstalledServer> {
-  const { manifest, transport, installation, folder } = server;
+export async function withPackage(server: RegistryServer, { say }: Dialogue): Promise<RegistryServer> {
+  const { manifest, transport, folder } = server;
   const command = packageCommandOf(manifest[transport]);
-  if (!command || !installation) return server;
+  if (!command) return server;
   const spec = { ...launchedPackage(manifest), ...command.spec };
   const pin = manifest.package ?? { resolved_at: timestamp(new Date(dateFlagOf(command)?.value ?? Date.now())) };
   say(`Fetching ${formatPackageSpec(spec)}`);
@@ -30,17 +30,17 @@ export async function withPackage(server: InstalledServer, { say }: Dialogue): P
     runScripts: manifest.probe?.install_scripts,
   });
   if (installed.needsNode) say(`Warning: it asks for Node ${installed.needsNode}, and this is ${process.version}.`);
-  return { ...server, installation: { ...installation, installed } };
+  return { ...server, installed };
 }
 
 /** What the server lists with the probe's values and folders in place of the user's, or undefined if it will not say. */
 export async function listAsProbed({
   manifest: own,
-  installation,
+  installed: inFolder,
   folder,
-}: InstalledServer): Promise<KnownListing | undefined> {
+}: RegistryServer): Promise<KnownListing | undefined> {
   const manifest = own as Manifest;
-  const installed = installation?.installed && { ...installation.installed, dependencies: [] };
+  const installed = inFolder && { ...inFolder, dependencies: [] };
   const options = { now: new Date(), own: { folder: process.cwd() } };
   const workspace = makeWorkspace(manifest, options, installed !== undefined);
   try {

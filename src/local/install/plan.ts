@@ -10,11 +10,12 @@ import { releaseOf } from "../index/release.ts";
 import { indexFlag } from "../index-flag.ts";
 import { notListed } from "../servers/find.ts";
 import { nameTaken } from "../servers/own-server.ts";
-import { type InstalledServer, toServer } from "../servers/servers.ts";
+import type { RegistryServer } from "../servers/servers.ts";
 import { withSettings } from "../servers/settings.ts";
+import { readStore } from "../servers/store.ts";
 import { shownAddress } from "../state/config.ts";
 import { readInstallation } from "../state/installation.ts";
-import { type Overrides, readInstalled } from "../state/installed.ts";
+import type { Overrides } from "../state/installed.ts";
 import type { InstallJob } from "./install.ts";
 
 export interface InstallChoices {
@@ -39,16 +40,12 @@ export function entriesNamed(index: StoredIndex, names: string[]): IndexEntry[] 
 }
 
 /** An entry from one index never takes the place of its namesake from another. */
-function installedFrom(index: StoredIndex, name: string): InstalledServer | undefined {
-  const entry = readInstalled().get(name);
-  const server = entry && toServer(name, entry);
-  if (server?.faults.length) throw new FindingError(server.faults);
-  const origin = server?.installation?.index;
-  if (!server || origin === index.address) return server;
-  throw nameTaken(
-    name,
-    origin ? `It came from another index, ${shownAddress(origin)}.` : "It is a server of your own.",
-  );
+function installedFrom(index: StoredIndex, name: string): RegistryServer | undefined {
+  const server = readStore().get(name);
+  if (server?.kind === "damaged") throw new FindingError(server.faults);
+  if (server?.kind === "custom") throw nameTaken(name, "It is a server of your own.");
+  if (!server || server.index === index.address) return server;
+  throw nameTaken(name, `It came from another index, ${shownAddress(server.index)}.`);
 }
 
 /** The transport that was asked for, else the one in use if the release still has it, else the entry's own default. */
@@ -71,7 +68,7 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
   const { name } = current;
   const { version, settings, timeout } = choices;
   const replaces = installedFrom(index, name);
-  const installed = replaces?.installation?.entry;
+  const installed = replaces?.release;
   const release =
     version === undefined || version === installed?.version
       ? (installed ?? current)
@@ -81,11 +78,12 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
     ...(choices.transport ? ["--transport", choices.transport] : []),
   ];
   const job: InstallJob = {
+    name,
     index,
     release,
     transport: transportFor(release, choices.transport, replaces?.transport),
-    roles: choices.roles ?? replaces?.installation?.roles,
-    pinned: version !== undefined || Boolean(replaces?.entry.pinned),
+    roles: choices.roles ?? replaces?.roles,
+    pinned: version !== undefined || Boolean(replaces?.pinned),
     settings,
     replaces,
     retry: ["install", name, ...flags, ...indexFlag(index.address)],
@@ -95,22 +93,14 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
 }
 
 /** Whether the job would change nothing. A server that Hive installed has not been checked yet. */
-function isInPlace({ release, transport, roles, pinned, settings }: InstallJob, server: InstalledServer): boolean {
-  const { entry, installation, folder } = server;
-  const inPlace = readInstallation(folder) && [
-    installation?.entry,
-    server.transport,
-    installation?.roles,
-    entry.pinned,
-    entry.overrides,
-  ];
-  return isDeepStrictEqual(inPlace, [
-    release,
-    transport,
-    roles,
-    pinned,
-    withSettings(entry.overrides, settings, release),
-  ]);
+function isInPlace({ release, transport, roles, pinned, settings }: InstallJob, server: RegistryServer): boolean {
+  return (
+    readInstallation(server.folder) !== undefined &&
+    isDeepStrictEqual(
+      [server.release, server.transport, server.roles, server.pinned, server.overrides],
+      [release, transport, roles, pinned, withSettings(server.overrides, settings, release)],
+    )
+  );
 }
 
 /** Among several servers, a value goes only to those that declare it, so that one never gets another's secret. */

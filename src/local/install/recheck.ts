@@ -14,8 +14,8 @@ export async function recheckTools(
   consent: Consent,
   dialogue: Dialogue,
 ): Promise<Finding[]> {
-  const { name, entry } = server;
-  if (!entry.enabled || obstaclesTo(server).length > 0) return [];
+  const { name, enabled } = server;
+  if (!enabled || obstaclesTo(server).length > 0) return [];
 
   const seen = await visit(server);
   if ("signIn" in seen) return [];

@@ -12,15 +12,15 @@ import type { StoredIndex } from "../index/cache.ts";
 import { contractOf, releasesOf } from "../index/release.ts";
 import { indexFlag } from "../index-flag.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
-import { type InstalledServer, knownListing } from "../servers/servers.ts";
+import { knownListing, type RegistryServer } from "../servers/servers.ts";
 import { appendLog } from "../state/log.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
-import { type Installed, type InstallJob, installRelease } from "./install.ts";
+import { type InstallJob, type InstallResult, installRelease } from "./install.ts";
 import { transportFor } from "./plan.ts";
 
 export interface Update {
   index: StoredIndex;
-  server: InstalledServer;
+  server: RegistryServer;
   installed: IndexEntry;
   latest: IndexEntry;
 }
@@ -43,7 +43,7 @@ export async function previewUpdate({ index, server, installed, latest }: Update
   const exact = isContract && knownAgainstNew();
   if (exact) return exact;
 
-  const releases = await releasesOf(index, server.name);
+  const releases = await releasesOf(index, latest.name);
   const [from = -1, to = -1] = [installed, latest].map(({ version }) =>
     releases.findIndex((one) => one.version === version),
   );
@@ -59,8 +59,7 @@ async function confirmBreaking(update: Update, retry: string[], consent: Consent
   const { name, version } = update.latest;
   if (consent.allowBreaking || (await dialogue.confirm?.(`Update ${name} all the same?`, false)))
     return appendLog({ event: "confirm", server: name, question: "breaking", version });
-  const hold =
-    update.server.entry.source === "registry" ? ` Hive follows the index; to hold it too: ${wayBack(update)}` : "";
+  const hold = update.server.hiveFollowsIndex ? ` Hive follows the index; to hold it too: ${wayBack(update)}` : "";
   throw new FindingError(
     error("MCP_VERSION_CONFLICT", {
       what: `${quoted(name)} ${version} has breaking changes`,
@@ -76,17 +75,18 @@ export async function applyUpdate(
   { preview, ...more }: { preview: ToolDiff } & Pick<InstallJob, "settings" | "timeout">,
   consent: Consent,
   dialogue: Dialogue,
-): Promise<Installed> {
+): Promise<InstallResult> {
   const { index, server, latest } = update;
-  const retry = ["update", server.name, ...(server.entry.pinned ? ["--unpin"] : [])];
+  const retry = ["update", server.name, ...(server.pinned ? ["--unpin"] : [])];
   if (preview.bump === "major") await confirmBreaking(update, retry, consent, dialogue);
   const known = knownListing(server);
   const job: InstallJob = {
     ...more,
+    name: server.name,
     index,
     release: latest,
     transport: transportFor(latest, undefined, server.transport),
-    roles: server.installation?.roles,
+    roles: server.roles,
     pinned: false,
     replaces: server,
     retry: [...retry, ...(preview.bump === "major" ? ["--allow-breaking"] : [])],

@@ -21,9 +21,10 @@ export async function driftOf(
   accepted: KnownListing | undefined,
   live: KnownListing,
 ): Promise<ToolDiff | undefined> {
-  const { index, entry } = server.installation ?? {};
-  const digest = accepted ? toolsDigest(accepted) : entry?.tools_digest;
-  if (!index || !entry || !digest || digest === toolsDigest(live)) return undefined;
+  if (server.kind !== "registry") return undefined;
+  const { index, release: entry } = server;
+  const digest = accepted ? toolsDigest(accepted) : entry.tools_digest;
+  if (!digest || digest === toolsDigest(live)) return undefined;
   const stored = storedIndex(index);
   const expected = accepted ?? (stored && (await contractOf(stored, entry)));
   const diff = expected ? diffTools(expected, live) : diffNames(entry, live);

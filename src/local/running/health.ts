@@ -27,8 +27,8 @@ export const faultsOf = ({ obstacles, failure, drift }: HealthCheck): Finding[] 
 
 /** What keeps a server from being started at all. */
 export function obstaclesTo(server: InstalledServer): Finding[] {
-  const { manifest, faults, withdrawn } = server;
-  if (faults.length > 0) return faults;
+  const { manifest, withdrawn } = server;
+  if (server.kind === "damaged") return server.faults;
   if (withdrawn) return standingFindings({ ...manifest, withdrawn }, true);
   return unsetCredentials(server, "error");
 }

@@ -15,9 +15,9 @@ function recordedOr<T>(recorded: T | undefined, live: T): T {
 }
 
 /** The contract, which a digest alone can confirm when it is the live list without this machine's paths. */
-async function contractFor({ installation }: InstalledServer, live: KnownListing): Promise<KnownListing | undefined> {
-  const { index, entry } = installation ?? {};
-  if (!index || !entry?.tools_digest) return undefined;
+async function contractFor(server: InstalledServer, live: KnownListing): Promise<KnownListing | undefined> {
+  if (server.kind !== "registry" || !server.release.tools_digest) return undefined;
+  const { index, release: entry } = server;
   const withoutPaths = scrubJson(
     live,
     scrubber(Object.entries(localPaths()).map(([standIn, path]) => [path, standIn])),

@@ -64,7 +64,10 @@ export async function visit(server: InstalledServer, { timeout, retry }: VisitOp
       const milliseconds = Math.round(performance.now() - start);
       const extras = await listExtras(connection, timeoutMs);
       const live = { ...tools, ...extras, findings: [...tools.findings, ...extras.findings] };
-      return { listing: server.held ? await withStandIns(server, knownListing(server), live) : live, milliseconds };
+      return {
+        listing: server.kind === "registry" ? await withStandIns(server, knownListing(server), live) : live,
+        milliseconds,
+      };
     } finally {
       await connection.close();
     }
@@ -77,10 +80,10 @@ export async function visit(server: InstalledServer, { timeout, retry }: VisitOp
 
 /** A user's own server that is given no credential may want a sign-in, though nothing says so. */
 export const usesOAuth = (server: InstalledServer): boolean =>
-  server.manifest.auth === "oauth" || (!server.held && !sendsCredential(server));
+  server.manifest.auth === "oauth" || (server.kind !== "registry" && !sendsCredential(server));
 
-const sendsCredential = ({ manifest, transport, entry }: InstalledServer): boolean =>
-  Object.keys({ ...manifest[transport]?.headers, ...entry.overrides.headers }).length > 0 ||
+const sendsCredential = ({ manifest, transport, overrides }: InstalledServer): boolean =>
+  Object.keys({ ...manifest[transport]?.headers, ...overrides.headers }).length > 0 ||
   Boolean(manifest.credentials?.length);
 
 const AUTH_WORDS =
@@ -100,7 +103,7 @@ export const forUser = (server: InstalledServer, finding: Finding, retry = ["con
   reworded(server, withoutSecrets(server, finding), retry);
 
 function reworded(server: InstalledServer, finding: Finding, retry: string[]): Finding {
-  const { name, manifest, held } = server;
+  const { name, manifest, kind } = server;
   if (!finding.code.startsWith("PROBE_")) return finding;
   const { why, detail } = finding;
   const what = finding.what.replace(/^The server|^/, (lead) => quoted(name) + (lead ? "" : ": "));
@@ -128,7 +131,7 @@ function reworded(server: InstalledServer, finding: Finding, retry: string[]): F
   if (finding.code === "PROBE_TRANSPORT_MISMATCH") {
     const other = server.transport === "sse" ? "http" : "sse";
     const readd = `${commandLine("remove", name)} && ${commandLine("add", "--name", name, "--transport", other, "--url")} …`;
-    return error("MCP_PROTOCOL_MISMATCH", { ...told, fix: held ? commandLine("update", name) : readd });
+    return error("MCP_PROTOCOL_MISMATCH", { ...told, fix: kind === "registry" ? commandLine("update", name) : readd });
   }
   const isProtocol = finding.code === "PROBE_PROTOCOL" || finding.code === "PROBE_NOT_MCP";
   return error(isProtocol ? "MCP_PROTOCOL_MISMATCH" : "MCP_HEALTH_FAILED", { ...told, fix });

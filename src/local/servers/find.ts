@@ -3,19 +3,19 @@ import { error, type Finding, FindingError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { StoredIndex } from "../index/cache.ts";
-import { type InstalledEntries, type InstalledEntry, readInstalled } from "../state/installed.ts";
-import { type InstalledServer, readServers, serversOf } from "./servers.ts";
+import type { InstalledServer } from "./servers.ts";
+import { readStore, type ServerStore } from "./store.ts";
 
-/** The entries with these names. Throws a finding for each name that is not installed. */
-export function requireEntries(entries: InstalledEntries, names: string[]): [string, InstalledEntry][] {
-  const missing = names.filter((name) => !entries.has(name));
-  if (missing.length === 0) return [...new Set(names)].map((name) => [name, entries.get(name) as InstalledEntry]);
+/** The servers with these names. Throws a finding for each name that is not installed. */
+export function requireIn(store: ServerStore, names: string[]): InstalledServer[] {
+  const missing = names.filter((name) => !store.has(name));
+  if (missing.length === 0) return store.servers([...new Set(names)]);
   throw new FindingError(
     missing.map((name) =>
       error("SERVER_NOT_INSTALLED", {
         what: `${quoted(name)} is not installed`,
         why: "`hive-mcp list` shows the servers that are.",
-        fix: didYouMean(name, entries.keys()) ?? commandLine("install", name),
+        fix: didYouMean(name, store.names()) ?? commandLine("install", name),
       }),
     ),
   );
@@ -23,8 +23,8 @@ export function requireEntries(entries: InstalledEntries, names: string[]): [str
 
 /** The named servers, or all of them when none is named. */
 export function requireServers(names: string[]): InstalledServer[] {
-  if (names.length === 0) return readServers();
-  return serversOf(requireEntries(readInstalled(), names));
+  const store = readStore();
+  return names.length === 0 ? store.servers() : requireIn(store, names);
 }
 
 export const requireServer = (name: string): InstalledServer => requireServers([name])[0] as InstalledServer;

@@ -6,12 +6,13 @@ import { unfilledByHive } from "../../launch/blocks.ts";
 import { isRequired } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { resolveLaunch } from "../../launch/resolve.ts";
+import { usableEntry } from "../index/shape.ts";
 import { configuredIndex } from "../state/config.ts";
 import { hiveHome } from "../state/home.ts";
-import { type Installation, readInstallation, writeInstallation } from "../state/installation.ts";
+import { readInstallation, writeInstallation } from "../state/installation.ts";
 import type { InstalledEntry, LocalManifest } from "../state/installed.ts";
 import { writePrivateJson } from "../state/private-files.ts";
-import type { InstalledServer } from "./servers.ts";
+import type { InstalledServer, RegistryServer } from "./servers.ts";
 
 type HiveFields = Pick<InstalledEntry, "source" | "manifest" | "transport">;
 
@@ -27,16 +28,17 @@ export function credentialsInLaunch({ manifest, transport }: InstalledServer): s
 }
 
 /** Whether Hive, which runs whatever its cached index says, would run what the user chose. */
-function runsFromIndex(server: InstalledServer, { entry: published, roles }: Installation): boolean {
-  const { entry, manifest, transport, values } = server;
+function runsFromIndex(server: RegistryServer): boolean {
+  const { name, release: published, roles, overrides, manifest, transport, values } = server;
   return (
-    !entry.pinned &&
-    entry.auto_update &&
+    name === published.name &&
+    !server.pinned &&
+    server.autoUpdate &&
     !roles &&
     !published.hive_limitation &&
     transport === manifest.transport.default &&
     (transport === published.transport.default || Boolean(manifest[transport]?.url && !manifest.stdio)) &&
-    (transport === published.transport.default || Object.keys(entry.overrides.headers).length === 0) &&
+    (transport === published.transport.default || Object.keys(overrides.headers).length === 0) &&
     !credentialsInLaunch(server).some((name) => own(values, name) !== undefined)
   );
 }
@@ -69,12 +71,25 @@ const storedAs = (source: HiveFields["source"], manifest: LocalManifest | IndexE
   transport: manifest.transport.default,
 });
 
+/** Hive fills in no placeholder and starts no listening server, so it needs a launch of its own for those. */
+export const needsLiteralLaunch = ({ manifest, transport }: InstalledServer): boolean =>
+  Boolean(manifest.credentials?.length || (transport !== "stdio" && manifest[transport]?.command));
+
+/** Writes what the server's entry in `installed.json` has no field for. */
+export function saveInstallation(server: InstalledServer): void {
+  const { name, manifest, transport, folder } = server;
+  if (server.kind === "registry") {
+    const { index, release, roles, installed } = server;
+    writeInstallation(folder, { index, entry: release, transport, roles, installed });
+  } else writeInstallation(folder, { entry: usableEntry(name, manifest), transport });
+}
+
 /** The fields by which Hive runs the right thing. Call it under the lock: it writes what they rely on. */
-export function fieldsForHive(server: InstalledServer, hivesIndex = configuredIndex()): Partial<HiveFields> {
-  const { installation, folder, withdrawn, latest, entry } = server;
-  if (!installation) return {};
-  if (installation.index === hivesIndex && runsFromIndex(server, installation))
-    return entry.source === "registry" ? {} : storedAs("registry", installation.entry);
-  if (!readInstallation(folder)) writeInstallation(folder, installation);
-  return storedAs("local", withdrawn && latest ? latest : ownCopy(server));
+export function fieldsForHive(server: InstalledServer, stored: HiveFields, hivesIndex?: string): Partial<HiveFields> {
+  if (server.kind === "damaged") return {};
+  if (server.kind === "custom") return readInstallation(server.folder) ? storedAs("local", ownCopy(server)) : {};
+  if (server.index === (hivesIndex ?? configuredIndex()) && runsFromIndex(server))
+    return stored.source === "registry" ? {} : storedAs("registry", server.release);
+  if (!readInstallation(server.folder)) saveInstallation(server);
+  return storedAs("local", server.withdrawn && server.latest ? server.latest : ownCopy(server));
 }

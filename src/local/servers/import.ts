@@ -4,12 +4,13 @@ import { quoted } from "../../findings/text.ts";
 import type { Transport } from "../../formats/types.ts";
 import type { Block } from "../../launch/blocks.ts";
 import { commandLine } from "../../launch/shell.ts";
-import { changeInstalled, type InstalledEntries, type LocalManifest, readInstalled } from "../state/installed.ts";
+import type { LocalManifest } from "../state/installed.ts";
 import { appendLog } from "../state/log.ts";
 import { type OwnServer, ownServerFindings, putOwnServer, startingIn } from "./own-server.ts";
 import { runsHub } from "./runs-hub.ts";
-import { type InstalledServer, toServer } from "./servers.ts";
+import type { InstalledServer } from "./servers.ts";
 import { unsetCredentials } from "./settings.ts";
+import { changeStore, readStore, type ServerStore } from "./store.ts";
 
 interface Imported {
   name: string;
@@ -53,26 +54,26 @@ export async function importServers(
   { dryRun }: { dryRun?: boolean },
 ): Promise<{ servers: Imported[]; findings: Finding[] }> {
   const findings: Finding[] = [];
-  function put(entries: InstalledEntries, own: OwnServer): Imported["status"] {
+  function put(store: ServerStore, own: OwnServer): Imported["status"] {
     const { name } = own.manifest;
     if (runsHub(own.manifest)) return "hub";
     const faults = ownServerFindings(own);
     findings.push(...faults);
     if (faults.length > 0) return "invalid";
-    const present = entries.get(name);
-    if (present && !isSameLaunch(toServer(name, present), own.manifest)) findings.push(keptInstalled(name));
+    const present = store.get(name);
+    if (present && !isSameLaunch(present, own.manifest)) findings.push(keptInstalled(name));
     if (present) return "present";
-    if (!dryRun) findings.push(...unsetCredentials(putOwnServer(entries, own, "hive-mcp import")));
+    if (!dryRun) findings.push(...unsetCredentials(putOwnServer(store, own, "hive-mcp import")));
     return "imported";
   }
-  const putAll = (entries: InstalledEntries): Imported[] =>
+  const putAll = (store: ServerStore): Imported[] =>
     read.map((server) => {
       const { name, transport } = server.manifest;
-      return { name, transport: transport.default, status: put(entries, toOwnServer(server, file)) };
+      return { name, transport: transport.default, status: put(store, toOwnServer(server, file)) };
     });
 
-  if (dryRun) return { servers: putAll(readInstalled()), findings };
-  const servers = await changeInstalled(putAll);
+  if (dryRun) return { servers: putAll(readStore()), findings };
+  const servers = await changeStore(putAll);
   for (const { name, status } of servers) if (status === "imported") appendLog({ event: "import", server: name, file });
   return { servers, findings };
 }

@@ -9,11 +9,11 @@ import { type Block, TRANSPORTS } from "../../launch/blocks.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { usableEntry } from "../index/shape.ts";
 import { absolutePath } from "../state/home.ts";
-import { installationFolder, writeInstallation } from "../state/installation.ts";
-import { type InstalledEntries, type LocalManifest, newEntry, type Overrides } from "../state/installed.ts";
-import { settle } from "./edit.ts";
-import type { InstalledServer } from "./servers.ts";
+import { hiveTime, type LocalManifest, type Overrides } from "../state/installed.ts";
+import { needsLiteralLaunch, saveInstallation } from "./hive-launch.ts";
+import { customServer, type InstalledServer, newInstance } from "./servers.ts";
 import { withSettings } from "./settings.ts";
+import type { ServerStore } from "./store.ts";
 
 /** A server that the user supplies. */
 export interface OwnServer {
@@ -114,17 +114,13 @@ export const nameTaken = (name: string, why: string): FindingError =>
   );
 
 /** Call it under the lock. It never connects. */
-export function putOwnServer(entries: InstalledEntries, own: OwnServer, installed_by: string): InstalledServer {
+export function putOwnServer(store: ServerStore, own: OwnServer, installedBy: string): InstalledServer {
   const { manifest, settings, enabled = true } = own;
   const { name, transport } = manifest;
-  if (entries.has(name)) throw nameTaken(name, "A name stands for one server.");
+  if (store.has(name)) throw nameTaken(name, "A name stands for one server.");
   const overrides = withSettings({ env: {}, headers: {} }, settings, manifest);
-  const entry = newEntry(manifest, { installed_by, overrides, enabled });
-  // Hive fills in no placeholder and starts no listening server, so it gets a launch of its own for those.
-  if (manifest.credentials?.length || (transport.default !== "stdio" && manifest[transport.default]?.command)) {
-    const installation = { entry: usableEntry(name, manifest), transport: transport.default };
-    writeInstallation(installationFolder(name, entry), installation);
-  }
-  entries.set(name, entry);
-  return settle(name, entry);
+  const server = customServer({ ...newInstance(name, hiveTime()), overrides, enabled }, manifest, transport.default);
+  if (needsLiteralLaunch(server)) saveInstallation(server);
+  store.add(server, installedBy);
+  return server;
 }

@@ -4,7 +4,7 @@ import { placeholdersIn } from "../../launch/placeholders.ts";
 import { shellLine } from "../../launch/shell.ts";
 import { shownAddress } from "../state/config.ts";
 import { isSecretVariable, withoutSecrets } from "./secrets.ts";
-import { type InstalledServer, launchOf } from "./servers.ts";
+import { type InstalledServer, isFromRegistry, launchOf } from "./servers.ts";
 
 /** One value that a server is started or reached with. */
 export interface Setting {
@@ -18,8 +18,8 @@ export interface Setting {
 const HIDDEN = "********";
 const OVERRIDE = "your override (hive-mcp config)";
 
-function credentialSource({ manifest, entry, values }: InstalledServer, variable: string): string | undefined {
-  if (own(entry.overrides.env, variable) !== undefined) return OVERRIDE;
+function credentialSource({ manifest, overrides, values }: InstalledServer, variable: string): string | undefined {
+  if (own(overrides.env, variable) !== undefined) return OVERRIDE;
   if (own(values, variable) !== undefined) return "the environment";
   const credential = manifest.credentials?.find(({ env_var }) => env_var === variable);
   if (!credential) return undefined;
@@ -30,10 +30,10 @@ function credentialSource({ manifest, entry, values }: InstalledServer, variable
 
 /** What a server would be started with now, and where each value comes from. */
 export function resolvedConfig(server: InstalledServer): Setting[] {
-  const { manifest, transport, entry, installation } = server;
+  const { manifest, transport, overrides } = server;
   const launch = launchOf(server);
   const block = manifest[transport] ?? {};
-  const origin = installation?.index ? `the entry, from ${shownAddress(installation.index)}` : "your own definition";
+  const origin = isFromRegistry(server) ? `the entry, from ${shownAddress(server.index)}` : "your own definition";
   const declared = manifest.credentials?.map(({ env_var }) => env_var) ?? [];
   const credentialsIn = (templates: (string | undefined)[]) =>
     [...new Set(templates.flatMap((template) => placeholdersIn(template ?? "")))].filter((name) =>
@@ -44,13 +44,13 @@ export function resolvedConfig(server: InstalledServer): Setting[] {
   // What a public entry spells out is no secret, but what is filled into it, or what the user wrote, may be.
   const fromTemplate = (key: string, value: string, template: string | undefined): Setting => {
     const isPublic =
-      server.held &&
+      isFromRegistry(server) &&
       template !== undefined &&
       !credentialsIn([template]).some((name) => isSecretVariable(server, name));
     return {
       key,
       value: isPublic ? value : HIDDEN,
-      source: template === undefined ? OVERRIDE : filledFrom(server.held ? "the entry" : origin, template),
+      source: template === undefined ? OVERRIDE : filledFrom(isFromRegistry(server) ? "the entry" : origin, template),
     };
   };
 
@@ -78,7 +78,7 @@ export function resolvedConfig(server: InstalledServer): Setting[] {
       source: filledFrom(origin, block.url),
     });
     for (const [name, value] of Object.entries(launch.headers)) {
-      const isOverridden = own(entry.overrides.headers, name) !== undefined;
+      const isOverridden = own(overrides.headers, name) !== undefined;
       settings.push(fromTemplate(`headers.${name}`, value, isOverridden ? undefined : own(block.headers, name)));
     }
   }

@@ -31,11 +31,11 @@ export function isSecretVariable({ manifest }: Pick<InstalledServer, "manifest">
 
 /** Every value that no output may show, in the spellings in which a server or a URL may repeat it. */
 export function secretsOf(server: InstalledServer): string[] {
-  const { manifest, transport, values, entry, held } = server;
+  const { manifest, transport, values, overrides, kind } = server;
   const found = Object.entries(values).flatMap(([name, value]) => (isSecretVariable(server, name) ? value : []));
   // A user's own server may have its secrets written straight into its launch.
-  const block = held ? undefined : manifest[transport];
-  eachString([entry.overrides.headers, block?.env, block?.headers], (value) => {
+  const block = kind === "registry" ? undefined : manifest[transport];
+  eachString([overrides.headers, block?.env, block?.headers], (value) => {
     if (placeholdersIn(value).length === 0) found.push(value);
   });
   found.push(...secretsInWords([...(block?.args ?? []), block?.url ?? "", ...found].map(String)));

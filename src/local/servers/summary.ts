@@ -2,27 +2,29 @@ import { oneLine } from "../../findings/text.ts";
 import { openLaunch } from "../../launch/resolve.ts";
 import { describeLaunch } from "../../launch/shell.ts";
 import { ago } from "../age.ts";
+import { HIVE_HEALTH } from "./hive-entry.ts";
 import type { InstalledServer } from "./servers.ts";
 
 /** What `list` and `info` say of an installed server. None of it is secret. */
-export function summaryOf({ name, entry, manifest, transport, held, latest, withdrawn, faults }: InstalledServer) {
-  const isLocal = !held && faults.length === 0;
+export function summaryOf(server: InstalledServer) {
+  const { kind, name, version, manifest, transport, enabled, pinned, health, withdrawn } = server;
+  const latest = kind === "registry" ? server.latest : undefined;
   return {
     name,
-    version: entry.manifest_version,
-    source: held ? "registry" : "local",
-    status: withdrawn ? "withdrawn" : faults.length > 0 ? "damaged" : entry.enabled ? "enabled" : "disabled",
-    health: entry.last_health_status ?? "unchecked",
-    tier: isLocal ? "local" : (latest?.status ?? manifest.status ?? "community"),
+    version,
+    source: kind === "registry" ? "registry" : "local",
+    status: withdrawn ? "withdrawn" : kind === "damaged" ? "damaged" : enabled ? "enabled" : "disabled",
+    health: HIVE_HEALTH[health.state] ?? "unchecked",
+    tier: kind === "custom" ? "local" : (latest?.status ?? manifest.status ?? "community"),
     transport,
-    enabled: entry.enabled,
-    pinned: entry.pinned,
-    auto_update: entry.auto_update,
+    enabled,
+    pinned,
+    auto_update: server.autoUpdate,
     deprecated: Boolean((latest ?? manifest).deprecated),
     latest_version: latest?.version ?? null,
-    resolved_package_version: entry.resolved_package_version,
-    last_health_check_at: entry.last_health_check_at,
-    last_used_at: entry.last_used_at,
+    resolved_package_version: server.packageVersion,
+    last_health_check_at: health.checkedAt,
+    last_used_at: server.lastUsedAt,
   };
 }
 

@@ -1,4 +1,4 @@
-import { quoted } from "../../findings/text.ts";
+import { byCodeUnit, quoted } from "../../findings/text.ts";
 import { isObject, toJsonText } from "../../formats/json-value.ts";
 import type { IndexEntry, Transport } from "../../formats/types.ts";
 import type { Launchable } from "../../launch/blocks.ts";
@@ -83,6 +83,12 @@ function readFile(): { file: Record<string, unknown>; entries: InstalledEntries 
 }
 
 export const readInstalled = (): InstalledEntries => readFile().entries;
+
+/** Hive notes its version in each server that it has checked. These are those versions, the most recent last. */
+export const notedHiveVersions = (): string[] =>
+  [...readInstalled().values()]
+    .sort((a, b) => byCodeUnit(a.last_health_check_at ?? "", b.last_health_check_at ?? ""))
+    .flatMap((entry) => entry.last_validated_with_hive_version ?? []);
 
 /** Reads `installed.json` under the lock, lets `change` edit its entries, and writes it whole if they differ. */
 export function changeInstalled<T>(change: (entries: InstalledEntries) => T): Promise<T> {
