@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { generateFormats } from "./generate-formats.ts";
+import { writeSiteBuilderPackage } from "./site-builder-package.ts";
 
 await generateFormats();
 
@@ -10,9 +11,18 @@ const programs = readdirSync("src", { recursive: true, encoding: "utf8" })
   .filter((file) => file.endsWith(".entry.ts"))
   .map((file) => ({ in: `src/${file}`, out: basename(file, ".entry.ts") }));
 
+/** undici is large and seldom needed, so it is a file of its own: otherwise every command would pay for reading it. */
+const undiciApart: Plugin = {
+  name: "undici-apart",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^undici$/ }, ({ kind }) =>
+      kind === "entry-point" ? undefined : { path: "./undici.cjs", external: true },
+    ),
+};
+
 rmSync("lib", { recursive: true, force: true });
 await build({
-  entryPoints: programs,
+  entryPoints: [...programs, { in: "undici", out: "undici" }],
   // As deep as a source file, so that `packageRoot` is right in both.
   outdir: "lib/cli",
   outExtension: { ".js": ".cjs" },
@@ -26,13 +36,13 @@ await build({
   supported: { "dynamic-import": false, "template-literal": false },
   define: { "import.meta.url": "importMetaUrl" },
   inject: ["scripts/import-meta-url.ts"],
-  // Large and seldom needed: every command would pay for reading them.
-  external: ["gpt-tokenizer", "astro", "@octokit/rest", "undici"],
+  plugins: [undiciApart],
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: "external",
   logLevel: "warning",
 });
+writeSiteBuilderPackage();
 
 // `hive-mcp.entry.ts` reads this bundle as Latin-1, which is quickest, and calls it as a function.
 const MAIN = "lib/cli/main.cjs";

@@ -15,5 +15,9 @@ const isInstalled = process.argv.includes("--prepare")
   ? changedAt("node_modules/tsx") > 0
   : changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json");
 
-if (!isInstalled) run("npm ci --global=false --prefix=. --include=dev --ignore-scripts");
+if (!isInstalled) {
+  console.error("Installing the project's dependencies. The first time, this can take a minute…");
+  run("npm ci --global=false --prefix=. --include=dev --ignore-scripts --no-audit --no-fund");
+  console.error("Building the hive-mcp command…");
+}
 run("node --import tsx scripts/compile.ts");

@@ -1,11 +1,9 @@
-import { createRequire } from "node:module";
+import { lazyProgram } from "../formats/package-root.node.ts";
 import type { Contract } from "../formats/types.ts";
 import { canonicalJson } from "./canonical.ts";
 
-type Tokenizer = typeof import("gpt-tokenizer/encoding/o200k_base");
-
-/** Loaded on first use: reading the vocabulary takes longer than most commands. */
-let tokenizer: Tokenizer | undefined;
+/** Reading the vocabulary takes longer than most commands. */
+const tokenizer = lazyProgram<typeof import("./tokenizer.entry.ts")>("tokenizer");
 
 /** Text such as `<|endoftext|>` is counted as the plain text that it is. */
 const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
@@ -15,8 +13,7 @@ const LONG_RUN = /([\p{L}\p{M}]{256}|[^\p{L}\p{N}]{256})/u;
 
 /** What a text costs in a context window, in o200k_base tokens. */
 function countTextTokens(text: string): number {
-  tokenizer ??= createRequire(import.meta.url)("gpt-tokenizer/encoding/o200k_base") as Tokenizer;
-  const { countTokens: count } = tokenizer;
+  const { countTokens: count } = tokenizer();
   return text.split(LONG_RUN).reduce((sum, piece) => sum + count(piece, AS_PLAIN_TEXT), 0);
 }
 

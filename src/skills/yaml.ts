@@ -1,14 +1,7 @@
-import { createRequire } from "node:module";
 import type { JsonPath } from "../findings/finding.ts";
+import { lazyProgram } from "../formats/package-root.node.ts";
 
-/** Loaded on first use, so that a command that meets no skill pays for neither. */
-const require = createRequire(import.meta.url);
-let libraries: { matter: typeof import("gray-matter"); yaml: typeof import("js-yaml") } | undefined;
-
-export function frontMatterLibraries(): NonNullable<typeof libraries> {
-  libraries ??= { matter: require("gray-matter"), yaml: require("js-yaml") };
-  return libraries;
-}
+export const frontMatterLibraries = lazyProgram<typeof import("./yaml-libraries.entry.ts")>("yaml-libraries");
 
 export interface Span {
   offset: number;

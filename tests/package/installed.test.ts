@@ -1,9 +1,10 @@
-import { cpSync, existsSync } from "node:fs";
+import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
+import { bytesIn } from "../../bench/measure.ts";
 import { fixturePackage } from "../probe/support.ts";
 import { readJson, tempFolder } from "../support/folders.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
@@ -26,6 +27,8 @@ async function installFromGit() {
   const npm = execa({ cwd: project, env: { ...outsideNpm, npm_config_prefer_offline: "true" }, extendEnv: false });
   const { stdout } = await npm`npm pack --silent git+file://${source}`;
   await npm`npm install --no-audit --ignore-scripts ./${stdout.split("\n").at(-1)}`;
+  expect(readdirSync(join(project, "node_modules")).filter((name) => name[0] !== ".")).toEqual(["hive-mcp-registry"]);
+  expect(bytesIn(join(project, "node_modules"))).toBeLessThan(20e6);
   return join(project, "node_modules/.bin/hive-mcp");
 }
 
@@ -44,7 +47,16 @@ test("installed in an empty folder, it runs a private registry from a manifest t
   await hiveMcp`${bin} registry index`;
   expect(readJson(root, "registry_index.json").servers.notes.health.state).toBe("passing");
 
-  await hiveMcp`${bin} registry build --site-url https://registry.example.com/`;
+  // The loopback registry has no Astro.
+  const refused = await hiveMcp({ reject: false })`${bin} registry build`;
+  expect([refused.exitCode, refused.stderr]).toEqual([1, expect.stringContaining("site builder could not be fetched")]);
+  const withNpm = { ...outsideNpm, npm_config_prefer_offline: "true", HIVE_HOME: join(env.HOME, ".hive") };
+  await execa({
+    cwd: root,
+    env: withNpm,
+    extendEnv: false,
+  })`${bin} registry build --site-url https://registry.example.com/`;
+  expect(readdirSync(join(withNpm.HIVE_HOME, "site-builder"))).toHaveLength(1);
   expect(existsSync(join(root, "dist/servers/notes/index.html"))).toBe(true);
 
   await hiveMcp`${bin} config --index-url registry_index.json`;

@@ -40,12 +40,9 @@ test("every action is pinned to a commit, and every script that a step runs exis
 });
 
 test("the lean install leaves out only packages that exist, and that no job imports", async () => {
-  const { dependencies, devDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-  const [, needed, forDevelopment] = /pkg delete dependencies\.(\S+) devDependencies\.\{(.+)\}/.exec(
-    setupSteps.at(-1).run,
-  );
-  const leftOut = [needed, ...forDevelopment.split(",")];
-  expect(leftOut.filter((name) => !dependencies[name] && !devDependencies[name])).toEqual([]);
+  const { devDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  const leftOut = /pkg delete devDependencies\.\{(.+)\}/.exec(setupSteps.at(-1).run)[1].split(",");
+  expect(leftOut.filter((name) => !devDependencies[name])).toEqual([]);
 
   const entryPoints = ["scripts/compile.ts", "scripts/workflows/*.ts"];
   const options = { bundle: true, packages: "external", format: "esm", platform: "node", outdir: "unused" };

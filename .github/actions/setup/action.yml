@@ -35,7 +35,7 @@ runs:
         }
         install_sandbox &
         if [ "$EVERYTHING" != true ]; then
-          npm pkg delete dependencies.astro devDependencies.{@astrojs/check,@astrojs/language-server,@biomejs/biome,@modelcontextprotocol/sdk,axe-core,knip,playwright,typescript,vitest}
+          npm pkg delete devDependencies.{astro,@astrojs/check,@astrojs/language-server,@biomejs/biome,@modelcontextprotocol/sdk,axe-core,knip,playwright,typescript,vitest}
         fi
         npm ci --ignore-scripts --no-audit --no-fund
         npm run --silent setup

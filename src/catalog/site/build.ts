@@ -3,6 +3,7 @@ import { quoted } from "../../findings/text.ts";
 import { readSettings } from "../../formats/registry-folder.node.ts";
 import { buildIndex } from "../index.ts";
 import { loadCatalog } from "../load.ts";
+import { type BuilderOptions, siteBuilder } from "./builder.ts";
 import { dataFiles, packageFiles, programFiles, writeSiteFiles } from "./files.ts";
 import { newsOf } from "./news.ts";
 import { stageOutput } from "./output.ts";
@@ -18,13 +19,15 @@ interface SiteBuild {
 }
 
 /** Validates a registry, and writes its index, API and pages to `out`: all of them, or none. */
-export async function buildSite(options: { root: string; out: string; siteUrl?: string }): Promise<SiteBuild> {
+export async function buildSite(
+  options: { root: string; out: string; siteUrl?: string } & BuilderOptions,
+): Promise<SiteBuild> {
   const { root, out } = options;
   const siteUrl = siteAddress(options.siteUrl ?? readSettings(root).site_url).href;
   const staging = stageOutput(out);
   let renderer: Renderer | undefined;
   try {
-    renderer = startRenderer(staging, siteUrl);
+    renderer = startRenderer(await siteBuilder(options), staging, siteUrl);
     const catalog = loadCatalog(root, new Date());
     const index = buildIndex(catalog);
     const news = newsOf(catalog.entries);

@@ -5,7 +5,6 @@ import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import { error, FindingError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
-import { packageRoot } from "../../formats/package-root.node.ts";
 import type { Staging } from "./output.ts";
 
 /** Astro, in a process of its own. It compiles the pages at once, and renders them when their data is there. */
@@ -24,10 +23,11 @@ const CONFIG = "astro.config.mjs";
 const URL_SYNTAX = /[#?%]/;
 const INHERITED = ["PATH", "HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "TMPDIR", "TEMP"];
 
-export function startRenderer({ work, site }: Staging, siteUrl: string): Renderer {
-  const require = createRequire(join(packageRoot, "package.json"));
+/** `builder` is the folder that has Astro and the site's sources. */
+export function startRenderer(builder: string, { work, site }: Staging, siteUrl: string): Renderer {
+  const require = createRequire(join(builder, "package.json"));
   const astro = dirname(require.resolve("astro/package.json"));
-  const config = pathToFileURL(join(packageRoot, CONFIG));
+  const config = pathToFileURL(join(builder, CONFIG));
   const pages = join(work, "pages");
   // The scratch folder is Astro's root, so builds share no cache and write nothing into an installed package.
   symlinkSync(dirname(astro), join(work, "node_modules"), "junction");
@@ -57,7 +57,7 @@ export function startRenderer({ work, site }: Staging, siteUrl: string): Rendere
     dataIsWritten: () => child.sendMessage("written").catch(() => undefined),
     async finish() {
       const { failed, stderr, shortMessage, ipcOutput } = await child;
-      if (failed) throw renderingFailed(stderr || shortMessage);
+      if (failed) throw renderingFailed(builder, stderr || shortMessage);
       for (const name of readdirSync(pages)) renameSync(join(pages, name), join(site, name));
       return ipcOutput[0] as string[];
     },
@@ -68,13 +68,13 @@ export function startRenderer({ work, site }: Staging, siteUrl: string): Rendere
   };
 }
 
-const renderingFailed = (detail: string | undefined): FindingError =>
+const renderingFailed = (builder: string, detail: string | undefined): FindingError =>
   new FindingError(
     error("BUILD_FAILED", {
       what: "The pages could not be rendered",
       why: "Nothing was published, and the last build is as it was.",
-      fix: URL_SYNTAX.test(packageRoot)
-        ? `Move ${quoted(packageRoot)} to a path with no "#", "?" or "%": Astro reads its sources' paths as URLs.`
+      fix: URL_SYNTAX.test(builder)
+        ? `Move ${quoted(builder)} to a path with no "#", "?" or "%": Astro reads its sources' paths as URLs.`
         : "Check the free disk space and memory. If that is not the cause, report it with this output.",
       detail,
     }),
