@@ -4,7 +4,7 @@ import { draftFromServerJson } from "../../src/catalog/init/server-json.ts";
 import { codesOf } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 import { tempRegistry } from "../support/registry.ts";
-import { init, publish } from "./support.ts";
+import { init, npm, publish } from "./support.ts";
 
 const serverJson = (fields) => ({
   name: "io.github.acme/sky-mcp",
@@ -120,6 +120,80 @@ it("a package that listens takes its port from the probe", () => {
     packages: [{ registryType: "pypi", identifier: "sky", version: "2.0", transport, packageArguments }],
   });
   expect(block).toEqual({ command: "uvx", args: ["sky==2.0", "--port", "{port}"], path: "/api/mcp" });
+});
+
+const named = (name, value?) => ({ type: "named", name, value });
+const word = (value) => ({ type: "positional", value });
+const withRuntime = (registryType, runtimeArguments, identifier = "notes-kit") =>
+  draftOf({ packages: [{ registryType, identifier, version: "2.0.0", transport: stdio, runtimeArguments }] });
+
+it.each([
+  ["pypi", [named("--from", "notes-kit[mcp]")], "--from notes-kit[mcp]==2.0.0 notes-kit"],
+  ["pypi", [named("--from", "notes_kit[mcp]"), word("notes-mcp")], "--from notes-kit[mcp]==2.0.0 notes-mcp"],
+  ["pypi", [named("-p", "3.11")], "--python 3.11 notes-kit==2.0.0"],
+  ["pypi", [word("--python"), word("3.11"), word("-q")], "--python 3.11 -q notes-kit==2.0.0"],
+  ["pypi", [{ type: "named", name: "--python", default: "3.12" }], "--python 3.12 notes-kit==2.0.0"],
+  ["pypi", [named("--with", "notes-kit[mcp]==2.0.0")], "notes-kit[mcp]==2.0.0"],
+  [
+    "npm",
+    [named("--yes"), named("-p", "notes-kit"), word("--before=2026-01-01")],
+    "-y --before 2026-01-01 notes-kit@2.0.0",
+  ],
+  ["oci", [word("run"), named("--rm"), named("--network", "none")], "run -i --rm --network none notes-kit"],
+])("the runtime arguments of a package on %s are kept: %j", (registryType, runtimeArguments, expected) => {
+  const { block, findings } = withRuntime(registryType, runtimeArguments);
+  expect([block.args.join(" "), findings]).toEqual([expected, []]);
+});
+
+it("a folder that an image mounts is declared, and an argument that is not allowed is named", () => {
+  const draft = withRuntime("oci", [named("-v", "{data}:/data"), named("--mount", "src={other}")]);
+  expect(draft).toMatchObject({
+    block: { args: ["run", "-i", "--rm", "-v", "{SKY_DATA}:/data", "notes-kit"] },
+    credentials: [{ env_var: "SKY_DATA" }],
+    findings: [{ what: "The entry goes without the argument --mount src={SKY_OTHER}" }],
+  });
+});
+
+const initFrom = (runtimeArguments) => {
+  const packages = [{ registryType: "npm", identifier: "@acme/broken", transport: stdio, runtimeArguments }];
+  return init(tempRegistry([], { "server.json": serverJson({ packages }) }), ["--from", "server.json"]);
+};
+
+it("a failure shows what the draft left out, and a package from another registry is not swapped", async () => {
+  npm.publish("@acme/broken", "1.0.0", { files: { "index.js": "process.exit(3)" } });
+  const { findings } = await initFrom([named("--node-options", "--expose-gc")]);
+  expect(codesOf(findings)).toEqual(["PROBE_EXITED", "INIT_LEFT_OUT"]);
+  expect(findings[0].fix).not.toContain("--credential");
+  const elsewhere = await initFrom([named("--registry", "https://packages.example.com")]);
+  expect(codesOf(elsewhere.findings)).toContain("LAUNCH_UNSAFE_ARGUMENT");
+});
+
+it("the spelling of 2025-07-09 is read whole", () => {
+  const secret = { is_required: true, is_secret: true };
+  const headers = [{ name: "X-Team", value: "{team_id}", variables: { team_id: secret } }];
+  expect(
+    draftOf({
+      website_url: "https://example.com",
+      remotes: [{ type: "sse", url: "https://example.com/sse", headers }],
+    }),
+  ).toMatchObject({
+    details: { docsUrl: "https://example.com" },
+    credentials: [{ env_var: "SKY_TEAM_ID", required: true }],
+  });
+  const old = {
+    registry_type: "pypi",
+    identifier: "sky",
+    transport: stdio,
+    runtime_arguments: [named("-p", "3.11")],
+    package_arguments: [{ type: "positional", value_hint: "city", is_required: true }],
+    environment_variables: [{ name: "SKY_PIN", ...secret }],
+  };
+  const { block, credentials } = draftOf({ packages: [old] });
+  expect(block.args).toEqual(["--python", "3.11", "sky", "{SKY_CITY}"]);
+  expect(credentials.map(({ env_var, required, secret }) => [env_var, required, secret])).toEqual([
+    ["SKY_PIN", true, undefined],
+    ["SKY_CITY", true, false],
+  ]);
 });
 
 it.each([

@@ -30,6 +30,8 @@ export interface Draft {
   values?: Record<string, string>;
   details: Details;
   keywords?: string[];
+  /** What to do when the command exits or hangs, if the usual advice does not suit this source. */
+  startAdvice?: string;
   /** What the source says that a manifest cannot hold. */
   findings: Finding[];
 }

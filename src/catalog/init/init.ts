@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { type Finding, FindingError, hasErrors, isError } from "../../findings/finding.ts";
+import { type Finding, FindingError, findingsOf, hasErrors, isError } from "../../findings/finding.ts";
 import { truncate } from "../../findings/text.ts";
 import { readJsonDocument } from "../../formats/files.node.ts";
 import { locate } from "../../formats/json-document.ts";
@@ -46,7 +46,16 @@ const toldByServer = ({ serverInfo }: ProbeResult): Details => ({
 });
 
 /** Starts a server and writes its entry. It leaves either an entry that validates or nothing at all. */
-export async function initEntry(source: Draft, { root, given, asker, probe }: InitOptions): Promise<NewEntry> {
+export async function initEntry(source: Draft, options: InitOptions): Promise<NewEntry> {
+  try {
+    return await writeEntry(source, options);
+  } catch (cause) {
+    // What the draft left out may be why it failed.
+    throw new FindingError([...findingsOf(cause), ...source.findings.map(unplaced)]);
+  }
+}
+
+async function writeEntry(source: Draft, { root, given, asker, probe }: InitOptions): Promise<NewEntry> {
   const destination = new Destination(root, probe.now);
   const { privateHosts, taxonomy } = destination;
   const described = await describeDraft(source, privateHosts);

@@ -1,15 +1,17 @@
 import * as z from "zod/mini";
-import { type Ecosystem, formatPackageSpec } from "../../ecosystems/package-spec.ts";
+import type { Ecosystem, PackageSpec } from "../../ecosystems/package-spec.ts";
 import { repositoryAddress } from "../../ecosystems/repository.ts";
 import { error, type Finding, FindingError, type JsonPath, warning } from "../../findings/finding.ts";
 import { listed } from "../../findings/text.ts";
 import { readJsonDocument } from "../../formats/files.node.ts";
 import { locate } from "../../formats/json-document.ts";
 import { isObject, own, pathText, valueAt } from "../../formats/json-value.ts";
+import { placeholdersIn } from "../../launch/placeholders.ts";
 import type { Draft } from "./draft.ts";
 import { runnerCommand } from "./launches.ts";
 import { entryNameOf } from "./naming.ts";
 import { Input, Inputs } from "./server-json-inputs.ts";
+import { runnerWords } from "./server-json-runner.ts";
 
 const text = z.optional(z.string());
 const inputs = z._default(z.array(Input), []);
@@ -46,6 +48,22 @@ function asVariable({ name, value = "", ...input }: Input): Input[] {
   return name === "-e" || name === "--env" ? [{ ...input, name: variable, value: assigned }] : [];
 }
 
+/** The runner's own arguments and the package, with the credentials that those need. */
+function runnerOf({ runtimeArguments }: z.infer<typeof Package>, spec: PackageSpec, prefix: string) {
+  const inputs = new Inputs(prefix);
+  // Only a container's arguments may hold a user's value, so elsewhere a default is written in.
+  const withDefault = (input: Input): Input =>
+    spec.ecosystem === "docker" || input.format === "boolean" ? input : { value: input.default, ...input };
+  const others = runtimeArguments.filter((input) => asVariable(input).length === 0);
+  const { words, leftOut } = runnerWords(spec, inputs.arguments(others.map(withDefault)));
+  const used = words.flatMap(placeholdersIn);
+  return {
+    words,
+    credentials: [...inputs.credentials].filter(([variable]) => used.includes(variable)),
+    leftOut: [...leftOut, ...inputs.leftOut],
+  };
+}
+
 function packageLaunch(source: z.infer<typeof Package>, ecosystem: Ecosystem, prefix: string): Launch {
   const transport = own(TRANSPORTS, source.transport.type) ?? "stdio";
   const [, port = "", path] = /^\w+:\/\/[^/:]*(?::([^/]+))?(\/.*)?$/.exec(source.transport.url ?? "") ?? [];
@@ -59,16 +77,13 @@ function packageLaunch(source: z.infer<typeof Package>, ecosystem: Ecosystem, pr
     ecosystem === "docker" && transport !== "stdio" ? ["-p", `127.0.0.1:{port}:${Number(port) || "{port}"}`] : [];
 
   const version = ecosystem === "docker" ? undefined : source.version;
-  const spec = formatPackageSpec({ ecosystem, name: source.identifier, version });
+  const runner = runnerOf(source, { ecosystem, name: source.identifier, version }, prefix);
   const command = runnerCommand(ecosystem, [
     ...passed,
     ...published,
-    spec,
+    ...runner.words,
     ...inputs.arguments(source.packageArguments),
   ]);
-  const forRunner = source.runtimeArguments
-    .filter((input) => asVariable(input).length === 0)
-    .flatMap(({ name, value }) => (command.args.includes(name ?? value ?? "") ? [] : (name ?? value ?? [])));
   const address = transport !== "stdio" && {
     ...(Number(port) > 0 && { default_port: Number(port) }),
     ...(path && { path }),
@@ -78,8 +93,8 @@ function packageLaunch(source: z.infer<typeof Package>, ecosystem: Ecosystem, pr
   return {
     transport,
     block,
-    credentials: [...inputs.credentials.values()],
-    leftOut: [...forRunner, ...inputs.leftOut],
+    credentials: [...new Map([...inputs.credentials, ...runner.credentials]).values()],
+    leftOut: [...runner.leftOut, ...inputs.leftOut],
   };
 }
 
@@ -105,12 +120,21 @@ const unusable = (what: string, at: JsonPath): Finding =>
     fix: "Correct the file, or name the server with --npm, --pip, --server-url or -- COMMAND.",
   });
 
+/** The schema of 2025-07-09 has `is_required` where later ones have `isRequired`. The keys of `variables` are names. */
+function inCamelCase(value: unknown, parentKey?: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => inCamelCase(item));
+  if (!isObject(value)) return value;
+  const respell = (key: string) =>
+    parentKey === "variables" ? key : key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [respell(key), inCamelCase(item, key)]));
+}
+
 function readServerJson(path: string) {
   const document = readJsonDocument(path);
   if (document.findings.length > 0) throw new FindingError(document.findings);
   // The official registry's API wraps the file.
   const within = isObject(document.value) && isObject(document.value.server) ? ["server"] : [];
-  const { data, error } = ServerJson.safeParse(valueAt(document.value, within));
+  const { data, error } = ServerJson.safeParse(inCamelCase(valueAt(document.value, within)));
   if (data) return data;
   const paths = error.issues.map((issue) => [...within, ...(issue.path as JsonPath)]);
   const faults = paths.map((at) =>
@@ -154,6 +178,8 @@ export function draftFromServerJson(path: string): Draft {
       repository,
       docsUrl: server.websiteUrl,
     },
+    startAdvice:
+      "Read its output and any warnings. Correct the file's arguments or variables, or write the launch yourself: hive-mcp init -- COMMAND.",
     findings: others.length > 0 ? [omission] : [],
   };
 }

@@ -13,9 +13,9 @@ const ADVICE: Partial<Record<Finding["code"], string>> = {
   PROBE_TIMEOUT: "It may need an argument such as --stdio: give it after --. If it is only slow, raise --timeout.",
 };
 
-const advised = (failure: Finding, { block }: Draft): Finding => ({
+const advised = (failure: Finding, { block, startAdvice }: Draft): Finding => ({
   ...failure,
-  fix: (block.command && ADVICE[failure.code]) || failure.fix,
+  fix: (block.command && ADVICE[failure.code] && (startAdvice ?? ADVICE[failure.code])) || failure.fix,
 });
 
 /** A server may name its variables one at a time, each as it exits. */
