@@ -1,8 +1,8 @@
-import { diffTools } from "../contract/diff.ts";
 import { toolDigest, toolsDigest } from "../contract/digest.node.ts";
 import { dayNumber } from "../formats/time.ts";
-import type { Contract, Health, History, Manifest, Release } from "../formats/types.ts";
+import type { Contract, Health, History, Lock, Manifest, Release } from "../formats/types.ts";
 import { pinManifest } from "../launch/pin.ts";
+import { diffReleases } from "../manifest/release/diff.ts";
 
 const KEPT_DAYS = 90;
 
@@ -39,25 +39,71 @@ export function recordRun(earlier: History | undefined, { at, health, launchDige
   };
 }
 
+/** Every list is written, even an empty one, because a missing list means that it was not recorded. */
+const listsOf = ({ tools, instructions, prompts = [], resources = [], resource_templates = [] }: Contract) => ({
+  ...(instructions && { instructions }),
+  tools,
+  prompts,
+  resources,
+  resource_templates,
+});
+
+/** Only the newest release needs its lists, for the next comparison. */
+export function withoutLists(release: Release): Release {
+  const { tools: _a, instructions: _b, prompts: _c, resources: _d, resource_templates: _e, ...rest } = release;
+  return rest;
+}
+
+/** The lock of the release that is being recorded, and of the one before it. */
+interface Locks {
+  before?: Lock;
+  after?: Lock;
+}
+
 /** Adds the entry's version, unless the history has it. */
-export function recordRelease(history: History, manifest: Manifest, contract: Contract, at: string): History {
-  if (history.releases.some(({ version }) => version === manifest.version)) return history;
-  const { tools, instructions } = contract;
+export function recordRelease(
+  history: History,
+  manifest: Manifest,
+  contract: Contract,
+  at: string,
+  locks: Locks = {},
+): History {
   const last = history.releases.at(-1);
+  if (last?.version === manifest.version) return withLastCompleted(history, last, contract);
+  if (history.releases.some(({ version }) => version === manifest.version)) return history;
+
+  const lists = listsOf(contract);
   const { $schema: _schema, ...pinned } = pinManifest(manifest, contract.package);
+  const diff =
+    last?.tools &&
+    diffReleases(
+      // A list that the last release did not record is taken to be unchanged.
+      { ...last, listing: { ...lists, instructions: undefined, ...last }, lock: locks.before },
+      { manifest: pinned, listing: lists, package: contract.package, lock: locks.after },
+    );
   const release: Release = {
     version: manifest.version,
     released_at: at,
     ...(contract.package && { package: contract.package }),
-    ...(last?.tools ? diffTools({ ...last, tools: last.tools }, contract) : { bump: "none", changes: [] }),
+    ...(diff ?? { bump: "none", changes: [] }),
     manifest: { ...pinned, tools: [] },
     tools_digest: toolsDigest(contract),
-    tool_digests: Object.fromEntries(tools.map((tool) => [tool.name, toolDigest(tool)])),
-    ...(instructions && { instructions }),
-    tools,
+    tool_digests: Object.fromEntries(contract.tools.map((tool) => [tool.name, toolDigest(tool)])),
+    ...lists,
   };
-  const older = history.releases.map(({ tools: _tools, instructions: _instructions, ...kept }) => kept);
-  return { ...history, releases: [...older, release] };
+  return { ...history, releases: [...history.releases.map(withoutLists), release] };
+}
+
+/** A release can gain its first lock, and the lists that older histories lack, without a new version. */
+function withLastCompleted(history: History, last: Release, contract: Contract): History {
+  const isSame =
+    last.tools_digest === toolsDigest(contract) &&
+    last.package?.digest === contract.package?.digest &&
+    last.package?.resolved_at === contract.package?.resolved_at;
+  if (!isSame) return history;
+  const gainsLock = contract.package?.tree_digest && !last.package?.tree_digest;
+  const completed = { ...last, ...listsOf(contract), ...(gainsLock && { package: contract.package }) };
+  return { ...history, releases: history.releases.with(-1, completed) };
 }
 
 /** The share of the last days' runs that passed, or undefined with none. A run that needed a real key proves nothing. */

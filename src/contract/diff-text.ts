@@ -12,12 +12,13 @@ export interface ToolChanges {
   changes: ToolChange[];
 }
 
-/** One sentence for each tool that changed, the gravest first. */
+/** One sentence for each tool that changed and for each other change, with breaking changes first. */
 export function groupChanges(all: readonly ToolChange[]): ToolChanges[] {
   const groups = new Map<string, Pick<ToolChanges, "tool" | "kind" | "changes">>();
   for (const change of all) {
-    const { tool, kind } = change;
-    if (!groups.get(tool)?.changes.push(change)) groups.set(tool, { tool, kind, changes: [change] });
+    const { tool, kind, subject } = change;
+    const key = JSON.stringify([tool, subject && change.text]);
+    if (!groups.get(key)?.changes.push(change)) groups.set(key, { tool, kind, changes: [change] });
   }
   return [...groups.values()]
     .map((group) => ({
@@ -28,13 +29,28 @@ export function groupChanges(all: readonly ToolChange[]): ToolChanges[] {
     .sort((a, b) => compareBumps(b.bump, a.bump));
 }
 
-/** "2 tools added and 1 changed" */
+function summariseSubject({ subject, kind }: ToolChange, all: ToolChange[]): string {
+  if (!subject) return "new instructions";
+  if (subject === "namespace") return "tools renamed";
+  if (subject === "package" || subject === "pin")
+    return subject === "pin" ? "an older or altered package" : "another package";
+  const names = new Set(
+    all.filter((other) => other.subject === subject && other.kind === kind).map(({ name }) => name),
+  );
+  const noun = subject.replace("_", " ");
+  return `${counted(names.size, noun, subject === "dependency" ? "dependencies" : undefined)} ${kind}`;
+}
+
+/** "2 tools added, 1 changed and 1 credential added" */
 export function summariseChanges(changes: ToolChange[]): string {
   const tallies = (["added", "removed", "changed"] as const)
     .map((kind) => ({ kind, tools: new Set(changes.filter((it) => it.kind === kind && it.tool).map((it) => it.tool)) }))
     .filter(({ tools }) => tools.size > 0)
     .map(({ kind, tools }, index) => `${index === 0 ? counted(tools.size, "tool") : tools.size} ${kind}`);
-  return listed(changes.some(({ tool }) => !tool) ? [...tallies, "new instructions"] : tallies);
+  const others = new Map(
+    changes.filter(({ tool }) => !tool).map((change) => [`${change.subject} ${change.kind}`, change]),
+  );
+  return listed([...tallies, ...[...others.values()].map((change) => summariseSubject(change, changes))]);
 }
 
 const marked = (mark: string, text = ""): string[] =>

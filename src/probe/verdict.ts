@@ -1,4 +1,5 @@
-import { diffNames, diffTools } from "../contract/diff.ts";
+import { diffNames } from "../contract/diff.ts";
+import { diffListings, isDrift } from "../contract/diff-listing.ts";
 import type { Installed } from "../ecosystems/installed.ts";
 import type { Code } from "../findings/codes.ts";
 import { error, type Finding, warning } from "../findings/finding.ts";
@@ -82,7 +83,7 @@ export function attribute(
 
 /** Against the record, or with none, against the names in the manifest. */
 export function changesFrom(manifest: Manifest, recorded: Contract | undefined, seen: Contract): ToolChange[] {
-  return (recorded ? diffTools(recorded, seen) : diffNames(manifest, seen)).changes;
+  return (recorded ? diffListings(recorded, seen) : diffNames(manifest, seen)).changes.filter(isDrift);
 }
 
 export function driftFinding(changes: ToolChange[], isRecorded: boolean): Finding {
@@ -90,7 +91,7 @@ export function driftFinding(changes: ToolChange[], isRecorded: boolean): Findin
     [tool ? `${tool}: ${text}` : text, before && `  - ${before}`, after && `  + ${after}`].filter(Boolean).join("\n"),
   );
   const more = lines.length > SHOWN_CHANGES ? [`and ${lines.length - SHOWN_CHANGES} more`] : [];
-  const tools = [...new Set(changes.map(({ tool }) => tool || "its instructions"))];
+  const tools = [...new Set(changes.map(({ tool, name }) => tool || name || "its instructions"))];
   return error("PROBE_DRIFT", {
     what: `The server differs from its ${isRecorded ? "contract" : "manifest"} by ${counted(changes.length, "change")}, in ${truncate(tools.join(", "), 200)}`,
     why: "What users run must be what was recorded.",

@@ -1,11 +1,13 @@
 import { canonicalJson } from "../contract/canonical.ts";
 import { diffTools } from "../contract/diff.ts";
+import { diffListings } from "../contract/diff-listing.ts";
 import { digestOf } from "../contract/digest.node.ts";
 import { packageIdentity } from "../ecosystems/package-spec.ts";
 import { hasErrors } from "../findings/finding.ts";
-import type { Contract, Credential, Manifest, Probe, ToolChange } from "../formats/types.ts";
+import type { Contract, Lock, Manifest, Probe, ToolChange } from "../formats/types.ts";
 import { blocksOf, launchedPackage } from "../launch/blocks.ts";
 import { isRequired } from "../launch/credentials.ts";
+import { diffReleases, inOrderOfImpact, type ReleaseDiff } from "../manifest/release/diff.ts";
 import type { EntryState, ReadableEntry } from "./facts.ts";
 
 export const differ = (a: unknown, b: unknown): boolean => canonicalJson(a) !== canonicalJson(b);
@@ -40,7 +42,7 @@ export function needsProbe({ before, after, findings }: ReadableEntry): boolean 
   return !before || !!before.manifest.withdrawn || probeSubject(before) !== probeSubject(after);
 }
 
-export function packageOf(manifest: Manifest): string | undefined {
+function packageOf(manifest: Manifest): string | undefined {
   const spec = launchedPackage(manifest);
   return spec && packageIdentity(spec);
 }
@@ -67,31 +69,26 @@ export function ungrantedPermissions(entry: ReadableEntry): string[] {
 export const listingAfter = ({ after, observation }: ReadableEntry): Contract | undefined =>
   after.contract ?? observation?.seen;
 
-/** By the contracts, or by the manifests' tool names where either is missing. */
-function listedChanges(entry: ReadableEntry): ToolChange[] {
-  const { before, after } = entry;
-  const listing = listingAfter(entry);
-  if (before?.contract && listing) return diffTools(before.contract, listing).changes;
-  const current = listing ?? after.manifest;
-  const { changes } = diffTools(before?.contract ?? before?.manifest ?? { tools: [] }, current);
-  // A new entry's instructions are new wording too.
-  return before ? changes.filter(({ kind }) => kind !== "changed") : changes;
-}
+/** The tree that would be published: a lock that is missing is recorded after the merge. */
+export const lockAfter = ({ after, observation }: ReadableEntry): Lock | undefined => after.lock ?? observation?.lock;
 
 /** The index publishes the manifest's wording of a tool, so a change to that is shown too, once. */
-export function toolChanges(entry: ReadableEntry): ToolChange[] {
-  const listed = listedChanges(entry);
-  const reworded = (entry.before ? diffTools(entry.before.manifest, entry.after.manifest).changes : [])
-    .filter(({ kind }) => kind === "changed")
-    .filter(({ tool, after = "" }) => !listed.some((change) => change.tool === tool && change.after?.includes(after)))
-    .map((change): ToolChange => ({ ...change, bump: "patch", text: `${change.text} in the manifest` }));
-  return [...listed, ...reworded];
+function rewordedInManifest(before: Manifest, after: Manifest, shown: ToolChange[]): ToolChange[] {
+  return diffTools(before, after)
+    .changes.filter(({ kind }) => kind === "changed")
+    .filter(({ tool, after = "" }) => !shown.some((change) => change.tool === tool && change.after?.includes(after)))
+    .map((change) => ({ ...change, bump: "patch", text: `${change.text} in the manifest` }));
 }
 
-/** Those that were not asked for before, or were optional and no longer are. */
-export function newCredentials({ before, after }: ReadableEntry): Credential[] {
-  return (after.manifest.credentials ?? []).filter((credential) => {
-    const old = before?.manifest.credentials?.find(({ env_var }) => env_var === credential.env_var);
-    return !old || (isRequired(credential) && !isRequired(old));
-  });
+/** What a change does to an entry. For a new entry, all that it lists is new. */
+export function entryDiff(entry: ReadableEntry): ReleaseDiff {
+  const { before, after } = entry;
+  const listing = listingAfter(entry);
+  if (!before) return diffListings({ tools: [] }, listing ?? after.manifest);
+  const diff = diffReleases(
+    { ...before, listing: before.contract, package: before.contract?.package },
+    { manifest: after.manifest, listing, package: listing?.package, lock: lockAfter(entry) },
+  );
+  const reworded = rewordedInManifest(before.manifest, after.manifest, diff.changes);
+  return { ...diff, ...inOrderOfImpact([...diff.changes, ...reworded]) };
 }

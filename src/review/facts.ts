@@ -1,13 +1,14 @@
 import type { Finding } from "../findings/finding.ts";
 import type { JsonDocument } from "../formats/json-document.ts";
 import type { RegistrySettings } from "../formats/settings.ts";
-import type { Advisory, Contract, Health, Manifest, Ownership, Taxonomy } from "../formats/types.ts";
+import type { Advisory, Contract, Health, Lock, Manifest, Ownership, Taxonomy } from "../formats/types.ts";
 import type { Change } from "./change.ts";
 
 /** An entry on one side of a change. */
 export interface EntryState {
   manifest: Manifest;
   contract?: Contract;
+  lock?: Lock;
 }
 
 /** What the package's registry and OSV say. No code of the entry runs for it. */
@@ -25,6 +26,8 @@ export interface Observation {
   health: Health;
   /** What it listed. */
   seen?: Contract;
+  /** The tree that the gate resolved and installed. */
+  lock?: Lock;
   findings: Finding[];
   /** Those of the installed tree. Absent when OSV could not be asked. */
   advisories?: Advisory[];

@@ -183,12 +183,22 @@ describe("a change to the launch or the tools", () => {
   test.each([
     ["a new required credential", {}, { credentials: [KEY] }, "2.0.0"],
     ["a dropped transport", BOTH, {}, "2.0.0"],
+    ["a new namespace", {}, { hive: { tool_namespace: "notes" } }, "2.0.0"],
     ["a tool added to the manifest", { tools: [] }, {}, "1.1.0"],
   ])("%s demands more than a patch", async (_, before, after, lowest) => {
     const root = gitRegistry([notes(before)]);
     commit(root, { [NOTES]: notes({ ...after, version: "1.0.1" }) });
     const { findings } = await check(root, npm.env);
     expect(findings[0]).toMatchObject({ code: "REVIEW_VERSION_TOO_LOW", fix: `Write "version": "${lowest}".` });
+  });
+
+  test.each([
+    ["a secret that is no longer one", { credentials: [KEY] }, { credentials: [{ ...KEY, secret: false }] }],
+    ["a new optional credential", {}, { credentials: [{ ...KEY, required: false }] }],
+  ])("%s needs a maintainer", async (_, before, after) => {
+    const root = gitRegistry([notes(before)]);
+    edit(root, NOTES, { ...after, version: "1.0.1" });
+    expect(await judged(root)).toEqual(["needs_maintainer", "REVIEW_GUARDED_FIELD"]);
   });
 
   test("a new address needs a maintainer, in an argument too", async () => {
@@ -215,7 +225,8 @@ describe("a change to the launch or the tools", () => {
     expect(await judged(root)).toEqual(["needs_maintainer", "MANIFEST_PROBE_PERMISSION", "REVIEW_NOT_PROBED"]);
     git(root, "branch", "--force", "main");
     edit(root, manifestPath("built"), { version: "1.0.2", credentials: [{ ...KEY, required: false }] });
-    expect(await judged(root)).toEqual(["pass"]);
+    // It was started, and only the new credential is left for a maintainer.
+    expect(await judged(root)).toEqual(["needs_maintainer", "REVIEW_GUARDED_FIELD"]);
   });
 
   test("a remote entry is not reached without --allow-network, and the fix says so", async () => {

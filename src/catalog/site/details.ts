@@ -4,6 +4,7 @@ import { readTextFile } from "../../formats/files.node.ts";
 import type { Contract, History, IndexEntry, SkillDefinition } from "../../formats/types.ts";
 import { readFrontMatter } from "../../skills/front-matter.ts";
 import { SKILL_FILE } from "../../skills/skill.ts";
+import { withoutLists } from "../history.ts";
 import type { CatalogEntry } from "../load.ts";
 
 /** All that is published about one server. */
@@ -28,7 +29,7 @@ export function serverDetails({ folder, contract, history }: CatalogEntry, entry
 /** The newest release keeps a copy of the contract's tools, which would double the file. */
 function withoutRepeatedTools(history: History, { tools_digest }: IndexEntry): History {
   const releases = history.releases.map((release) =>
-    release.tools_digest === tools_digest ? { ...release, tools: undefined, instructions: undefined } : release,
+    release.tools_digest === tools_digest ? withoutLists(release) : release,
   );
   return { ...history, releases };
 }

@@ -1,8 +1,9 @@
 import { Feed } from "feed";
 import { html } from "hono/html";
 import { summariseChanges } from "../../contract/diff-text.ts";
-import { printable } from "../../findings/text.ts";
-import type { IndexEntry, RegistryIndex } from "../../formats/types.ts";
+import { counted, printable } from "../../findings/text.ts";
+import type { IndexEntry, RegistryIndex, ToolChange } from "../../formats/types.ts";
+import { inOrderOfImpact } from "../../manifest/release/diff.ts";
 import type { NewsItem } from "./news.ts";
 import { sitePaths } from "./paths.ts";
 
@@ -12,11 +13,20 @@ const CHANGES_AN_ITEM = 50;
 /** The feed's titles and summaries are HTML, and XML has no way to write a control character or a non-character. */
 const asHtml = (text: string): string => String(html`${printable(text).replace(/[\ufffe\uffff]/g, "")}`);
 
+/** Breaking changes come first, so they are never among those that are only counted. */
+function changeList(changes: ToolChange[]): string {
+  const lines = inOrderOfImpact(changes)
+    .changes.slice(0, CHANGES_AN_ITEM)
+    .map(({ tool, text, bump }) => `${tool ? `${tool}: ` : ""}${text}${bump === "major" ? " (breaking)" : ""}`);
+  if (changes.length > lines.length) lines.push(`and ${counted(changes.length - lines.length, "more change")}`);
+  return `<ul>${lines.map((line) => `<li>${asHtml(line)}</li>`).join("")}</ul>`;
+}
+
 export function atomFeed(news: NewsItem[], { servers }: RegistryIndex, title: string, siteUrl: string): string {
   const feed = new Feed({
     id: siteUrl,
     title,
-    description: "New servers, and changes to their tools",
+    description: "New servers, and changes to them",
     link: siteUrl,
     feedLinks: { atom: siteUrl + sitePaths.feed },
     author: { name: title },
@@ -32,14 +42,11 @@ export function atomFeed(news: NewsItem[], { servers }: RegistryIndex, title: st
       continue;
     }
     const { version, bump, changes } = release;
-    const lines = changes
-      .slice(0, CHANGES_AN_ITEM)
-      .map(({ tool, text }) => `<li>${asHtml(tool ? `${tool}: ${text}` : text)}</li>`);
     feed.addItem({
       title: asHtml(`${display_name} ${version}: ${summariseChanges(changes)}${bump === "major" ? " (breaking)" : ""}`),
       link: `${page}#release-${version}`,
       date,
-      description: `<ul>${lines.join("")}</ul>`,
+      description: changeList(changes),
     });
   }
   return feed.atom1();

@@ -2,7 +2,7 @@ import { byCodeUnit } from "../../findings/text.ts";
 import type { Release } from "../../formats/types.ts";
 import type { CatalogEntry } from "../load.ts";
 
-/** An entry that was listed, or with a `release`, one whose tools changed. */
+/** An entry that was listed, or with a `release`, one that changed. */
 export interface NewsItem {
   name: string;
   at: string;

@@ -1,4 +1,5 @@
-import { diffTools, isSummary } from "../../contract/diff.ts";
+import { isSummary } from "../../contract/diff.ts";
+import { diffListings } from "../../contract/diff-listing.ts";
 import { formatDiff } from "../../contract/diff-text.ts";
 import { readToolLists } from "../../contract/tool-list.node.ts";
 import type { Outcome } from "../outcome.ts";
@@ -7,7 +8,7 @@ const NO_SCHEMAS = "A list without schemas, such as a manifest's, is compared by
 
 export function run(oldFile: string, newFile: string): Outcome {
   const [before, after] = readToolLists(oldFile, newFile);
-  const diff = diffTools(before, after);
+  const diff = diffListings(before, after);
   return {
     json: diff,
     text: () => formatDiff(diff) + (isSummary(before) || isSummary(after) ? `\n${NO_SCHEMAS}` : ""),

@@ -1,4 +1,4 @@
-import { diffTools } from "../../contract/diff.ts";
+import { diffListings } from "../../contract/diff-listing.ts";
 import { groupChanges } from "../../contract/diff-text.ts";
 import { toolsDigest } from "../../contract/digest.node.ts";
 import { isMalware } from "../../ecosystems/facts.ts";
@@ -35,7 +35,7 @@ export const contractIsWhatWasSeen: EntryRule = ({ name, after: { contract }, ob
   if (!contract || !seen) return [];
   const wrong = PARTS.filter(([, read]) => differ(read(contract), read(seen))).map(([noun]) => noun);
   if (wrong.length === 0) return [];
-  const changes = groupChanges(diffTools(contract, seen).changes).slice(0, 20);
+  const changes = groupChanges(diffListings(contract, seen).changes).slice(0, 20);
   const what = `The contract differs from the running server in its ${listed(wrong)}`;
   return [untrue(name, what, changes.map(({ sentence }) => sentence).join("\n"))];
 };

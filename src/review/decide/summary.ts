@@ -1,11 +1,11 @@
 import { ownsRepository } from "../../ecosystems/ownership.ts";
-import type { Advisory, Credential, Health, Ownership, ToolChange } from "../../formats/types.ts";
+import type { Advisory, Credential, Health, Ownership, ToolChange, TreeChange } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
 import { declaredValues } from "../../launch/credentials.ts";
 import { pinManifest } from "../../launch/pin.ts";
 import { openLaunch } from "../../launch/resolve.ts";
 import { describeLaunch, shellLine } from "../../launch/shell.ts";
-import { listingAfter, newCredentials, toolChanges } from "../comparison.ts";
+import { entryDiff, listingAfter } from "../comparison.ts";
 import type { ReadableEntry } from "../facts.ts";
 import { advisoriesOf } from "./evidence.ts";
 
@@ -17,6 +17,8 @@ export interface EntrySummary {
   launches: string[];
   health?: Health;
   changes: ToolChange[];
+  /** What changes in the dependency tree, when both sides have a lock. */
+  tree?: TreeChange[];
   tokens: { before?: number; after?: number };
   new_credentials: Credential[];
   /** Null when they could not be looked up. */
@@ -51,19 +53,31 @@ function shownAdvisories(entry: ReadableEntry): Advisory[] | null {
   return known.length > 0 || entry.observation?.advisories ? known : null;
 }
 
+/** Those that are new or now required. All of a new entry's are new. */
+function newCredentials({ before, after }: ReadableEntry, changes: ToolChange[]): Credential[] {
+  const isNew = (credential: Credential) =>
+    changes.some(
+      ({ subject, name, kind, bump }) =>
+        subject === "credential" && name === credential.env_var && (kind === "added" || bump === "major"),
+    );
+  return (after.manifest.credentials ?? []).filter((credential) => !before || isNew(credential));
+}
+
 export function summarize(entry: ReadableEntry, author: string | undefined): EntrySummary {
   const { name, before, after, observation, package: published } = entry;
   const { repository, version } = after.manifest;
   // A refused manifest may hold a secret in any of its values.
   const hasSecret = entry.findings.some(({ code }) => code.startsWith("MANIFEST_SECRET"));
+  const { changes, tree } = entryDiff(entry);
   return {
     name,
     version: { before: before?.manifest.version, after: version },
     launches: hasSecret ? [] : launchesOf(entry),
     health: observation?.health,
-    changes: hasSecret ? [] : toolChanges(entry),
+    changes: hasSecret ? [] : changes,
+    tree,
     tokens: { before: before?.contract?.tokens.total, after: listingAfter(entry)?.tokens.total },
-    new_credentials: hasSecret ? [] : newCredentials(entry),
+    new_credentials: hasSecret ? [] : newCredentials(entry, changes),
     ...(published && { advisories: shownAdvisories(entry) }),
     ...((published || observation) && {
       ownership: {

@@ -6,7 +6,7 @@ import { layout } from "../../formats/layout.ts";
 import type { Manifest } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
 import { resolveLaunch } from "../../launch/resolve.ts";
-import { differ, packageOf } from "../comparison.ts";
+import { differ, entryDiff } from "../comparison.ts";
 import type { EntryRule } from "../facts.ts";
 
 export const WAIT = "Say in the pull request why, and wait for a maintainer.";
@@ -71,7 +71,6 @@ const programsOf = (manifest: Manifest) =>
 /** The fields on which users' trust rests, each as it is compared. */
 const GUARDED: [noun: string, at: JsonPath, read: (manifest: Manifest) => unknown][] = [
   ["maintainer", ["maintainer"], ({ maintainer }) => ({ ...maintainer, github: maintainer.github?.toLowerCase() })],
-  ["package", ["install"], packageOf],
   ["package's program or extras", ["install"], programsOf],
   ["repository", ["repository"], ({ repository }) => repository],
   ["URL", ["transport"], urlsOf],
@@ -100,20 +99,33 @@ export const newEntryIsNotWithdrawn: EntryRule = ({ wasListed, after }) =>
     ? [guardedField(["withdrawn"], "The new entry is withdrawn, so it was neither looked up nor started")]
     : [];
 
-/** An older date brings back dependencies whose faults have since been fixed. */
-export const pinOnlyAdvances: EntryRule = ({ name, before, after }) => {
-  const [old, current] = [before?.contract?.package?.resolved_at, after.contract?.package?.resolved_at];
-  const loosened = (what: string, why: string) => [
-    warning("REVIEW_PIN_LOOSENED", { file: layout.contract(name), what, why, fix: WAIT }),
+export const contractStays: EntryRule = ({ name, before, after }) => {
+  if (!before?.contract || after.contract) return [];
+  return [
+    warning("REVIEW_PIN_LOOSENED", {
+      file: layout.contract(name),
+      what: "The contract is deleted",
+      why: "Whatever is newest after the merge would be recorded in its place.",
+      fix: WAIT,
+    }),
   ];
-  if (before?.contract && !after.contract)
-    return loosened("The contract is deleted", "Whatever is newest after the merge would be recorded in its place.");
-  if (!old || !current || current >= old) return [];
-  return loosened(
-    `The dependencies go back from ${old} to ${current}`,
-    "Fixes that were published since would be lost.",
-  );
 };
+
+/** The changes that `diffReleases` marks for a maintainer, such as a new credential or an older package. */
+export const riskyChangesAreApproved: EntryRule = (entry) =>
+  entryDiff(entry)
+    .changes.filter(({ needs_maintainer }) => needs_maintainer)
+    .map(({ subject, text }) => {
+      const what = text.replace(/^[a-z]/, (letter) => letter.toUpperCase());
+      if (subject !== "pin" && subject !== "dependency")
+        return guardedField([subject === "credential" ? "credentials" : "install"], what);
+      return warning("REVIEW_PIN_LOOSENED", {
+        ...(entry.after.contract ? { file: layout.contract(entry.name) } : { at: ["install"] }),
+        what,
+        why: "Users could lose a fix, or get code that replaced what was reviewed.",
+        fix: WAIT,
+      });
+    });
 
 /** Validation refuses a word that the change does not add to the taxonomy either. */
 export const wordsAreEstablished: EntryRule = ({ after: { manifest }, findings }, { taxonomy }) =>

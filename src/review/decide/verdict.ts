@@ -8,10 +8,11 @@ import { contractIsWhatWasSeen, noMalware, toolsWereSeen, vulnerabilitiesAreShow
 import { changeWasReadInFull, nothingIsRemoved, onlyEntriesChange, skillsAreRead } from "./scope.ts";
 import {
   authorIsMaintainer,
+  contractStays,
   entryIsKnown,
   guardedFieldsStay,
   newEntryIsNotWithdrawn,
-  pinOnlyAdvances,
+  riskyChangesAreApproved,
   safetyMarksStay,
   wordsAreEstablished,
 } from "./trust.ts";
@@ -36,7 +37,8 @@ const ENTRY_RULES: EntryRule[] = [
   guardedFieldsStay,
   safetyMarksStay,
   newEntryIsNotWithdrawn,
-  pinOnlyAdvances,
+  contractStays,
+  riskyChangesAreApproved,
   wordsAreEstablished,
   toolsWereSeen,
   vulnerabilitiesAreShown,

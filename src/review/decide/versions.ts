@@ -4,31 +4,12 @@ import { groupChanges } from "../../contract/diff-text.ts";
 import { error } from "../../findings/finding.ts";
 import { truncate } from "../../findings/text.ts";
 import type { Bump } from "../../formats/types.ts";
-import { isRequired } from "../../launch/credentials.ts";
-import { differ, newCredentials, toolChanges } from "../comparison.ts";
+import { differ, entryDiff } from "../comparison.ts";
 import type { EntryRule, ReadableEntry } from "../facts.ts";
-
-const LARGEST_FIRST = ["major", "minor", "patch"] as const;
 
 /** The lowest version that may follow `version` after a change of this size. */
 export const nextVersion = (version: string, bump: Bump): string =>
   new SemVer(version).inc(bump === "none" ? "patch" : bump).version;
-
-/** The largest thing that a change does to those who use the entry. */
-function demandOf(entry: ReadableEntry): { bump: Bump; text: string } | undefined {
-  const { supported } = entry.after.manifest.transport;
-  const breaks = [
-    ...newCredentials(entry)
-      .filter(isRequired)
-      .map(({ env_var }) => `\`${env_var}\` is a new required credential`),
-    ...(entry.before?.manifest.transport.supported ?? [])
-      .filter((transport) => !supported.includes(transport))
-      .map((transport) => `the ${transport} transport is dropped`),
-  ];
-  const inTools = groupChanges(toolChanges(entry)).map(({ bump, sentence }) => ({ bump, text: sentence }));
-  const demands = [...inTools, ...breaks.map((text) => ({ bump: "major" as const, text }))];
-  return LARGEST_FIRST.map((size) => demands.find(({ bump }) => bump === size)).find(Boolean);
-}
 
 /** Notes, layout and a first contract make no new release. */
 function isNewRelease({ before, after }: ReadableEntry): boolean {
@@ -52,7 +33,7 @@ export const versionIsComparable: EntryRule = ({ after: { manifest } }) => {
 export const versionRisesEnough: EntryRule = (entry) => {
   const [old, current] = [entry.before, entry.after].map((state) => parse(state?.manifest.version));
   if (!old || !current) return [];
-  const demand = demandOf(entry);
+  const [demand] = groupChanges(entryDiff(entry).changes);
   if (!demand && !isNewRelease(entry)) return [];
   const lowest = nextVersion(old.version, demand?.bump ?? "patch");
   const place = { at: ["version"], fix: `Write "version": "${lowest}".` };
@@ -69,7 +50,7 @@ export const versionRisesEnough: EntryRule = (entry) => {
   return [
     error("REVIEW_VERSION_TOO_LOW", {
       ...place,
-      what: `${old.version} to ${current.version} is less than the ${demand.bump} change that this is (${truncate(demand.text, 300)})`,
+      what: `${old.version} to ${current.version} is less than the ${demand.bump} change that this is (${truncate(demand.sentence, 300)})`,
       why: "Users decide by the version whether an update is safe.",
     }),
   ];

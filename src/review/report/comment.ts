@@ -1,13 +1,14 @@
+import { wordDiffText } from "../../contract/word-diff.ts";
 import { type Finding, isError } from "../../findings/finding.ts";
 import { explanationOf, placeOf } from "../../findings/print.ts";
 import type { Advisory, Credential, ToolChange } from "../../formats/types.ts";
 import { isRequired, isSecret } from "../../launch/credentials.ts";
+import { describeTreeChange } from "../../manifest/release/tree.ts";
 import type { Review } from "../decide/review.ts";
 import type { EntrySummary } from "../decide/summary.ts";
 import { needsMaintainer } from "../decide/verdict.ts";
 import { factLines, HEADLINES, versionText } from "./lines.ts";
 import { code, codeBlock, firstOf, paragraphs, prose } from "./markdown.ts";
-import { wordingDiff } from "./wording-diff.ts";
 
 /** In bytes, with room under GitHub's 65,536 characters and 1 MiB for what is put around the report. */
 export const SIZE_LIMITS = { comment: 60_000, summary: 1_000_000 };
@@ -48,7 +49,7 @@ function findingSections(findings: Finding[], most: number): string[] {
 const changeText = ({ tool, bump, text, before, after }: ToolChange): string =>
   paragraphs([
     `**${bump}** ${tool ? code(tool) : "The server"}: ${prose(text)}`,
-    (before ?? after) !== undefined && codeBlock(wordingDiff(before ?? "", after ?? ""), "diff"),
+    (before ?? after) !== undefined && codeBlock(wordDiffText(before ?? "", after ?? ""), "diff"),
   ]);
 
 /** Folded, since it is long, and nothing in it has a before to compare with. */
@@ -62,10 +63,9 @@ function addedWording(added: ToolChange[], most: number): string | false {
 
 export function changesText(changes: ToolChange[], most: number, mostWorded = most): string {
   const added = changes.filter(({ kind, tool }) => kind === "added" && tool);
-  // Changed wording comes first: it is how a tool is poisoned, and must not be the part that is cut.
-  const others = changes
-    .filter((change) => !added.includes(change))
-    .sort((a, b) => Number(b.after !== undefined) - Number(a.after !== undefined));
+  // Breaks and changed wording come first. Wording is how a tool is poisoned, and must not be the part that is cut.
+  const rank = ({ bump, after }: ToolChange) => Number(after !== undefined) + Number(bump === "major");
+  const others = changes.filter((change) => !added.includes(change)).sort((a, b) => rank(b) - rank(a));
   return paragraphs([
     added.length > 0 && `**Added tools:** ${firstOf(added, most, ({ tool }) => code(tool)).join(", ")}`,
     addedWording(added, mostWorded),
@@ -80,7 +80,7 @@ const advisoryText = ({ id, package: name, version, summary }: Advisory): string
   `${code(id)} in ${code(`${name} ${version}`)}${summary ? `: ${code(summary)}` : ""}`;
 
 function entrySection(summary: EntrySummary, most: number, mostWorded: number): string {
-  const { name, version, launches, changes, new_credentials, advisories, ownership } = summary;
+  const { name, version, launches, changes, tree, new_credentials, advisories, ownership } = summary;
   const list = <T>(title: string, items: T[], render: (item: T) => string) =>
     items.length > 0 && `**${title}**\n${firstOf(items, most, render, "- ").join("\n")}`;
   return paragraphs([
@@ -93,6 +93,7 @@ function entrySection(summary: EntrySummary, most: number, mostWorded: number): 
     list("New credentials", new_credentials, credentialText),
     list("Advisories", advisories ?? [], advisoryText),
     changesText(changes, most, mostWorded),
+    list("Dependency tree", tree ?? [], (change) => code(describeTreeChange(change))),
   ]);
 }
 

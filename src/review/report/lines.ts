@@ -1,6 +1,7 @@
 import { summariseChanges } from "../../contract/diff-text.ts";
 import { counted, withCommas } from "../../findings/text.ts";
 import type { Health } from "../../formats/types.ts";
+import { summariseTree } from "../../manifest/release/tree.ts";
 import type { EntrySummary } from "../decide/summary.ts";
 import type { Verdict } from "../decide/verdict.ts";
 
@@ -39,10 +40,11 @@ function ownershipText(ownership: NonNullable<EntrySummary["ownership"]>): strin
 }
 
 export function factLines(summary: EntrySummary): [label: string, text: string][] {
-  const { health, tokens, advisories, ownership } = summary;
+  const { health, tokens, tree, advisories, ownership } = summary;
   const lines: [string, string | false | undefined][] = [
     ["Health", health ? healthText(health) : "not started for this change"],
     ["Tools", summariseChanges(summary.changes) || "no change"],
+    ["Dependencies", tree && (summariseTree(tree) || "no change")],
     ["Token cost", tokensText(tokens)],
     ["Known vulnerabilities", advisories !== undefined && advisoriesText(advisories)],
     ["Ownership", ownership && ownershipText(ownership)],

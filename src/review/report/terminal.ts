@@ -1,12 +1,13 @@
+import { wordDiffText } from "../../contract/word-diff.ts";
 import { formatFindings, tallyFindings } from "../../findings/print.ts";
 import { oneLine, truncate } from "../../findings/text.ts";
+import { describeTreeChange } from "../../manifest/release/tree.ts";
 import type { Review } from "../decide/review.ts";
 import type { EntrySummary } from "../decide/summary.ts";
 import { factLines, HEADLINES, versionText } from "./lines.ts";
-import { wordingDiff } from "./wording-diff.ts";
 
 function summaryText(summary: EntrySummary): string {
-  const { name, version, launches, changes, new_credentials, advisories } = summary;
+  const { name, version, launches, changes, tree = [], new_credentials, advisories } = summary;
   const lines = [
     ...launches.map((launch) => `Runs: ${oneLine(launch)}`),
     ...factLines(summary).map(([label, text]) => `${label}: ${text}`),
@@ -14,8 +15,9 @@ function summaryText(summary: EntrySummary): string {
     ...(advisories ?? []).map((advisory) => `${advisory.id} in ${advisory.package} ${advisory.version}`),
     ...(version.before === undefined ? [] : changes).flatMap(({ tool, bump, text, before = "", after = "" }) => [
       oneLine(`${bump}  ${tool || "The server"}: ${text}`),
-      ...(before || after ? [truncate(wordingDiff(before, after), 2000).replace(/^/gm, "  ")] : []),
+      ...(before || after ? [truncate(wordDiffText(before, after), 2000).replace(/^/gm, "  ")] : []),
     ]),
+    ...tree.map((change) => `tree   ${describeTreeChange(change)}`),
   ];
   return `${name} ${versionText(version)}\n${lines.join("\n").replace(/^/gm, "  ")}`;
 }
