@@ -1,3 +1,4 @@
+import { NODE_ADAPTERS } from "./adapters.node.ts";
 import { error, type Finding, warning } from "../findings/finding.ts";
 import type { ServiceOptions } from "../network/reply.ts";
 import { orUnavailable } from "../network/unreachable.ts";
@@ -13,11 +14,7 @@ export interface LookupOptions extends ServiceOptions {
 
 /** Asks a package's registry about the release that the spec names, or else the latest. An outage is never `missing`. */
 export function lookUpPackage(spec: PackageSpec, options: LookupOptions = {}): Promise<Lookup> {
-  return orUnavailable(async () => {
-    if (spec.ecosystem === "npm") return (await import("./npm/lookup.node.ts")).lookUpNpm(spec, options);
-    if (spec.ecosystem === "pip") return (await import("./pypi/lookup.node.ts")).lookUpPypi(spec, options);
-    return (await import("./oci/lookup.node.ts")).lookUpImage(spec, options);
-  });
+  return orUnavailable(() => NODE_ADAPTERS[spec.ecosystem].lookUp(spec, options));
 }
 
 /** Why a look-up found no package. Only an answer from the package's registry is an error. */

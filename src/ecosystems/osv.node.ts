@@ -1,3 +1,4 @@
+import { ADAPTERS } from "./adapters.ts";
 import pLimit from "p-limit";
 import * as z from "zod/mini";
 import { byCodeUnit, oneLine, truncate } from "../findings/text.ts";
@@ -14,7 +15,6 @@ export interface ExactPackage {
   version: string;
 }
 
-const OSV_ECOSYSTEMS: Partial<Record<Ecosystem, string>> = { npm: "npm", pip: "PyPI" };
 const BATCH_SIZE = 1000;
 const MAX_PAGES = 10;
 const MAX_SUMMARIES = 50;
@@ -32,7 +32,7 @@ async function queryBatch(packages: ExactPackage[], options: ServiceOptions): Pr
   for (let page = 0; open.length > 0; page++) {
     if (page === MAX_PAGES) throw new UnreachableError(`OSV sent more than ${MAX_PAGES} pages`);
     const queries = open.map(({ ecosystem, name, version, page_token }) => ({
-      package: { ecosystem: OSV_ECOSYSTEMS[ecosystem], name },
+      package: { ecosystem: ADAPTERS[ecosystem].osvName, name },
       version,
       page_token,
     }));
@@ -72,7 +72,7 @@ export function lookUpAdvisories(
   packages: readonly ExactPackage[],
   options: ServiceOptions = {},
 ): Promise<{ status: "found"; advisories: Advisory[] } | Unavailable> {
-  const known = packages.filter(({ ecosystem }) => OSV_ECOSYSTEMS[ecosystem]);
+  const known = packages.filter(({ ecosystem }) => ADAPTERS[ecosystem].osvName);
   const distinct = [...new Map(known.map((one) => [`${one.ecosystem} ${one.name} ${one.version}`, one])).values()];
   return orUnavailable(async () => {
     const found: Advisory[] = [];

@@ -1,5 +1,6 @@
+import { ADAPTERS, adapterOfRunner, ecosystemOfRunner } from "./adapters.ts";
 import { own } from "../formats/json-value.ts";
-import { type Ecosystem, type PackageSpec, parsePackageSpec } from "./package-spec.ts";
+import { type PackageSpec, parsePackageSpec } from "./package-spec.ts";
 
 export interface Command {
   command: string;
@@ -31,56 +32,11 @@ export interface RefusedArgument {
   refusedIndex: number;
 }
 
-interface Runner {
-  ecosystem: Ecosystem;
-  subcommand?: string;
-  switches: string[];
-  /** The flags that take a value, each with the values that it may take. */
-  options: Record<string, RegExp>;
-}
-
-const DATE = /^\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?Z)?$/;
-const VARIABLE = /^[A-Za-z_]\w*(=.*)?$/s;
-const LOOPBACK_PORT = /^127\.0\.0\.1:(\{port\}|\d+):(\{port\}|\d+)$/;
-const USERS_FOLDER = /^\{\w+\}:\/[\w./-]*(:r[ow])?$/;
-const PYTHON_VERSION = /^(>=)?3\.\d+(\.\d+)?$/;
-
-export const RUNNERS: Record<string, Runner> = {
-  npx: {
-    ecosystem: "npm",
-    switches: ["-y", "--yes", "-q", "--quiet", "--ignore-scripts", "--prefer-offline"],
-    options: { "--before": DATE },
-  },
-  uvx: {
-    ecosystem: "pip",
-    switches: ["-q", "--quiet"],
-    options: { "--from": /./, "--python": PYTHON_VERSION, "--exclude-newer": DATE },
-  },
-  docker: {
-    ecosystem: "docker",
-    subcommand: "run",
-    switches: ["-i", "--interactive", "--rm", "--init", "--read-only"],
-    options: {
-      "-e": VARIABLE,
-      "--env": VARIABLE,
-      "-p": LOOPBACK_PORT,
-      "--publish": LOOPBACK_PORT,
-      "-v": USERS_FOLDER,
-      "--volume": USERS_FOLDER,
-      "--network": /^none$/,
-      "--cap-drop": /^\w+$/,
-    },
-  },
-};
-
-/** `uvx --from` runs any program on the path, and these would run code given in the arguments. */
-const INTERPRETER =
-  /^(python[\d.]*w?|pypy\d*|pip\d*|uvx?|node|npx|npm|(ba|z|da)?sh|cmd|pwsh|powershell|env|perl|ruby|curl|wget|git)(\.exe)?$/i;
-
-/** Reads an `npx`, `uvx` or `docker run` command. Any other program gives undefined. */
+/** Reads a command of one of the ecosystems' runners, such as npx. Any other program gives undefined. */
 export function parsePackageCommand({ command, args = [] }: Command): PackageCommand | RefusedArgument | undefined {
-  const runner = own(RUNNERS, command);
-  if (!runner) return undefined;
+  const ecosystem = ecosystemOfRunner(command);
+  if (!ecosystem) return undefined;
+  const { runner } = ADAPTERS[ecosystem];
   if (runner.subcommand && args[0] !== runner.subcommand) return { refusedIndex: 0 };
 
   const flags: RunnerFlag[] = [];
@@ -98,15 +54,14 @@ export function parsePackageCommand({ command, args = [] }: Command): PackageCom
     flags.push({ name, value, index });
   }
 
-  const [from, secondFrom] = flags.filter(({ name }) => name === "--from");
+  const [from, secondFrom] = flags.filter(({ name }) => name === runner.packageFlag);
   if (secondFrom) return { refusedIndex: secondFrom.index };
   const specIndex = from?.index ?? index;
-  const spec = parsePackageSpec(runner.ecosystem, from?.value ?? args[index] ?? "");
+  const spec = parsePackageSpec(ecosystem, from?.value ?? args[index] ?? "");
   if (!spec) return { refusedIndex: specIndex };
 
   const program = from ? (args[index] ?? "") : spec.name;
-  if (runner.ecosystem === "pip" && (!/^\w[\w.-]*$/.test(program) || INTERPRETER.test(program)))
-    return { refusedIndex: index };
+  if (runner.allowsProgram?.(program) === false) return { refusedIndex: index };
   return {
     spec,
     specIndex,
@@ -123,9 +78,11 @@ export function packageCommandOf(command: Partial<Command> | undefined): Package
 }
 
 /** The flag that fixes the date of the dependencies, if the command has one. */
-export const dateFlagOf = ({ flags }: PackageCommand): RunnerFlag | undefined =>
-  flags.find(({ name }) => name === "--before" || name === "--exclude-newer");
+export const dateFlagOf = ({ spec, flags }: PackageCommand): RunnerFlag | undefined =>
+  flags.find(({ name }) => name === ADAPTERS[spec.ecosystem].runner.dateFlag);
 
-/** The flags that pass a variable into a container, each as `NAME` or `NAME=value`. */
-export const containerVariables = ({ flags }: PackageCommand): RunnerFlag[] =>
-  flags.filter(({ name }) => name === "-e" || name === "--env");
+/** Whether this command starts a container. */
+export const startsContainer = (command: Partial<Command> | undefined): boolean =>
+  adapterOfRunner(command?.command)?.runsInContainer ?? false;
+
+export { containerVariables } from "./oci/adapter.ts";

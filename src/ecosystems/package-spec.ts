@@ -1,8 +1,7 @@
+import { ADAPTERS } from "./adapters.ts";
 import type { PinnedPackage } from "../formats/types.ts";
 
 export type Ecosystem = PinnedPackage["ecosystem"];
-
-export const ECOSYSTEMS: readonly Ecosystem[] = ["npm", "pip", "docker"];
 
 /** A package on its ecosystem's own registry: never a URL, a path, a git address or an alias. */
 export interface PackageSpec {
@@ -16,19 +15,10 @@ export interface PackageSpec {
   digest?: string;
 }
 
-const FORMS: Record<Ecosystem, RegExp> = {
-  npm: /^(?<name>(?:@[a-z0-9][\w.-]*\/[\w]|[A-Za-z0-9])[\w.-]*)(?:@(?<version>\d+\.\d+\.\d+(?:-[\w.-]+)?|(?![vx]\d*(?:\.|$|\+))[a-z][\w-]*)(?:\+[\w.-]+)?)?$/,
-  pip: /^(?<name>[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)(?<extras>\[[\w.,-]+\])?(?:(?:==|@)(?<version>\d[A-Za-z0-9.!+]*|latest))?$/,
-  docker:
-    /^(?<name>(?:[a-z0-9][a-z0-9.-]*(?::\d+)?\/)?[a-z0-9][a-z0-9._-]*(?:\/[a-z0-9][a-z0-9._-]*)*)(?::(?<version>\w[\w.-]{0,127}))?(?:@(?<digest>sha256:[0-9a-f]{64}))?$/,
-};
-
-/** npm and uv take a name with one of these endings for a local file. */
-const ARCHIVE = /\.(?:tgz|tar|tar\.\w+|whl|zip)$/i;
-
 export function parsePackageSpec(ecosystem: Ecosystem, text: string): PackageSpec | undefined {
-  const { name, version, extras, digest } = FORMS[ecosystem].exec(text)?.groups ?? {};
-  if (!name || (ecosystem !== "docker" && (ARCHIVE.test(name) || ARCHIVE.test(text)))) return undefined;
+  const { pattern, localFile } = ADAPTERS[ecosystem].spec;
+  const { name, version, extras, digest } = pattern.exec(text)?.groups ?? {};
+  if (!name || localFile?.test(name) || localFile?.test(text)) return undefined;
   return {
     ecosystem,
     name,
@@ -38,14 +28,8 @@ export function parsePackageSpec(ecosystem: Ecosystem, text: string): PackageSpe
   };
 }
 
-export function formatPackageSpec({ ecosystem, name, version, extras = "", digest }: PackageSpec): string {
-  if (ecosystem === "docker") return `${name}${version ? `:${version}` : ""}${digest ? `@${digest}` : ""}`;
-  return version ? `${name}${extras}${ecosystem === "npm" ? "@" : "=="}${version}` : name + extras;
-}
+export const formatPackageSpec = (spec: PackageSpec): string => ADAPTERS[spec.ecosystem].spec.format(spec);
 
 /** The same for two spellings of one package, such as `Foo_Bar` and `foo-bar` on PyPI. */
-export function packageIdentity({ ecosystem, name }: Pick<PackageSpec, "ecosystem" | "name">): string {
-  if (ecosystem === "pip") return `pip:${name.toLowerCase().replace(/[-_.]+/g, "-")}`;
-  if (ecosystem === "docker") return `docker:${name.replace(/^((index\.)?docker\.io\/)?(library\/)?/, "")}`;
-  return `npm:${name}`;
-}
+export const packageIdentity = ({ ecosystem, name }: Pick<PackageSpec, "ecosystem" | "name">): string =>
+  `${ecosystem}:${ADAPTERS[ecosystem].spec.normalizeName(name)}`;

@@ -1,9 +1,10 @@
+import { containerVariables } from "./adapter.ts";
 import { writeFileSync } from "node:fs";
 import { FindingError } from "../../findings/finding.ts";
 import type { PinnedPackage } from "../../formats/types.ts";
 import type { Installed, InstallRequest } from "../installed.ts";
 import { runInstaller, toolMissing } from "../installer.node.ts";
-import { containerVariables, type PackageCommand } from "../package-command.ts";
+import type { PackageCommand } from "../package-command.ts";
 import { lookUpRelease } from "../release.node.ts";
 
 const docker = (subject: string, ...args: string[]) => runInstaller(subject, { command: "docker", args, env: {} });

@@ -6,7 +6,7 @@ import type { Installed, InstallRequest } from "../installed.ts";
 import { digestMismatch, networkSettings, noProgram, realProgram, runInstaller } from "../installer.node.ts";
 import { formatPackageSpec } from "../package-spec.ts";
 import { lookUpRelease } from "../release.node.ts";
-import { projectName } from "./lookup.node.ts";
+import { projectName } from "./adapter.ts";
 
 const INDEX_SETTINGS = /^UV_(DEFAULT_INDEX|(EXTRA_)?INDEX(_\w+)?|NATIVE_TLS|SYSTEM_CERTS|INSECURE_HOST|HTTP_\w+)$/;
 const IS_WINDOWS = process.platform === "win32";

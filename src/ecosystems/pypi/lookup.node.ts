@@ -1,3 +1,4 @@
+import { projectName } from "./adapter.ts";
 import { compare, explain, valid } from "@renovatebot/pep440";
 import * as z from "zod/mini";
 import { byCodeUnit } from "../../findings/text.ts";
@@ -13,7 +14,7 @@ import {
   type PackageRelease,
   publicationTime,
 } from "../facts.ts";
-import { type PackageSpec, packageIdentity } from "../package-spec.ts";
+import type { PackageSpec } from "../package-spec.ts";
 import { repositoryAddress } from "../repository.ts";
 import { pythonIndexes } from "./indexes.node.ts";
 import { filesOf, type IndexFile, SIMPLE_INDEX_TYPES, versionOfFile } from "./simple-index.node.ts";
@@ -29,8 +30,6 @@ const Project = z.object({
     project_urls: z.catch(z.record(z.string(), z.string()), {}),
   }),
 });
-
-export const projectName = (name: string): string => packageIdentity({ ecosystem: "pip", name }).slice("pip:".length);
 
 /** What the project says of itself. A plain index has no such API, and then nothing is known. */
 async function describe(index: string, path: string, options: ServiceOptions): Promise<Partial<PackageFacts>> {

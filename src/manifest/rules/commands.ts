@@ -1,14 +1,13 @@
+import { type Adapter } from "../../ecosystems/adapter.ts";
+import { ADAPTERS, adapterOfRunner, ECOSYSTEMS } from "../../ecosystems/adapters.ts";
 import {
   type Command,
   dateFlagOf,
   type PackageCommand,
   packageCommandOf,
   parsePackageCommand,
-  RUNNERS,
 } from "../../ecosystems/package-command.ts";
 import {
-  ECOSYSTEMS,
-  type Ecosystem,
   formatPackageSpec,
   packageIdentity,
   parsePackageSpec,
@@ -21,11 +20,10 @@ import type { Rule } from "./rule.ts";
 
 const NOT_WHAT_WAS_CHECKED = "That could run other code than the package that was checked.";
 
-const SPEC_FORMS: Record<Ecosystem, string> = {
-  npm: "name or name@1.2.3",
-  pip: "name or name==1.2.3",
-  docker: "host/name, with :tag or @sha256:… if you like",
-};
+const RUNNER_NAMES = Object.values(ADAPTERS).map(({ runner }) => runner.command);
+
+/** A runner with a path, a file ending or arguments around its name. */
+const DISGUISED_RUNNER = new RegExp(String.raw`(?:^|[\\/])(${RUNNER_NAMES.join("|")})(?:\.cmd|\.exe)?(?:\s|$)`, "i");
 
 export const installNamesPackages: Rule = ({ install = {} }) =>
   ECOSYSTEMS.flatMap((ecosystem) => {
@@ -35,7 +33,7 @@ export const installNamesPackages: Rule = ({ install = {} }) =>
       at: ["install", ecosystem],
       what: `${quoted(text)} is not a package's name`,
       why: "A version range, a URL, a path or a git address cannot be pinned and checked.",
-      fix: `Write ${SPEC_FORMS[ecosystem]}.`,
+      fix: `Write ${ADAPTERS[ecosystem].spec.hint}.`,
     });
   });
 
@@ -44,8 +42,9 @@ export const commandsAreKnownForms: Rule = (manifest, { now }) =>
   blocksOf(manifest).flatMap(([transport, { command, args }]) => {
     if (!command) return [];
     const parsed = parsePackageCommand({ command, args });
-    if (!parsed) return otherCommand(manifest, transport, command);
-    if ("refusedIndex" in parsed) return refusedArgument(transport, { command, args }, parsed.refusedIndex);
+    const adapter = adapterOfRunner(command);
+    if (!parsed || !adapter) return otherCommand(manifest, transport, command);
+    if ("refusedIndex" in parsed) return refusedArgument(adapter, transport, { command, args }, parsed.refusedIndex);
     return [
       ...packageIsInstalled(manifest, transport, parsed),
       ...dateIsPast(transport, parsed, now),
@@ -55,7 +54,7 @@ export const commandsAreKnownForms: Rule = (manifest, { now }) =>
 
 function otherCommand({ prerequisites }: Manifest, transport: Transport, command: string): Finding {
   const at = [transport, "command"];
-  const runner = /(?:^|[\\/])(npx|uvx|docker)(?:\.cmd|\.exe)?(?:\s|$)/i.exec(command.trim())?.[1]?.toLowerCase();
+  const runner = DISGUISED_RUNNER.exec(command.trim())?.[1]?.toLowerCase();
   if (runner) {
     return error("LAUNCH_UNSAFE_ARGUMENT", {
       at,
@@ -64,7 +63,7 @@ function otherCommand({ prerequisites }: Manifest, transport: Transport, command
       fix: `Write "${runner}", and put each argument in "args".`,
     });
   }
-  const what = `${quoted(command)} is not npx, uvx or docker`;
+  const what = `${quoted(command)} is not ${listed(RUNNER_NAMES, "or")}`;
   const why = "The registry can neither install nor pin it, so a maintainer must approve it.";
   if (prerequisites?.length)
     return warning("LAUNCH_OTHER_COMMAND", { at, what, why, fix: "Publish the server as a package if you can." });
@@ -76,19 +75,16 @@ function otherCommand({ prerequisites }: Manifest, transport: Transport, command
   });
 }
 
-function refusedArgument(transport: Transport, { command, args = [] }: Command, index: number): Finding {
-  const runner = RUNNERS[command];
-  const allowed = listed([...(runner?.switches ?? []), ...Object.keys(runner?.options ?? {})]);
-  const start = [command, runner?.subcommand].filter(Boolean).join(" ");
-  const containerNote = runner?.subcommand
-    ? " A port is published as 127.0.0.1:{port}:N, and a folder as {CREDENTIAL}:/path."
-    : "";
+function refusedArgument({ runner, spec }: Adapter, transport: Transport, { command, args = [] }: Command, index: number): Finding {
+  const allowed = listed([...runner.switches, ...Object.keys(runner.options)]);
+  const start = [command, runner.subcommand].filter(Boolean).join(" ");
+  const hint = runner.optionsHint ? ` ${runner.optionsHint}` : "";
   return error("LAUNCH_UNSAFE_ARGUMENT", {
     at: [transport, "args", index],
     what:
       index < args.length ? `${quoted(args[index])} is not allowed here` : `The ${command} command names no package`,
     why: NOT_WHAT_WAS_CHECKED,
-    fix: `Write ${start}, the package (${SPEC_FORMS[runner?.ecosystem ?? "npm"]}), then the server's own arguments. Only ${allowed} may come before the package.${containerNote}`,
+    fix: `Write ${start}, the package (${spec.hint}), then the server's own arguments. Only ${allowed} may come before the package.${hint}`,
   });
 }
 
@@ -129,7 +125,7 @@ function dateIsPast(transport: Transport, command: PackageCommand, now: Date): F
 
 function stdinIsOpen(transport: Transport, { spec, flags }: PackageCommand): Finding[] {
   const isOpen = flags.some(({ name }) => name === "-i" || name === "--interactive");
-  if (transport !== "stdio" || spec.ecosystem !== "docker" || isOpen) return [];
+  if (transport !== "stdio" || !ADAPTERS[spec.ecosystem].runsInContainer || isOpen) return [];
   return [
     error("LAUNCH_CLOSED_STDIN", {
       at: [transport, "args", 0],

@@ -1,3 +1,4 @@
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { formatPackageSpec, packageIdentity } from "../../ecosystems/package-spec.ts";
 import { error, type Finding, warning } from "../../findings/finding.ts";
 import { listed, quoted, truncate } from "../../findings/text.ts";
@@ -8,7 +9,7 @@ import { launchedPackage } from "../../launch/blocks.ts";
 export function contractFits(manifest: Manifest, { package: recorded }: Contract): boolean {
   const wanted = launchedPackage(manifest);
   if (!wanted || !recorded) return !wanted && !recorded;
-  const isTag = wanted.ecosystem === "npm" && !/^\d/.test(wanted.version ?? "");
+  const isTag = ADAPTERS[wanted.ecosystem].pinnedBy === "version" && !/^\d/.test(wanted.version ?? "");
   const versionFits = !wanted.version || isTag || wanted.version === recorded.version;
   const digestFits = !wanted.digest || wanted.digest === recorded.digest;
   return packageIdentity(wanted) === packageIdentity(recorded) && versionFits && digestFits;

@@ -1,4 +1,4 @@
-import { containerVariables, packageCommandOf, type RunnerFlag } from "../../ecosystems/package-command.ts";
+import { containerVariables, packageCommandOf, type RunnerFlag, startsContainer } from "../../ecosystems/package-command.ts";
 import { error, type JsonPath } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Manifest } from "../../formats/types.ts";
@@ -31,7 +31,7 @@ function variablesOf(manifest: Manifest): Variable[] {
   for (const [transport, block] of blocksOf(manifest)) {
     for (const name in block.env)
       variables.push({ name, at: [transport, "env", name], at_key: true, isSetByEntry: true });
-    const container = block.command === "docker" ? packageCommandOf(block) : undefined;
+    const container = startsContainer(block) ? packageCommandOf(block) : undefined;
     for (const { value = "", index } of container ? containerVariables(container) : []) {
       variables.push({
         name: value.replace(/=.*/s, ""),
@@ -59,7 +59,7 @@ export const variablesLeaveCodeAlone: Rule = (manifest) =>
 /** `docker run -e NAME` copies the variable from the client, and Hive hands a server all of the user's. */
 export const containerGetsOnlyDeclared: Rule = (manifest) =>
   blocksOf(manifest).flatMap(([transport, block]) => {
-    const container = block.command === "docker" ? packageCommandOf(block) : undefined;
+    const container = startsContainer(block) ? packageCommandOf(block) : undefined;
     if (!container) return [];
     const declared = [...(manifest.credentials ?? []).map(({ env_var }) => env_var), ...Object.keys(block.env ?? {})];
     return containerVariables(container)

@@ -1,0 +1,33 @@
+import type { PinnedPackage } from "../formats/types.ts";
+import type { Lookup, PackageFacts, PackageRelease } from "./facts.ts";
+import type { Installed, InstallRequest } from "./installed.ts";
+import type { LookupOptions } from "./lookup.node.ts";
+import type { PackageSpec } from "./package-spec.ts";
+
+/** What is particular to one ecosystem and needs the network or a process. Each function loads its code when called. */
+export interface NodeAdapter {
+  /** Asks the package registry about one release. Throws an `UnreachableError` when it gets no answer. */
+  lookUp(spec: PackageSpec, options: LookupOptions): Promise<Lookup>;
+  /** The version to move a pin to, if there is one. */
+  findNewer(pin: PinnedPackage, search: NewerSearch): string | undefined;
+  /** Installs the request's lock, or else resolves the tree and returns its lock. Throws a `FindingError`. */
+  install(request: InstallRequest): Promise<Installed>;
+  /** Undefined when nobody publishes download counts. */
+  downloads: DownloadCounter | undefined;
+}
+
+export interface NewerSearch {
+  /** What the manifest's tag, or `latest`, names today. */
+  tagged: PackageFacts;
+  followsTag: boolean;
+  isOldEnough(release: PackageRelease): boolean;
+}
+
+interface DownloadCounter {
+  /** Where last week's count is. Undefined for a package from a private registry, whose name must stay private. */
+  address(name: string, env: NodeJS.ProcessEnv): Promise<string | undefined>;
+  /** The keys that lead to the count in the answer. */
+  countAt: string[];
+  /** The service's rate limit. */
+  requestsPerMinute: number;
+}

@@ -1,0 +1,49 @@
+import type { PinnedPackage } from "../../formats/types.ts";
+import type { Adapter } from "../adapter.ts";
+import { ARCHIVE, DATE } from "../syntax.ts";
+
+/**
+ * npx keys its cache on the package spec alone, and ignores `--before` once it has the package.
+ * Repeating the date as build metadata gives each date a cache of its own.
+ */
+export function pinnedNpxArgs(
+  pin: Pick<PinnedPackage, "name" | "version" | "resolved_at">,
+  runsScripts = false,
+): string[] {
+  return [
+    "-y",
+    ...(runsScripts ? [] : ["--ignore-scripts"]),
+    "--prefer-offline",
+    `--before=${pin.resolved_at}`,
+    `${pin.name}@${pin.version.replace(/\+.*/, "")}+${pin.resolved_at.replace(/\D/g, "")}`,
+  ];
+}
+
+export const npm: Adapter = {
+  label: "npm",
+  packageNoun: "an npm package",
+  runtime: { id: "node", label: "Node.js" },
+  osvName: "npm",
+  serverJsonType: "npm",
+  pinnedBy: "version",
+  runsInContainer: false,
+  spec: {
+    pattern:
+      /^(?<name>(?:@[a-z0-9][\w.-]*\/[\w]|[A-Za-z0-9])[\w.-]*)(?:@(?<version>\d+\.\d+\.\d+(?:-[\w.-]+)?|(?![vx]\d*(?:\.|$|\+))[a-z][\w-]*)(?:\+[\w.-]+)?)?$/,
+    localFile: ARCHIVE,
+    hint: "name or name@1.2.3",
+    format: ({ name, version }) => (version ? `${name}@${version}` : name),
+    normalizeName: (name) => name,
+  },
+  runner: {
+    command: "npx",
+    defaultFlags: ["-y"],
+    switches: ["-y", "--yes", "-q", "--quiet", "--ignore-scripts", "--prefer-offline"],
+    options: { "--before": DATE },
+    dateFlag: "--before",
+    ignoresDateWithoutTimes: true,
+    settings: /^npm_config_(registry|cache|userconfig|cafile)$/i,
+    comesWith: { name: "Node.js", url: "https://nodejs.org", programs: ["node", "npm"] },
+  },
+  pinnedArgs: (_, pin, { runsScripts }) => pinnedNpxArgs(pin, runsScripts),
+};
