@@ -50,7 +50,9 @@ export interface Runner {
   switches: string[];
   /** The allowed flags that take a value, each with the values that it may take. */
   options: Record<string, RegExp>;
-  /** More help on those values, for an error message. */
+  /** Other spellings of its flags, which `init --from` replaces. */
+  aliases: Record<string, string>;
+  /** More help on the options' values, for an error message. */
   optionsHint?: string;
   /** The option that leaves out dependencies published after a date. */
   dateFlag?: string;

@@ -9,6 +9,9 @@ export const ADAPTERS: Record<Ecosystem, Adapter> = { npm, pip: pypi, docker: oc
 
 export const ECOSYSTEMS = Object.keys(ADAPTERS) as readonly Ecosystem[];
 
+/** `init` has a flag for each of these. A container needs more than a name, so it is given as a whole command. */
+export const INIT_ECOSYSTEMS = ECOSYSTEMS.filter((ecosystem) => !ADAPTERS[ecosystem].runsInContainer);
+
 /** The ecosystem whose runner this program is. */
 export const ecosystemOfRunner = (command: string | undefined): Ecosystem | undefined =>
   ECOSYSTEMS.find((ecosystem) => ADAPTERS[ecosystem].runner.command === command);

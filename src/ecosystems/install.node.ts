@@ -1,13 +1,10 @@
 import { accessSync, constants, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UnreachableError } from "../network/unreachable.ts";
+import { NODE_ADAPTERS } from "./adapters.node.ts";
+import { ADAPTERS } from "./adapters.ts";
 import type { Installed, InstallRequest } from "./installed.ts";
 import { unavailable } from "./installer.node.ts";
-import { installNpm } from "./npm/install.node.ts";
-import { pullImage } from "./oci/image.node.ts";
-import { installPypi } from "./pypi/install.node.ts";
-
-const INSTALLERS = { npm: installNpm, pip: installPypi, docker: pullImage };
 
 /**
  * Installs one release with its dependencies as of a date, and checks its digest before any of its code runs.
@@ -18,8 +15,8 @@ export async function installPackage(request: InstallRequest): Promise<Installed
   mkdirSync(request.folder, { recursive: true });
   const pin = { ...request.pin, version: request.pin.version ?? spec.version };
   const folder = realpathSync(request.folder);
-  if (spec.ecosystem !== "docker") requireRunnable(folder);
-  return INSTALLERS[spec.ecosystem]({ ...request, pin, folder }).catch((cause) => {
+  if (!ADAPTERS[spec.ecosystem].runsInContainer) requireRunnable(folder);
+  return NODE_ADAPTERS[spec.ecosystem].install({ ...request, pin, folder }).catch((cause) => {
     throw cause instanceof UnreachableError ? unavailable(cause.message) : cause;
   });
 }

@@ -7,6 +7,7 @@ import type { ProcessLaunch } from "../process/launch.ts";
 import { describeExit, spawnTree } from "../process/process-tree.ts";
 import { type Sandbox, spawnSandboxed } from "../process/sandbox.ts";
 import { keepTail } from "../process/tail.ts";
+import { adapterOfRunner, softwareProviding } from "./adapters.ts";
 
 const TIMEOUT_MINUTES = 10;
 
@@ -14,16 +15,12 @@ const TIMEOUT_MINUTES = 10;
 const OUTAGE =
   /code (E(5\d\d|429|401|403)|ECONN\w+|ENOTFOUND|EAI_AGAIN|E\w*TIME(D)?OUT|E(NET|HOST)UNREACH|ENOSPC|ENOTCACHED|\w*CERT\w*|UNABLE_TO_\w+|FETCH_ERROR)\b|error sending request|Request failed after|status server error|Too ?Many ?Requests|401 Unauthorized|No space left|dial tcp|TLS handshake|unexpected HTTP status: 5|No interpreter found/i;
 
-const WHERE_FROM: Record<string, string> = {
-  npm: "Install Node.js with npm.",
-  uv: "Install uv: https://docs.astral.sh/uv/",
-  docker: "Install Docker, and start its engine.",
-};
-
 export function toolMissing(tool: string, detail?: string): FindingError {
   const why = "The package cannot be installed without it.";
   const what = `${tool} is not available on this machine`;
-  return new FindingError(error("INSTALL_TOOL_MISSING", { what, why, detail, fix: WHERE_FROM[tool] ?? "" }));
+  const remedy = adapterOfRunner(tool)?.runsInContainer ? "start its engine" : "put it on the PATH";
+  const fix = `Install ${softwareProviding(tool.replace(/\.exe$/, "")) ?? tool}, and ${remedy}.`;
+  return new FindingError(error("INSTALL_TOOL_MISSING", { what, why, detail, fix }));
 }
 
 export function unavailable(
@@ -68,7 +65,10 @@ export function networkSettings(): { env: Record<string, string>; files: string[
 export async function runInstaller(subject: string, launch: ProcessLaunch, sandbox?: Sandbox): Promise<string> {
   const tree = sandbox
     ? spawnSandboxed(launch, sandbox)
-    : spawnTree({ ...launch, env: { ...safeEnvironment(launch.command), ...launch.env } });
+    : spawnTree({
+        ...launch,
+        env: { ...safeEnvironment(adapterOfRunner(launch.command)?.runner.settings), ...launch.env },
+      });
   tree.child.stdin.end();
   const [stdout, stderr] = [keepTail(tree.child.stdout), keepTail(tree.child.stderr)];
   const overdue = new Error(`it took more than ${TIMEOUT_MINUTES} minutes`);

@@ -1,7 +1,7 @@
-import { NODE_ADAPTERS } from "./adapters.node.ts";
 import { error, type Finding, warning } from "../findings/finding.ts";
 import type { ServiceOptions } from "../network/reply.ts";
 import { orUnavailable } from "../network/unreachable.ts";
+import { NODE_ADAPTERS } from "./adapters.node.ts";
 import type { Lookup } from "./facts.ts";
 import { formatPackageSpec, type PackageSpec } from "./package-spec.ts";
 

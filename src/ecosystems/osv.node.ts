@@ -1,4 +1,3 @@
-import { ADAPTERS } from "./adapters.ts";
 import pLimit from "p-limit";
 import * as z from "zod/mini";
 import { byCodeUnit, oneLine, truncate } from "../findings/text.ts";
@@ -6,6 +5,7 @@ import type { Advisory } from "../formats/types.ts";
 import { request } from "../network/http.ts";
 import { below, jsonOf, looseText, type ServiceOptions, trusting, unexpected } from "../network/reply.ts";
 import { orUnavailable, type Unavailable, UnreachableError } from "../network/unreachable.ts";
+import { ADAPTERS } from "./adapters.ts";
 import { isMalware } from "./facts.ts";
 import type { Ecosystem } from "./package-spec.ts";
 

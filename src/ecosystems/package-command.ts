@@ -1,5 +1,5 @@
-import { ADAPTERS, adapterOfRunner, ecosystemOfRunner } from "./adapters.ts";
 import { own } from "../formats/json-value.ts";
+import { ADAPTERS, adapterOfRunner, ecosystemOfRunner } from "./adapters.ts";
 import { type PackageSpec, parsePackageSpec } from "./package-spec.ts";
 
 export interface Command {

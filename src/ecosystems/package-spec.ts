@@ -1,5 +1,5 @@
-import { ADAPTERS } from "./adapters.ts";
 import type { PinnedPackage } from "../formats/types.ts";
+import { ADAPTERS } from "./adapters.ts";
 
 export type Ecosystem = PinnedPackage["ecosystem"];
 

@@ -1,4 +1,4 @@
-import { pinnedNpxArgs } from "./pin.ts";
+import { pinnedNpxArgs } from "../ecosystems/npm/adapter.ts";
 import type { NetworkLaunch } from "./resolve.ts";
 
 const BRIDGE = { name: "mcp-remote", version: "0.18.3", resolved_at: "2027-01-02T00:00:00Z" };

@@ -4,8 +4,6 @@ import { packageIdentity } from "../ecosystems/package-spec.ts";
 import type { Manifest, PinnedPackage } from "../formats/types.ts";
 import { blocksOf } from "./blocks.ts";
 
-export { pinnedNpxArgs } from "../ecosystems/npm/adapter.ts";
-
 /** The manifest with every launch of the recorded package fixed to that release and its dependencies. */
 export function pinManifest(manifest: Manifest, pin: PinnedPackage | undefined): Manifest {
   if (!pin) return manifest;

@@ -1,12 +1,7 @@
 import { ADAPTERS, ECOSYSTEMS } from "../ecosystems/adapters.ts";
 import { type Lookup, type LookupOptions, lookUpPackage, lookupFailure } from "../ecosystems/lookup.node.ts";
 import { packageCommandOf } from "../ecosystems/package-command.ts";
-import {
-  formatPackageSpec,
-  type PackageSpec,
-  packageIdentity,
-  parsePackageSpec,
-} from "../ecosystems/package-spec.ts";
+import { formatPackageSpec, type PackageSpec, packageIdentity, parsePackageSpec } from "../ecosystems/package-spec.ts";
 import { error, type Finding, type JsonPath } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import type { Manifest, PinnedPackage } from "../formats/types.ts";
@@ -42,7 +37,11 @@ function namedPackages(manifest: Manifest, pin: PinnedPackage | undefined): Name
   }
   return [...byIdentity].map(([identity, { spec, at }]) => {
     if (!pin || identity !== packageIdentity(pin) || (spec.version ?? pin.version) !== pin.version) return { spec, at };
-    const exact = { ...spec, version: pin.version, ...(ADAPTERS[pin.ecosystem].pinnedBy === "digest" && { digest: pin.digest }) };
+    const exact = {
+      ...spec,
+      version: pin.version,
+      ...(ADAPTERS[pin.ecosystem].pinnedBy === "digest" && { digest: pin.digest }),
+    };
     return { spec: exact, at, recorded: pin.digest };
   });
 }

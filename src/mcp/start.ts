@@ -1,4 +1,5 @@
 import type { Transport } from "@modelcontextprotocol/client";
+import { adapterOfRunner } from "../ecosystems/adapters.ts";
 import { MEGABYTE } from "../formats/limits.ts";
 import type { Launch } from "../launch/resolve.ts";
 import { safeEnvironment } from "../process/environment.ts";
@@ -42,7 +43,10 @@ export interface StartedServer {
 const spawnServer = (launch: ProcessLaunch, sandbox: Sandbox | undefined): ProcessTree =>
   sandbox
     ? spawnSandboxed(launch, sandbox)
-    : spawnTree({ ...launch, env: { ...safeEnvironment(launch.command), ...launch.env } });
+    : spawnTree({
+        ...launch,
+        env: { ...safeEnvironment(adapterOfRunner(launch.command)?.runner.settings), ...launch.env },
+      });
 
 /** Starts what the launch needs started, with its own variables and a few safe ones. Nothing is sent yet. */
 export async function startServer(target: Launch | LaunchPlan, options: StartOptions = {}): Promise<StartedServer> {

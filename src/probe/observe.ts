@@ -1,3 +1,4 @@
+import { startsContainer } from "../ecosystems/package-command.ts";
 import { error, type Finding, warning } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import { LIMITS } from "../formats/limits.ts";
@@ -20,7 +21,7 @@ export async function observe({ launch, start, cleanUp }: ProbeLaunch, timeoutMs
       timeoutMs,
       maxMessageBytes: LIMITS.toolListBytes + ENVELOPE_BYTES,
       // Killing the `docker` command would leave its container running. Closing its stdin ends both.
-      killWhenDone: launch.process?.command !== "docker",
+      killWhenDone: !startsContainer(launch.process),
       check: async (connection, timeLeftMs) => [
         ...(await checkHealthPath(connection, timeLeftMs)),
         ...noiseFindings(connection),

@@ -1,4 +1,5 @@
 import { osOf } from "../clients/paths.ts";
+import { startsContainer } from "../ecosystems/package-command.ts";
 import { error, type Finding } from "../findings/finding.ts";
 import { listed } from "../findings/text.ts";
 import { own } from "../formats/json-value.ts";
@@ -33,7 +34,7 @@ export function obstacleTo(manifest: Manifest, options: ProbeOptions): Finding |
   if (manifest.probe?.network && !hasNetwork) return needsNetwork("The server needs the network to list its tools");
   // Our requests to a container do not go through the sandbox's relay, so they may go only to the port that we choose.
   const isReachable = hasNetwork && !block.url && block.args?.some((arg) => arg.includes("127.0.0.1:{port}:"));
-  if (block.command === "docker" && transport.default !== "stdio" && !isReachable)
+  if (startsContainer(block) && transport.default !== "stdio" && !isReachable)
     return notRun("A container with no network cannot be reached on a port", "Make stdio its default transport.");
   return undefined;
 }

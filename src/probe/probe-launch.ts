@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { Installed } from "../ecosystems/installed.ts";
 import { confinedRunArgs, removeContainer, writeEnvFile } from "../ecosystems/oci/image.node.ts";
-import { packageCommandOf } from "../ecosystems/package-command.ts";
+import { packageCommandOf, startsContainer } from "../ecosystems/package-command.ts";
 import type { Manifest } from "../formats/types.ts";
 import type { Block } from "../launch/blocks.ts";
 import { directManifest } from "../launch/direct-launch.node.ts";
@@ -55,14 +55,17 @@ export async function probeLaunch(
   const network = Boolean(manifest.probe?.network && options.allowNetwork);
 
   const command = packageCommandOf(block);
-  if (command && installed?.package.ecosystem === "docker") {
+  if (command && installed && startsContainer(block)) {
     if (!inSandbox) return { launch: launchOf(pinManifest(manifest, installed.package)), start: {} };
     const confinement = { container: basename(root), envFile: join(root, "variables"), network };
     const args = confinedRunArgs(command, installed.package, confinement);
     const launch = launchOf({ ...manifest, [transport]: { ...block, args } });
     writeEnvFile(confinement.envFile, launch.process?.env ?? {});
     return {
-      launch: { ...launch, process: { command: "docker", args: launch.process?.args ?? [], env: {} } },
+      launch: {
+        ...launch,
+        process: { command: block.command ?? "", args: launch.process?.args ?? [], env: {} },
+      },
       start: {},
       cleanUp: () => removeContainer(confinement.container),
     };

@@ -1,18 +1,9 @@
-import { own } from "../formats/json-value.ts";
-
 const EVERYWHERE = /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|LANG|LC_ALL|TZ|TMPDIR)$/i;
 const WINDOWS =
   /^(APPDATA|LOCALAPPDATA|COMSPEC|HOMEDRIVE|HOMEPATH|PATHEXT|PROCESSOR_ARCHITECTURE|PROGRAMFILES|SYSTEMDRIVE|SYSTEMROOT|TEMP|TMP|USERNAME|USERPROFILE)$/i;
 
 /** What a program needs to get out of a company's network. */
 export const NETWORK_SETTINGS = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|REQUESTS_CA_BUNDLE|(HTTPS?|ALL|NO)_PROXY)$/i;
-
-/** Where each runner gets its packages. */
-const RUNNER_SETTINGS: Record<string, RegExp> = {
-  npx: /^npm_config_(registry|cache|userconfig|cafile)$/i,
-  uvx: /^UV_(DEFAULT_INDEX|INDEX_URL|CACHE_DIR|NATIVE_TLS)$/,
-  docker: /^DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS_VERIFY)$/,
-};
 
 const URL_WITH_PASSWORD = /[^/@]+@/;
 
@@ -23,9 +14,9 @@ export function callersVariables(...patterns: RegExp[]): Record<string, string> 
   return Object.fromEntries(wanted.map((name) => [name === "Path" ? "PATH" : name, process.env[name] ?? ""]));
 }
 
-/** The few variables that any server may see. Name the command to add what `npx`, `uvx` or `docker` needs. */
-export function safeEnvironment(command = ""): Record<string, string> {
-  const settings = Object.entries(callersVariables(NETWORK_SETTINGS, own(RUNNER_SETTINGS, command) ?? /^$/));
+/** The few variables that any server may see. `runnerSettings` adds those that a runner such as npx needs. */
+export function safeEnvironment(runnerSettings = /^$/): Record<string, string> {
+  const settings = Object.entries(callersVariables(NETWORK_SETTINGS, runnerSettings));
   return {
     ...callersVariables(EVERYWHERE, ...(process.platform === "win32" ? [WINDOWS] : [])),
     ...Object.fromEntries(settings.filter(([, value]) => !URL_WITH_PASSWORD.test(value))),

@@ -1,13 +1,11 @@
+import { adapterOfRunner, ECOSYSTEMS } from "../ecosystems/adapters.ts";
 import { firstSentence, truncate } from "../findings/text.ts";
-import { own } from "../formats/json-value.ts";
 import type { HealthState, IndexEntry, RegistryIndex, SkillEntry, Transport } from "../formats/types.ts";
 import { blocksOf, type Launchable } from "../launch/blocks.ts";
 import { type Need, needsCredentials, needsOf } from "../launch/needs.ts";
 import { nativeEntry } from "../launch/published.ts";
 
-import type { RUNTIMES } from "./filters.ts";
-
-export type Runtime = (typeof RUNTIMES)[number];
+export type Runtime = "node" | "python" | "docker" | "remote" | "other";
 
 /** What is searched, filtered and shown of one server or skill. Plain JSON, so that a page can fetch it. */
 export interface SearchDocument {
@@ -44,11 +42,9 @@ const summaryOf = (description = ""): string =>
     ? description
     : truncate(firstSentence(description.slice(0, 400)), SUMMARY_LENGTH);
 
-const RUNTIME_BY_COMMAND: Record<string, Runtime> = { npx: "node", uvx: "python", docker: "docker" };
-
 function runtimeOf(launch: Launchable): Runtime {
   const commands = blocksOf(launch).map(([, { command = "" }]) => command);
-  const packaged = commands.map((command) => own(RUNTIME_BY_COMMAND, command)).find(Boolean);
+  const packaged = commands.map((command) => adapterOfRunner(command)?.runtime.id as Runtime | undefined).find(Boolean);
   return packaged ?? (launch[launch.transport.default]?.command ? "other" : "remote");
 }
 
@@ -63,7 +59,7 @@ export function serverDocument(entry: IndexEntry): SearchDocument {
     tags: entry.tags ?? [],
     categories: entry.categories ?? [],
     tools: (entry.tools ?? []).map(({ name, description }) => [name, summaryOf(description)]),
-    package: entry.install?.npm ?? entry.install?.pip ?? entry.install?.docker ?? undefined,
+    package: ECOSYSTEMS.map((ecosystem) => entry.install?.[ecosystem]).find(Boolean) ?? undefined,
     transports: launch.transport.supported,
     runtime: runtimeOf(launch),
     needs,

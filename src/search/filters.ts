@@ -1,10 +1,11 @@
+import { ADAPTERS } from "../ecosystems/adapters.ts";
 import { byCodeUnit } from "../findings/text.ts";
 import type { SearchDocument } from "./documents.ts";
 
 /** The best first. */
 export const HEALTH_STATES = ["passing", "auth_required", "unchecked", "drifted", "failing"] as const;
 export const TIERS = ["official", "verified", "community"] as const;
-export const RUNTIMES = ["node", "python", "docker", "remote", "other"] as const;
+export const RUNTIMES = [...Object.values(ADAPTERS).map(({ runtime }) => runtime.id), "remote", "other"];
 
 /** Every filter that is set must hold. An empty one is not set. */
 export interface Filters {

@@ -1,7 +1,7 @@
 import { execa } from "execa";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { lookUpPackage } from "../../src/ecosystems/lookup.node.ts";
-import { pinnedNpxArgs } from "../../src/launch/pin.ts";
+import { pinnedNpxArgs } from "../../src/ecosystems/npm/adapter.ts";
 import { tempFolder } from "../support/folders.ts";
 import { listen } from "../support/loopback.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";

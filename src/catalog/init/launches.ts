@@ -1,18 +1,13 @@
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import type { Command } from "../../ecosystems/package-command.ts";
 import { type Ecosystem, parsePackageSpec } from "../../ecosystems/package-spec.ts";
 import { usageError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { blankDraft, type Draft } from "./draft.ts";
 
-const RUNNER_WORDS: Record<Ecosystem, [string, ...string[]]> = {
-  npm: ["npx", "-y"],
-  pip: ["uvx"],
-  docker: ["docker", "run", "-i", "--rm"],
-};
-
 export function runnerCommand(ecosystem: Ecosystem, words: string[]): Required<Command> {
-  const [command, ...flags] = RUNNER_WORDS[ecosystem];
-  return { command, args: [...flags, ...words] };
+  const { command, subcommand, defaultFlags } = ADAPTERS[ecosystem].runner;
+  return { command, args: [...(subcommand ? [subcommand] : []), ...defaultFlags, ...words] };
 }
 
 /** A command that takes `{port}` or `{socket_path}` listens there. Any other speaks on stdio. */
@@ -23,10 +18,10 @@ export function draftFromCommand({ command, args = [] }: Command): Draft {
   return { ...blankDraft, transport: takes("{port}") ? "http" : "stdio", block: { command, args } };
 }
 
-export function draftFromPackage(ecosystem: "npm" | "pip", spec: string, serverArgs: string[]): Draft {
+export function draftFromPackage(ecosystem: Ecosystem, spec: string, serverArgs: string[]): Draft {
   if (parsePackageSpec(ecosystem, spec)) return draftFromCommand(runnerCommand(ecosystem, [spec, ...serverArgs]));
   throw usageError(
     `${quoted(spec)} is not a package's name`,
-    `Write name or name${ecosystem === "npm" ? "@" : "=="}1.2.3. For a server that is not published, use -- COMMAND.`,
+    `Write ${ADAPTERS[ecosystem].spec.hint}. For a server that is not published, use -- COMMAND.`,
   );
 }

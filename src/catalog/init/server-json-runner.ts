@@ -1,4 +1,5 @@
-import { packageCommandOf, RUNNERS } from "../../ecosystems/package-command.ts";
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
+import { packageCommandOf } from "../../ecosystems/package-command.ts";
 import {
   type Ecosystem,
   formatPackageSpec,
@@ -12,23 +13,17 @@ import { runnerCommand } from "./launches.ts";
 /** A flag with its value, or one word by itself. */
 type Argument = [name: string, value?: string];
 
-const LONG_NAMES: Record<Ecosystem, Record<string, string>> = {
-  npm: { "-p": "--package", "--yes": "-y" },
-  pip: { "-p": "--python", "-w": "--with", "-i": "--index-url" },
-  docker: { "--interactive": "-i" },
-};
-
 /** Without one of these, another package of the same name could run. They stay, so that the launch is refused. */
 const CHOOSES_PACKAGE = /^--(package|(.*:)?registry|.*index.*|find-links)$/;
 
 function groupWords(ecosystem: Ecosystem, words: string[]): Argument[] {
-  const switches = RUNNERS[runnerCommand(ecosystem, []).command]?.switches ?? [];
+  const { switches, aliases } = ADAPTERS[ecosystem].runner;
   const grouped: Argument[] = [];
   for (const word of words) {
     const last = grouped.at(-1);
     if (word.startsWith("-")) {
       const [name = "", value] = word.split(/[= ](.*)/s);
-      grouped.push([own(LONG_NAMES[ecosystem], name) ?? name, value]);
+      grouped.push([own(aliases, name) ?? name, value]);
     } else if (last?.[0].startsWith("-") && last[1] === undefined && !switches.includes(last[0])) last[1] = word;
     else grouped.push([word]);
   }
@@ -43,7 +38,7 @@ export function runnerWords(listed: PackageSpec, runtimeWords: string[]): { word
   const { ecosystem } = listed;
   const { command, args: given } = runnerCommand(ecosystem, []);
   const all = groupWords(ecosystem, runtimeWords);
-  const from = ecosystem === "pip" ? all.find(([name]) => name === "--from") : undefined;
+  const from = all.find(([name]) => name === ADAPTERS[ecosystem].runner.packageFlag);
   const program = from && all.find(([name]) => !name.startsWith("-") && name !== command);
   const flags: string[] = [];
   const leftOut: string[] = [];
@@ -65,7 +60,7 @@ export function runnerWords(listed: PackageSpec, runtimeWords: string[]): { word
   const source = parsePackageSpec(ecosystem, from[1] ?? "");
   const isListed = source && packageIdentity(source) === packageIdentity(listed);
   const origin = isListed ? formatPackageSpec(spec) : (from[1] ?? "");
-  return { words: [...flags, "--from", origin, program?.[0] ?? listed.name], leftOut };
+  return { words: [...flags, from[0], origin, program?.[0] ?? listed.name], leftOut };
 }
 
 const isAllowed = (spec: PackageSpec, words: string[]): boolean =>

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { ADAPTERS, ECOSYSTEMS } from "../../ecosystems/adapters.ts";
 import type { Ecosystem, PackageSpec } from "../../ecosystems/package-spec.ts";
 import { repositoryAddress } from "../../ecosystems/repository.ts";
 import { error, type Finding, FindingError, type JsonPath, warning } from "../../findings/finding.ts";
@@ -37,7 +38,11 @@ const ServerJson = z.object({
 
 type Launch = Pick<Draft, "transport" | "block" | "credentials"> & { leftOut: string[] };
 
-const ECOSYSTEMS: Record<string, Ecosystem> = { npm: "npm", pypi: "pip", oci: "docker" };
+const ecosystemOf = ({ registryType }: z.infer<typeof Package>): Ecosystem | undefined =>
+  ECOSYSTEMS.find((ecosystem) => ADAPTERS[ecosystem].serverJsonType === registryType);
+
+const isContainer = (ecosystem: Ecosystem | undefined): boolean => !!ecosystem && ADAPTERS[ecosystem].runsInContainer;
+
 const TRANSPORTS: Record<string, Draft["transport"]> = { stdio: "stdio", "streamable-http": "http", sse: "sse" };
 
 const unlessEmpty = (key: string, record: object) => (Object.keys(record).length > 0 ? { [key]: record } : {});
@@ -53,7 +58,7 @@ function runnerOf({ runtimeArguments }: z.infer<typeof Package>, spec: PackageSp
   const inputs = new Inputs(prefix);
   // Only a container's arguments may hold a user's value, so elsewhere a default is written in.
   const withDefault = (input: Input): Input =>
-    spec.ecosystem === "docker" || input.format === "boolean" ? input : { value: input.default, ...input };
+    isContainer(spec.ecosystem) || input.format === "boolean" ? input : { value: input.default, ...input };
   const others = runtimeArguments.filter((input) => asVariable(input).length === 0);
   const { words, leftOut } = runnerWords(spec, inputs.arguments(others.map(withDefault)));
   const used = words.flatMap(placeholdersIn);
@@ -72,11 +77,11 @@ function packageLaunch(source: z.infer<typeof Package>, ecosystem: Ecosystem, pr
   const variables = [...inputs.credentials.keys()].filter((name) =>
     source.environmentVariables.some((one) => one.name === name),
   );
-  const passed = ecosystem === "docker" ? [...variables, ...Object.keys(env)].flatMap((name) => ["-e", name]) : [];
+  const passed = isContainer(ecosystem) ? [...variables, ...Object.keys(env)].flatMap((name) => ["-e", name]) : [];
   const published =
-    ecosystem === "docker" && transport !== "stdio" ? ["-p", `127.0.0.1:{port}:${Number(port) || "{port}"}`] : [];
+    isContainer(ecosystem) && transport !== "stdio" ? ["-p", `127.0.0.1:{port}:${Number(port) || "{port}"}`] : [];
 
-  const version = ecosystem === "docker" ? undefined : source.version;
+  const version = ADAPTERS[ecosystem].pinnedBy === "digest" ? undefined : source.version;
   const runner = runnerOf(source, { ecosystem, name: source.identifier, version }, prefix);
   const command = runnerCommand(ecosystem, [
     ...passed,
@@ -147,10 +152,10 @@ function readServerJson(path: string) {
 export function draftFromServerJson(path: string): Draft {
   const server = readServerJson(path);
   const name = entryNameOf(server.name);
-  const usable = server.packages.filter(({ registryType }) => own(ECOSYSTEMS, registryType));
-  const chosen = usable.find(({ registryType }) => registryType !== "oci") ?? usable[0];
+  const usable = server.packages.filter(ecosystemOf);
+  const chosen = usable.find((one) => !isContainer(ecosystemOf(one))) ?? usable[0];
   const remote = server.remotes.find(({ type }) => type === "streamable-http") ?? server.remotes[0];
-  const ecosystem = chosen && own(ECOSYSTEMS, chosen.registryType);
+  const ecosystem = chosen && ecosystemOf(chosen);
   const launch = ecosystem ? packageLaunch(chosen, ecosystem, name) : remote && remoteLaunch(remote, name);
   if (!launch)
     throw new FindingError({ ...unusable("The file has no package or remote that can be listed", []), file: path });

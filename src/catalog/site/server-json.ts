@@ -1,3 +1,4 @@
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { type PackageCommand, packageCommandOf } from "../../ecosystems/package-command.ts";
 import { formatPackageSpec } from "../../ecosystems/package-spec.ts";
 import { firstSentence, oneLine, truncate } from "../../findings/text.ts";
@@ -10,7 +11,6 @@ import { type Launch, openLaunch } from "../../launch/resolve.ts";
 
 const SCHEMA = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
 const TEXT_LIMIT = 100;
-const REGISTRY_TYPES = { npm: "npm", pip: "pypi", docker: "oci" };
 
 /** Entries are in the namespace of the registry's owner, since the registry is what vouches for them. */
 export const officialName = (name: string, { repository }: RegistrySettings): string =>
@@ -82,7 +82,7 @@ function transportOf(launch: Launch, manifest: Manifest) {
 
 /** An npm pin repeats its date after a `+`, without which npx would reuse the dependencies of another date. */
 function launchedVersion({ spec, specIndex }: PackageCommand, args: string[]): string | undefined {
-  const date = spec.ecosystem === "npm" && /\+\d+$/.exec(args[specIndex] ?? "")?.[0];
+  const date = spec.version && !spec.version.includes("+") && /\+\d+$/.exec(args[specIndex] ?? "")?.[0];
   return spec.version && spec.version + (date || "");
 }
 
@@ -92,11 +92,12 @@ function packageOf(launch: Launch, manifest: Manifest) {
   const { spec, flags, executable = spec.name, serverArgs } = command;
   // A client runs the program that is named as the package is, and the format has no place for another.
   if (executable !== spec.name) return undefined;
-  const isImage = spec.ecosystem === "docker";
+  const { pinnedBy, serverJsonType } = ADAPTERS[spec.ecosystem];
+  const isImage = pinnedBy === "digest";
   const extras = spec.extras ? [{ name: "--with", value: formatPackageSpec(spec) }] : [];
   const filled = (value: string) => ({ value, variables: variablesIn(value, manifest) });
   return {
-    registryType: REGISTRY_TYPES[spec.ecosystem],
+    registryType: serverJsonType,
     identifier: isImage ? formatPackageSpec(spec) : spec.name,
     version: isImage ? undefined : launchedVersion(command, launch.process.args),
     runtimeHint: launch.process.command,

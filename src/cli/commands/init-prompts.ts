@@ -1,6 +1,7 @@
 import { isCancel, select, text } from "@clack/prompts";
 import { split } from "shlex";
 import type { Asker } from "../../catalog/init/settle.ts";
+import { ADAPTERS, INIT_ECOSYSTEMS } from "../../ecosystems/adapters.ts";
 import { error, FindingError } from "../../findings/finding.ts";
 import { printable } from "../../findings/text.ts";
 import { mapValues } from "../../formats/json-value.ts";
@@ -30,8 +31,12 @@ export const terminalAsker: Asker = {
 };
 
 const SOURCES: Record<string, [option: keyof Source | undefined, question: string]> = {
-  "An npm package": ["npm", "What is the package's name?"],
-  "A PyPI package": ["pip", "What is the package's name?"],
+  ...Object.fromEntries(
+    INIT_ECOSYSTEMS.map((ecosystem) => [
+      ADAPTERS[ecosystem].packageNoun.replace(/^a/, "A"),
+      [ecosystem, "What is the package's name?"],
+    ]),
+  ),
   "A running server": ["serverUrl", "What is the URL of its MCP endpoint?"],
   "A server.json": ["from", "What is the file's path?"],
   "A command": [undefined, "What is the command?"],

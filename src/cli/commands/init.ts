@@ -5,6 +5,8 @@ import { initEntry, type NewEntry } from "../../catalog/init/init.ts";
 import { draftFromCommand, draftFromPackage } from "../../catalog/init/launches.ts";
 import { draftFromUrl } from "../../catalog/init/remote.ts";
 import { draftFromServerJson } from "../../catalog/init/server-json.ts";
+import { INIT_ECOSYSTEMS } from "../../ecosystems/adapters.ts";
+import type { Ecosystem } from "../../ecosystems/package-spec.ts";
 import { FindingError, usageError } from "../../findings/finding.ts";
 import { counted, listed } from "../../findings/text.ts";
 import { shownPath } from "../../formats/files.node.ts";
@@ -13,9 +15,7 @@ import { commandLine } from "../../launch/shell.ts";
 import { type Outcome, progress, withFindings } from "../outcome.ts";
 import { parseVariable } from "./test.ts";
 
-export interface Source {
-  npm?: string;
-  pip?: string;
+export interface Source extends Partial<Record<Ecosystem, string>> {
   serverUrl?: string;
   from?: string;
 }
@@ -30,20 +30,25 @@ interface Options extends Source, CredentialFlags, Omit<Details, "categories" | 
   root?: string;
 }
 
-const SOURCES = "--npm PACKAGE, --pip PACKAGE, --server-url URL, --from server.json or -- COMMAND";
+const PACKAGE_FLAGS = INIT_ECOSYSTEMS.map((ecosystem) => `--${ecosystem} PACKAGE`).join(", ");
+const SOURCES = `${PACKAGE_FLAGS}, --server-url URL, --from server.json or -- COMMAND`;
 
-const sourcesIn = ({ npm, pip, serverUrl, from }: Source) =>
-  [npm, pip, serverUrl, from].filter((one) => one !== undefined);
+const sourcesIn = (source: Source) =>
+  [...INIT_ECOSYSTEMS.map((ecosystem) => source[ecosystem]), source.serverUrl, source.from].filter(
+    (one) => one !== undefined,
+  );
 
 function draftOf(words: string[], options: Options): Draft {
-  const { npm, pip, serverUrl, from, header } = options;
+  const { serverUrl, from, header } = options;
   const [command, ...args] = words;
   if (sourcesIn(options).length > 1 || (command && (serverUrl ?? from) !== undefined))
     throw usageError("More than one server is named", `Give one of ${SOURCES}.`);
   if (serverUrl !== undefined) return draftFromUrl(serverUrl, header);
   if (header) throw usageError("--header goes only with --server-url", "Declare a variable with --credential NAME.");
-  if (npm !== undefined) return draftFromPackage("npm", npm, words);
-  if (pip !== undefined) return draftFromPackage("pip", pip, words);
+  for (const ecosystem of INIT_ECOSYSTEMS) {
+    const spec = options[ecosystem];
+    if (spec !== undefined) return draftFromPackage(ecosystem, spec, words);
+  }
   if (from !== undefined) return draftFromServerJson(from);
   if (command) return draftFromCommand({ command, args });
   throw usageError("No server is named", `Give ${SOURCES}.`);

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { ADAPTERS, INIT_ECOSYSTEMS } from "../../ecosystems/adapters.ts";
 import { defineCommand, repeated, rootOption, wholeNumber } from "../define.ts";
 
 export function defineInitCommands(program: Command): void {
-  defineCommand(program, {
+  const init = defineCommand(program, {
     usage: "init [command...]",
     summary: "start a server and write its entry, from a package, a URL, a server.json or a command",
     examples: [
@@ -13,9 +14,13 @@ export function defineInitCommands(program: Command): void {
       "init -- node server.js",
     ],
     load: () => import("../commands/init.ts"),
-  })
-    .option("--npm <package>", "an npm package; what follows -- are the server's arguments")
-    .option("--pip <package>", "a PyPI package; what follows -- are the server's arguments")
+  });
+  for (const ecosystem of INIT_ECOSYSTEMS)
+    init.option(
+      `--${ecosystem} <package>`,
+      `${ADAPTERS[ecosystem].packageNoun}; what follows -- are the server's arguments`,
+    );
+  init
     .option("--server-url <url>", "a running server's MCP endpoint")
     .option("--from <file>", "a server.json of the official MCP registry")
     .option("--header <name: value>", "a header for --server-url, with {NAME} for a credential (repeatable)", repeated)

@@ -40,6 +40,7 @@ export const npm: Adapter = {
     defaultFlags: ["-y"],
     switches: ["-y", "--yes", "-q", "--quiet", "--ignore-scripts", "--prefer-offline"],
     options: { "--before": DATE },
+    aliases: { "-p": "--package", "--yes": "-y" },
     dateFlag: "--before",
     ignoresDateWithoutTimes: true,
     settings: /^npm_config_(registry|cache|userconfig|cafile)$/i,

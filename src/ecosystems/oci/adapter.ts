@@ -12,7 +12,7 @@ export const containerVariables = ({ flags }: { flags: RunnerFlag[] }): RunnerFl
 /** A long flag stays one argument with its placeholder, so that both are left out when there is no value. */
 function flagArgs({ name, value }: RunnerFlag): string[] {
   if (value === undefined) return [name];
-  return name.startsWith("--") && /\{[A-Za-z_]\w*\}/.test(value) ? [`${name}=${value}`] : [name, value];
+  return name.startsWith("--") && /\{[A-Za-z_][\w.-]*\}/.test(value) ? [`${name}=${value}`] : [name, value];
 }
 
 export const oci: Adapter = {
@@ -45,6 +45,7 @@ export const oci: Adapter = {
       "--network": /^none$/,
       "--cap-drop": /^\w+$/,
     },
+    aliases: { "--interactive": "-i" },
     optionsHint: "A port is published as 127.0.0.1:{port}:N, and a folder as {CREDENTIAL}:/path.",
     settings: /^DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS_VERIFY)$/,
     comesWith: { name: "Docker", url: "https://docs.docker.com/get-docker", programs: [] },

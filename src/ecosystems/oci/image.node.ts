@@ -1,4 +1,3 @@
-import { containerVariables } from "./adapter.ts";
 import { writeFileSync } from "node:fs";
 import { FindingError } from "../../findings/finding.ts";
 import type { PinnedPackage } from "../../formats/types.ts";
@@ -6,6 +5,7 @@ import type { Installed, InstallRequest } from "../installed.ts";
 import { runInstaller, toolMissing } from "../installer.node.ts";
 import type { PackageCommand } from "../package-command.ts";
 import { lookUpRelease } from "../release.node.ts";
+import { containerVariables } from "./adapter.ts";
 
 const docker = (subject: string, ...args: string[]) => runInstaller(subject, { command: "docker", args, env: {} });
 

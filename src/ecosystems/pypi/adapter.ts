@@ -32,6 +32,7 @@ export const pypi: Adapter = {
     defaultFlags: [],
     switches: ["-q", "--quiet"],
     options: { "--from": /./, "--python": /^(>=)?3\.\d+(\.\d+)?$/, "--exclude-newer": DATE },
+    aliases: { "-p": "--python", "-w": "--with", "-i": "--index-url" },
     dateFlag: "--exclude-newer",
     packageFlag: "--from",
     allowsProgram: (program) => /^\w[\w.-]*$/.test(program) && !INTERPRETER.test(program),

@@ -1,4 +1,3 @@
-import { projectName } from "./adapter.ts";
 import { compare, explain, valid } from "@renovatebot/pep440";
 import * as z from "zod/mini";
 import { byCodeUnit } from "../../findings/text.ts";
@@ -16,6 +15,7 @@ import {
 } from "../facts.ts";
 import type { PackageSpec } from "../package-spec.ts";
 import { repositoryAddress } from "../repository.ts";
+import { projectName } from "./adapter.ts";
 import { pythonIndexes } from "./indexes.node.ts";
 import { filesOf, type IndexFile, SIMPLE_INDEX_TYPES, versionOfFile } from "./simple-index.node.ts";
 

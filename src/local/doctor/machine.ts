@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import which from "which";
+import { softwareProviding } from "../../ecosystems/adapters.ts";
 import { error, type Finding, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import { shownPath } from "../../formats/files.node.ts";
@@ -11,14 +12,6 @@ import { absentFolders, unsetCredentials } from "../servers/settings.ts";
 import { systemFindings } from "../servers/standing.ts";
 import { statePath } from "../state/home.ts";
 import { type Check, judged, skipped } from "./check.ts";
-
-const PROVIDERS: Record<string, string> = {
-  npx: "Node.js (https://nodejs.org)",
-  node: "Node.js (https://nodejs.org)",
-  uvx: "uv (https://docs.astral.sh/uv)",
-  uv: "uv (https://docs.astral.sh/uv)",
-  docker: "Docker (https://docs.docker.com/get-docker)",
-};
 
 export function checkRuntime(server: InstalledServer): Check {
   const { name, manifest, transport } = server;
@@ -33,7 +26,7 @@ export function checkRuntime(server: InstalledServer): Check {
   if (cwd && !existsSync(cwd)) return judged("", [missing(`The folder ${cwd} does not exist`, "Put it back")]);
   const program = /[/\\]/.test(command) ? resolve(cwd ?? "", command) : command;
   const found = which.sync(program, { nothrow: true, path: env?.PATH });
-  const remedy = `Install ${own(PROVIDERS, command) ?? "it"} and put it on the PATH`;
+  const remedy = `Install ${softwareProviding(command) ?? "it"} and put it on the PATH`;
   const absent = found ? [] : [missing(`The program ${quoted(command)} was not found`, remedy)];
   return judged(found ?? "", [...systemFindings(manifest), ...absent]);
 }

@@ -1,3 +1,4 @@
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
 import { lookUpAdvisories } from "../../ecosystems/osv.node.ts";
 import { warning } from "../../findings/finding.ts";
@@ -31,8 +32,8 @@ export async function checkDatePin({ name, manifest }: InstalledServer): Promise
   const { package: pin } = manifest;
   if (!pin) return skipped("it has no recorded package");
   const note = `${pin.name} ${pin.version}`;
-  if (pin.ecosystem !== "npm") return judged(note);
-  const lookup = await lookUpPackage({ ecosystem: "npm", name: pin.name, version: pin.version }, BRIEFLY);
+  if (!ADAPTERS[pin.ecosystem].runner.ignoresDateWithoutTimes) return judged(note);
+  const lookup = await lookUpPackage({ ecosystem: pin.ecosystem, name: pin.name, version: pin.version }, BRIEFLY);
   if (lookup.status !== "found") return skipped(`${note}; your npm registry did not say when it was published`);
   if (lookup.package.publishedAt) return judged(`${note}, with its dependencies as of ${pin.resolved_at}`);
   return judged(note, [

@@ -1,4 +1,4 @@
-import { type Adapter } from "../../ecosystems/adapter.ts";
+import type { Adapter } from "../../ecosystems/adapter.ts";
 import { ADAPTERS, adapterOfRunner, ECOSYSTEMS } from "../../ecosystems/adapters.ts";
 import {
   type Command,
@@ -7,11 +7,7 @@ import {
   packageCommandOf,
   parsePackageCommand,
 } from "../../ecosystems/package-command.ts";
-import {
-  formatPackageSpec,
-  packageIdentity,
-  parsePackageSpec,
-} from "../../ecosystems/package-spec.ts";
+import { formatPackageSpec, packageIdentity, parsePackageSpec } from "../../ecosystems/package-spec.ts";
 import { error, type Finding, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import type { Manifest, Transport } from "../../formats/types.ts";
@@ -75,7 +71,12 @@ function otherCommand({ prerequisites }: Manifest, transport: Transport, command
   });
 }
 
-function refusedArgument({ runner, spec }: Adapter, transport: Transport, { command, args = [] }: Command, index: number): Finding {
+function refusedArgument(
+  { runner, spec }: Adapter,
+  transport: Transport,
+  { command, args = [] }: Command,
+  index: number,
+): Finding {
   const allowed = listed([...runner.switches, ...Object.keys(runner.options)]);
   const start = [command, runner.subcommand].filter(Boolean).join(" ");
   const hint = runner.optionsHint ? ` ${runner.optionsHint}` : "";

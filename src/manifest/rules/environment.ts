@@ -1,4 +1,9 @@
-import { containerVariables, packageCommandOf, type RunnerFlag, startsContainer } from "../../ecosystems/package-command.ts";
+import {
+  containerVariables,
+  packageCommandOf,
+  type RunnerFlag,
+  startsContainer,
+} from "../../ecosystems/package-command.ts";
 import { error, type JsonPath } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Manifest } from "../../formats/types.ts";

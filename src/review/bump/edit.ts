@@ -1,5 +1,6 @@
 import { applyEdits, modify } from "jsonc-parser";
 import { diffTools, type ToolDiff } from "../../contract/diff.ts";
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { dateFlagOf, packageCommandOf } from "../../ecosystems/package-command.ts";
 import { formatPackageSpec, type PackageSpec, parsePackageSpec } from "../../ecosystems/package-spec.ts";
 import type { JsonPath } from "../../findings/finding.ts";
@@ -15,7 +16,7 @@ type Pin = Pick<PinnedPackage, "ecosystem" | "version" | "resolved_at"> & { dige
 
 /** A tag stays a tag. */
 function movedSpec(spec: PackageSpec, { version, digest }: Pin): string | undefined {
-  if (spec.ecosystem === "docker") return spec.digest && formatPackageSpec({ ...spec, digest });
+  if (ADAPTERS[spec.ecosystem].pinnedBy === "digest") return spec.digest && formatPackageSpec({ ...spec, digest });
   return /^\d/.test(spec.version ?? "") ? formatPackageSpec({ ...spec, version }) : undefined;
 }
 

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { CatalogEntry } from "../../catalog/load.ts";
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { isMalware } from "../../ecosystems/facts.ts";
 import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
 import { isError } from "../../findings/finding.ts";
@@ -44,9 +45,10 @@ export async function findBumps(entries: Bumpable[], options: ProbeOptions): Pro
 
 async function findBump(entry: Bumpable, pin: PinnedPackage, options: ProbeOptions): Promise<Omit<BumpResult, "name">> {
   const { ecosystem, name } = pin;
+  const isPinnedByDigest = ADAPTERS[ecosystem].pinnedBy === "digest";
   const asked = launchedPackage(entry.manifest)?.version;
   // `pkg@latest` is another spelling of `pkg`. Following that tag alone would miss a package that is released daily.
-  const tag = ecosystem === "docker" || !/^(\d|latest$)/.test(asked ?? "") ? asked : undefined;
+  const tag = isPinnedByDigest || !/^(\d|latest$)/.test(asked ?? "") ? asked : undefined;
   const lookup = await lookUpPackage({ ecosystem, name, version: tag }, options);
   if (lookup.status !== "found") return { state: "unchecked", reason: lookup.reason };
   const { version: newest, publishedAt } = lookup.package;
@@ -57,13 +59,13 @@ async function findBump(entry: Bumpable, pin: PinnedPackage, options: ProbeOptio
   // The daily check keeps the advisories. Without it, only installing the pinned tree tells.
   const known =
     entry.history?.advisories ??
-    (release || ecosystem === "docker" ? [] : await advisoriesIn((await probeEntry(entry, options)).dependencies));
+    (release || isPinnedByDigest ? [] : await advisoriesIn((await probeEntry(entry, options)).dependencies));
   if (!release && !known)
     return { state: "unchecked", reason: "Nothing is newer, but its advisories could not be looked up." };
   if (!release && !known?.length) return { state: "current", reason: "No newer release is three days old." };
 
   const version = release ?? pin.version;
-  const digest = ecosystem === "docker" ? lookup.package.digest : undefined;
+  const digest = isPinnedByDigest ? lookup.package.digest : undefined;
   const target = { ecosystem, version, digest, resolved_at: nextDate(pin, !!known?.length, options.now) };
   const manifest = JSON.parse(withPin(entry, target));
   const probed = await probeEntry({ manifest, contract: entry.contract }, { ...options, pin: target });

@@ -1,3 +1,4 @@
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
 import { lookUpAdvisories } from "../../ecosystems/osv.node.ts";
 import { ownershipOf } from "../../ecosystems/ownership.ts";
@@ -22,11 +23,12 @@ export async function lookUpEntry(
   // Malware is soon unpublished, so OSV is asked about a pin that no longer exists too.
   const written = spec.version && /^\d/.test(spec.version) ? { ...spec, version: spec.version } : undefined;
   const release = published ?? pin ?? written;
-  const osv = release && spec.ecosystem !== "docker" ? await lookUpAdvisories([release], options) : undefined;
+  const { osvName, pinnedBy } = ADAPTERS[spec.ecosystem];
+  const osv = release && osvName ? await lookUpAdvisories([release], options) : undefined;
   return {
     findings,
     // Only an image's look-up costs a pull, and can be refused while the rest of its registry works.
-    outage: lookup?.status === "unavailable" && spec.ecosystem !== "docker" ? lookup.reason : undefined,
+    outage: lookup?.status === "unavailable" && pinnedBy !== "digest" ? lookup.reason : undefined,
     ownership: published && ownershipOf(manifest, published),
     advisories: osv?.status === "found" ? osv.advisories : undefined,
   };

@@ -1,3 +1,4 @@
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { type ExactPackage, lookUpAdvisories } from "../../ecosystems/osv.node.ts";
 import { type Finding, FindingError, isError } from "../../findings/finding.ts";
 import type { Advisory, Health } from "../../formats/types.ts";
@@ -8,7 +9,7 @@ import type { Observation, ReadableEntry } from "../facts.ts";
 
 /** Undefined when there is no tree to ask about, or no answer. */
 export async function advisoriesIn(tree: ExactPackage[]): Promise<Advisory[] | undefined> {
-  const osv = tree.some(({ ecosystem }) => ecosystem !== "docker") ? await lookUpAdvisories(tree) : undefined;
+  const osv = tree.some(({ ecosystem }) => ADAPTERS[ecosystem].osvName) ? await lookUpAdvisories(tree) : undefined;
   return osv?.status === "found" ? osv.advisories : undefined;
 }
 

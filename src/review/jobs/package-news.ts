@@ -1,8 +1,10 @@
 import pLimit from "p-limit";
+import { ADAPTERS, ECOSYSTEMS } from "../../ecosystems/adapters.ts";
 import { lookUpDownloads } from "../../ecosystems/downloads.node.ts";
 import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
 import { type ExactPackage, lookUpAdvisories } from "../../ecosystems/osv.node.ts";
 import { ownershipOf } from "../../ecosystems/ownership.ts";
+import type { Ecosystem } from "../../ecosystems/package-spec.ts";
 import { timestamp } from "../../formats/json-value.ts";
 import type { Advisory, History, Manifest, Ownership, PinnedPackage } from "../../formats/types.ts";
 
@@ -29,15 +31,17 @@ export async function lookUpNews(entries: Probed[], privateHosts: string[]): Pro
   // A package that no longer installs may have been taken down as malware, so it is still asked about.
   const treeOf = ({ pin, dependencies }: Probed) => (dependencies.length > 0 ? dependencies : pin ? [pin] : []);
   const everything = entries.flatMap(treeOf);
-  const ask = (ecosystem: string) => lookUpAdvisories(everything.filter((one) => one.ecosystem === ecosystem));
-  const osv = { npm: await ask("npm"), pip: await ask("pip"), docker: undefined };
+  // One ecosystem at a time, since two can have a package with the same name and version.
+  const osv = new Map<Ecosystem, Awaited<ReturnType<typeof lookUpAdvisories>>>();
+  for (const ecosystem of ECOSYSTEMS.filter((one) => ADAPTERS[one].osvName))
+    osv.set(ecosystem, await lookUpAdvisories(everything.filter((one) => one.ecosystem === ecosystem)));
 
   let unanswered = 0;
   const news = await pLimit(4).map(entries, async (entry): Promise<[string, PackageNews]> => {
     const { manifest, pin, dependencies, needsOwnership } = entry;
     if (!pin) return [manifest.name, {}];
     const tree = new Set(treeOf(entry).map(({ name, version }) => `${name} ${version}`));
-    const answer = osv[pin.ecosystem];
+    const answer = osv.get(pin.ecosystem);
     const found =
       answer?.status === "found"
         ? answer.advisories.filter((one) => tree.has(`${one.package} ${one.version}`))
