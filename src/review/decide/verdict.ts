@@ -1,5 +1,5 @@
-import type { Code } from "../../findings/codes.ts";
 import { type Finding, hasErrors, isError } from "../../findings/finding.ts";
+import { needsMaintainer } from "../../findings/needs-maintainer.ts";
 import { layout } from "../../formats/layout.ts";
 import { placeInManifest } from "../../manifest/check.ts";
 import { differ, launchOf, ungrantedPermissions } from "../comparison.ts";
@@ -45,24 +45,6 @@ const ENTRY_RULES: EntryRule[] = [
 ];
 
 const CHANGE_RULES = [nothingIsRemoved, skillsAreRead, onlyEntriesChange, changeWasReadInFull];
-
-const FOR_A_MAINTAINER: ReadonlySet<Code> = new Set<Code>([
-  "MANIFEST_LOOKALIKE_NAME",
-  "MANIFEST_PROBE_PERMISSION",
-  "LAUNCH_OTHER_COMMAND",
-  "REVIEW_NEW_ENTRY",
-  "REVIEW_REMOVAL",
-  "REVIEW_NOT_THE_MAINTAINER",
-  "REVIEW_GUARDED_FIELD",
-  "REVIEW_PIN_LOOSENED",
-  "REVIEW_NEW_TAG",
-  "REVIEW_NOT_PROBED",
-  "REVIEW_SKILL",
-  "REVIEW_OTHER_FILE",
-  "REVIEW_TOO_LARGE",
-]);
-
-export const needsMaintainer = ({ code }: Finding): boolean => FOR_A_MAINTAINER.has(code);
 
 /** Validation sees no history, so it asks again for what a maintainer has already approved. */
 function isApproved({ code }: Finding, entry: ReadableEntry): boolean {

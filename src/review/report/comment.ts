@@ -1,12 +1,12 @@
 import { wordDiffText } from "../../contract/word-diff.ts";
 import { type Finding, isError } from "../../findings/finding.ts";
+import { needsMaintainer } from "../../findings/needs-maintainer.ts";
 import { explanationOf, placeOf } from "../../findings/print.ts";
 import type { Advisory, Credential, ToolChange } from "../../formats/types.ts";
 import { isRequired, isSecret } from "../../launch/credentials.ts";
 import { describeTreeChange } from "../../manifest/release/tree.ts";
 import type { Review } from "../decide/review.ts";
 import type { EntrySummary } from "../decide/summary.ts";
-import { needsMaintainer } from "../decide/verdict.ts";
 import { factLines, HEADLINES, versionText } from "./lines.ts";
 import { code, codeBlock, firstOf, paragraphs, prose } from "./markdown.ts";
 
