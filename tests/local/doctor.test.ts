@@ -104,3 +104,37 @@ test("each kind of broken server gets its own code, and a command", async () => 
   await user.run(["add", "--name", "mute", "--", "node", FIXTURE, "--config", '{"silent":true}']);
   expect(codesOf((await user.json(["health", "mute", "--timeout", "1"])).findings)).toEqual(["MCP_CONNECT_TIMEOUT"]);
 });
+
+test("what it cannot check is named, and is never ok", async () => {
+  const also_needs = { kind: "sign-in", how: "Run `browser login`." };
+  const user = tempShelf()
+    .put("browser", { prerequisites: ["Install Chrome."], also_needs })
+    .put("resting")
+    .user();
+  await user.run(["install", "browser", "resting"]);
+  await user.run(["disable", "resting"]);
+  const { stdout, exitCode } = await user.run(["doctor"]);
+  expect(stdout).toMatch(/skipped +prerequisites +see to this yourself: Install Chrome. Run `browser login`./);
+  expect(stdout).toContain("Not checked: browser (prerequisites) and resting (disabled).");
+  expect(exitCode).toBe(0);
+});
+
+test("it reports a server that has left its index, and what the folder's agent lacks", async () => {
+  const shelf = tempShelf().put("notes");
+  const user = shelf.user();
+  await user.run(["install", "notes"]);
+  writeFiles(shelf.root, { "registry_index.json": { ...readJson(shelf.index), servers: {} } });
+  const cwd = tempFolder({ "mcp_registry.json": { include: ["notes", "absent"] } });
+  const report = await user.json(["doctor"], { cwd });
+  expect(report.findings).toMatchObject([
+    { code: "SERVER_UNLISTED" },
+    { code: "SELECTION_NOT_INSTALLED", file: "mcp_registry.json", fix: "hive-mcp install absent" },
+  ]);
+  expect(statuses(report)).toMatchObject({ entry: "warning", tools: "ok" });
+
+  writeFiles(shelf.root, { "registry_index.json": "{" });
+  writeFiles(cwd, { "mcp_registry.json": "{" });
+  const blind = await user.json(["doctor"], { cwd });
+  expect(codesOf(blind.findings)).toEqual(["INDEX_INVALID", "JSON_SYNTAX"]);
+  expect(statuses(blind)).toMatchObject({ entry: "skipped", tools: "ok" });
+});

@@ -2,7 +2,8 @@ import pLimit from "p-limit";
 import coerce from "semver/functions/coerce.js";
 import { asWarning, findingsOf, hasErrors, usageError } from "../../findings/finding.ts";
 import { formatFindings, tallyFindings } from "../../findings/print.ts";
-import { counted, oneLine, truncate } from "../../findings/text.ts";
+import { counted, listed, oneLine, truncate } from "../../findings/text.ts";
+import { agentFindings } from "../../local/doctor/agent.ts";
 import { type DiagnosisOptions, diagnose } from "../../local/doctor/diagnose.ts";
 import { privacyFindings } from "../../local/doctor/machine.ts";
 import { renewIndex } from "../../local/index/renew.ts";
@@ -31,26 +32,33 @@ export async function run(names: string[], options: DiagnosisOptions): Promise<O
     throw usageError("--hive-version is not a version", "Write it like 0.5.0.");
   const hiveVersion = options.hiveVersion ?? notedHiveVersions().findLast((version) => coerce(version));
   const indexFindings = await refreshIndexes(names);
-  const installed = requireServers(names).filter(({ enabled }) => enabled || names.length > 0);
+  const servers = requireServers(names);
+  const installed = servers.filter(({ enabled }) => enabled || names.length > 0);
   await syncHiveLaunches(installed);
   const reports = await pLimit(STARTS_AT_ONCE).map(installed, async (server) => {
     const checks = Object.entries(await diagnose(server, { ...options, hiveVersion }));
     return {
       name: server.name,
       checks: checks.map(([check, { status, note }]) => ({ check, status, note })),
+      unchecked: checks.filter(([, { isUnchecked }]) => isUnchecked).map(([check]) => `${server.name} (${check})`),
       findings: checks.flatMap(([, check]) => check.findings),
     };
   });
 
   // The checks rewrite `installed.json`, and so make it private.
-  const general = [...indexFindings, ...privacyFindings()];
+  const general = [...indexFindings, ...privacyFindings(), ...agentFindings(".")];
   const findings = [...reports.flatMap((report) => report.findings), ...general];
   const sections = () =>
     reports.flatMap(({ name, checks, findings }) => {
       const rows = checks.map(({ check, status, note }) => [status, check, truncate(note, 200)]);
       return [`${oneLine(name)}\n${table(rows, "  ")}`, formatFindings(findings)];
     });
-  const closing = `${counted(reports.length, "server")} checked: ${tallyFindings(findings)}.`;
+  const disabled = servers.filter((server) => !installed.includes(server)).map(({ name }) => `${name} (disabled)`);
+  const unchecked = [...reports.flatMap((report) => report.unchecked), ...disabled];
+  const closing = [
+    ...(unchecked.length > 0 ? [oneLine(`Not checked: ${listed(unchecked)}.`)] : []),
+    `${counted(reports.length, "server")} checked: ${tallyFindings(findings)}.`,
+  ].join("\n");
   return {
     json: { servers: reports.map(({ name, checks }) => ({ name, checks })), findings },
     text: () => [...sections(), formatFindings(general), closing].filter(Boolean).join("\n\n"),

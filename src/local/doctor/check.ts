@@ -5,11 +5,15 @@ export interface Check {
   status: "ok" | "warning" | "failed" | "skipped";
   note: string;
   findings: Finding[];
+  /** Set when the check applies to the server, but could not be made. */
+  isUnchecked?: true;
 }
 
 export const skipped = (note: string): Check => ({ status: "skipped", note, findings: [] });
 
-/** `note` says what was found to be well, and gives way to the first finding. */
+export const notChecked = (note: string): Check => ({ ...skipped(note), isUnchecked: true });
+
+/** `note` is shown when there is no finding. Otherwise the first finding is. */
 export function judged(note: string, findings: Finding[] = []): Check {
   const [first] = findings;
   if (!first) return { status: "ok", note, findings };

@@ -2,14 +2,16 @@ import { asWarning, findingsOf } from "../../findings/finding.ts";
 import { counted, listed } from "../../findings/text.ts";
 import { checkClients } from "../clients/checks.ts";
 import { clientRecords } from "../clients/records.ts";
+import { storedIndex } from "../index/cache.ts";
 import { checkHealth, type HealthCheck } from "../running/health.ts";
 import { recordHealth } from "../servers/record.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
 import { damageOf, type InstalledServer } from "../servers/servers.ts";
-import { standingFindings } from "../servers/standing.ts";
-import { type Check, judged, skipped } from "./check.ts";
-import { checkCredentials, checkPrerequisites, checkRuntime } from "./machine.ts";
+import { standingFindings, unlisted } from "../servers/standing.ts";
+import { type Check, judged, notChecked, skipped } from "./check.ts";
+import { checkCredentials, checkRuntime } from "./machine.ts";
 import { checkAdvisories, checkDatePin } from "./package.ts";
+import { checkPrerequisites } from "./setup.ts";
 import { checkHiveRange, checkProtocol } from "./versions.ts";
 
 export interface DiagnosisOptions {
@@ -22,13 +24,27 @@ const NOT_STARTED = "it was not started";
 
 function checkEntry(server: InstalledServer): Check {
   if (server.kind !== "registry") return judged("your own server", damageOf(server));
-  const { latest, manifest, version, pinned } = server;
-  return judged(`${version}${pinned ? ", pinned" : ""}`, standingFindings(latest ?? manifest, true));
+  const { name, latest, manifest, version, pinned, index } = server;
+  const note = `${version}${pinned ? ", pinned" : ""}`;
+  const findings = standingFindings(latest ?? manifest, true);
+  if (!latest && canRead(index)) findings.push(unlisted(name));
+  if (latest || findings.length > 0) return judged(note, findings);
+  return notChecked(`${note}; its index could not be read, so a withdrawal would not show`);
+}
+
+function canRead(address: string): boolean {
+  try {
+    return storedIndex(address)?.entries([]) !== undefined;
+  } catch (cause) {
+    // The command has already reported why.
+    findingsOf(cause);
+    return false;
+  }
 }
 
 function checkConnection({ transport }: InstalledServer, health: HealthCheck | undefined): Check {
   if (!health) return skipped(NOT_STARTED);
-  if (health.signIn) return skipped("it answers, and signs you in when it is first used");
+  if (health.signIn) return notChecked("it answers, and signs you in when it is first used");
   return judged(`over ${transport}`, health.failure ? [health.failure] : health.obstacles);
 }
 
@@ -70,7 +86,7 @@ export async function diagnose(server: InstalledServer, options: DiagnosisOption
   return withoutSecrets(server, {
     entry,
     runtime,
-    prerequisites: checkPrerequisites(server, Boolean(listing)),
+    prerequisites: checkPrerequisites(server),
     credentials,
     connection: checkConnection(server, health),
     protocol: listing ? checkProtocol(server, listing.protocol_version) : unseen,

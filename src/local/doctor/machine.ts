@@ -31,13 +31,6 @@ export function checkRuntime(server: InstalledServer): Check {
   return judged(found ?? "", [...systemFindings(manifest), ...absent]);
 }
 
-/** They are sentences, so only a server that starts shows that they are met. */
-export function checkPrerequisites({ manifest }: InstalledServer, hasStarted: boolean): Check {
-  const needs = manifest.prerequisites?.join(" ");
-  if (!needs) return judged("none");
-  return hasStarted ? judged(`it starts with these: ${needs}`) : skipped(`see to these yourself: ${needs}`);
-}
-
 export function checkCredentials(server: InstalledServer): Check {
   const { manifest, values } = server;
   const given = (manifest.credentials ?? []).filter(({ env_var }) => own(values, env_var));

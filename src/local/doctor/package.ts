@@ -6,7 +6,7 @@ import { quoted } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { advisoryFindings } from "../servers/standing.ts";
-import { type Check, judged, skipped } from "./check.ts";
+import { type Check, judged, notChecked, skipped } from "./check.ts";
 
 const BRIEFLY = { timeoutMs: 8000, retries: 0 };
 
@@ -23,7 +23,7 @@ export async function checkAdvisories(server: InstalledServer, online = false): 
   const found = asked?.status === "found" ? asked.advisories : undefined;
   const advisories = [...new Map([...listed, ...(found ?? [])].map((one) => [one.id, one])).values()];
   if (advisories.length === 0 && !found && (online || !isCovered))
-    return skipped(online ? "OSV could not be reached" : "the index does not cover this release; add --online");
+    return notChecked(online ? "OSV could not be reached" : "the index does not cover this release; add --online");
   return judged("none known", advisoryFindings(name, advisories, true));
 }
 
@@ -34,7 +34,7 @@ export async function checkDatePin({ name, manifest }: InstalledServer): Promise
   const note = `${pin.name} ${pin.version}`;
   if (!ADAPTERS[pin.ecosystem].runner.ignoresDateWithoutTimes) return judged(note);
   const lookup = await lookUpPackage({ ecosystem: pin.ecosystem, name: pin.name, version: pin.version }, BRIEFLY);
-  if (lookup.status !== "found") return skipped(`${note}; your npm registry did not say when it was published`);
+  if (lookup.status !== "found") return notChecked(`${note}; your npm registry did not say when it was published`);
   if (lookup.package.publishedAt) return judged(`${note}, with its dependencies as of ${pin.resolved_at}`);
   return judged(note, [
     warning("SERVER_DATE_IGNORED", {

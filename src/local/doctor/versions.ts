@@ -3,7 +3,7 @@ import { error, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { InstalledServer } from "../servers/servers.ts";
-import { type Check, judged, skipped } from "./check.ts";
+import { type Check, judged, notChecked } from "./check.ts";
 
 export function checkProtocol({ name, manifest }: InstalledServer, spoken: string): Check {
   const recorded = manifest.mcp_protocol_version;
@@ -24,7 +24,7 @@ export function checkHiveRange({ name, manifest }: InstalledServer, hiveVersion:
   );
   const range = [min && `${min} or later`, max && `${max} at most`].filter(Boolean).join(", ");
   if (!range) return judged("any version");
-  if (!hive) return skipped(`needs Hive ${range}; name yours with --hive-version`);
+  if (!hive) return notChecked(`needs Hive ${range}; name yours with --hive-version`);
   const isTooOld = min && hive.compare(min) < 0;
   if (!isTooOld && !(max && hive.compare(max) > 0)) return judged(`${hive}; needs ${range}`);
   return judged("", [
