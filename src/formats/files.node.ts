@@ -1,5 +1,16 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, sep } from "node:path";
+import {
+  closeSync,
+  fstatSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { error, FindingError, findingsOf, messageOf } from "../findings/finding.ts";
 import { type JsonDocument, locate, parseJsonDocument } from "./json-document.ts";
@@ -70,6 +81,15 @@ export function readJsonFile<T>(path: string, validate: Validator, maxBytes?: nu
   return value as T;
 }
 
+/** Where a write to this path lands. It follows every link, also one whose target does not exist yet. */
+export function realPath(path: string): string {
+  // Unlike `existsSync`, this throws on a loop of links.
+  if (statSync(path, { throwIfNoEntry: false }) || dirname(path) === path) return realpathSync(path);
+  const folder = realPath(dirname(path));
+  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? realPath(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
+}
+
 /** Writes the whole file or leaves the old one, and makes its folder. */
 export function writeTextFile(path: string, text: string | Uint8Array, options: { mode?: number } = {}): void {
   // A rename would put a plain file in the place of a device or a pipe, such as /dev/stdout.
@@ -79,7 +99,10 @@ export function writeTextFile(path: string, text: string | Uint8Array, options: 
   }
   mkdirSync(dirname(path), { recursive: true });
   // The library's own write ignores a short one, and would put a cut file in place on a nearly full disk.
-  writeFileAtomic.sync(path, null as never, { ...options, tmpfileCreated: (file) => writeFileSync(file, text) });
+  writeFileAtomic.sync(realPath(path), null as never, {
+    ...options,
+    tmpfileCreated: (file) => writeFileSync(file, text),
+  });
 }
 
 export const writeJsonFile = (path: string, value: unknown, options?: { mode?: number }): void =>

@@ -60,8 +60,11 @@ describe("in the user's own config", () => {
     expect(readJson(file).servers.notes.env).toEqual({ TOKEN: "${input:notes.TOKEN}", TEAM: "blue" });
   });
 
-  it("writes through a link into a repository of dotfiles, but no secret", async () => {
-    const user = userWith({ "dotfiles/.git/HEAD": "", "dotfiles/cursor.json": "{}" });
+  it.each([
+    ["its file", { "dotfiles/cursor.json": "{}" }],
+    ["no file yet", {}],
+  ])("writes through a link into a repository of dotfiles with %s, but no secret", async (_, files) => {
+    const user = userWith({ "dotfiles/.git/HEAD": "", ...files });
     mkdirSync(join(user.home, ".cursor"));
     symlinkSync(join(user.home, "dotfiles/cursor.json"), join(user.home, CURSOR));
     await user.install("cursor");

@@ -1,11 +1,11 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { CONFIG_CLIENTS, type ConfigClientId } from "../../clients/clients.ts";
 import type { ConfigText } from "../../clients/edit.ts";
 import { osOf, userConfigPath } from "../../clients/paths.ts";
 import { usageError } from "../../findings/finding.ts";
-import { readTextFile } from "../../formats/files.node.ts";
+import { readTextFile, realPath } from "../../formats/files.node.ts";
 import { LIMITS } from "../../formats/limits.ts";
 
 /** For every project of this user, or for the project that the command runs in. */
@@ -26,8 +26,6 @@ export function readClientFile(client: ConfigClientId, file: string): ConfigText
   readTextFile(file, LIMITS.indexBytes);
   return { client, file, text: readFileSync(file, "utf8") };
 }
-
-const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : realPath(dirname(path)));
 
 /** Whether git could publish the file, as when it is a link into a repository of dotfiles. */
 export function isInRepository(file: string): boolean {
