@@ -31,13 +31,12 @@ class LongInteger {
   }
 }
 
+export const longInteger = (digits: string): object => new LongInteger(digits);
+
 export const isLongInteger = (value: unknown): boolean => value instanceof LongInteger;
 
 /** Parses JSON again so that `stringifyExactly` gives back its long integers. Undefined when it has none. */
-export function reparseExactly<T>(
-  text: string,
-  read: (digits: string) => unknown = (digits) => new LongInteger(digits),
-): T | undefined {
+export function reparseExactly<T>(text: string, read: (digits: string) => unknown = longInteger): T | undefined {
   if (!MAY_HAVE_ONE.test(text)) return undefined;
   let isInString = false;
   const marked = text.replace(QUOTE_ESCAPE_OR_NUMBER, (token) => {

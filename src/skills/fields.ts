@@ -66,7 +66,9 @@ function valueFaults(parentSchema: FieldSchema, data: unknown, instancePath: str
   const { type, enum: allowedValues } = parentSchema;
   const place = { instancePath, parentSchema, data: isLongInteger(data) ? Number(data) : data };
   if (![type].flat().some((name) => IS[name](data))) return [{ ...place, keyword: "type", params: { type } }];
-  return allowedValues?.includes(data) === false ? [{ ...place, keyword: "enum", params: { allowedValues } }] : [];
+  const isData = (one: unknown) =>
+    one === data || (isLongInteger(one) && isLongInteger(data) && `${one}` === `${data}`);
+  return allowedValues?.some(isData) === false ? [{ ...place, keyword: "enum", params: { allowedValues } }] : [];
 }
 
 /** Fields are flat, so their faults are listed as Ajv would list them: compiling a schema takes longer than a call. */

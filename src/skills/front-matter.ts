@@ -1,7 +1,8 @@
-import type { Schema } from "js-yaml";
+import type { ScalarTagDefinition, Schema } from "js-yaml";
 import { error, type Finding, FindingError, messageOf } from "../findings/finding.ts";
 import { placesIn } from "../findings/place.ts";
 import { quoted, withCommas } from "../findings/text.ts";
+import { isLongInteger, longInteger } from "../formats/exact-numbers.ts";
 import { isObject } from "../formats/json-value.ts";
 import { LIMITS } from "../formats/limits.ts";
 import { frontMatterLibraries, type Span, yamlSpans } from "./yaml.ts";
@@ -20,6 +21,19 @@ export interface FrontMatter {
 
 /** YAML 1.2, in which a date or `no` is text, with `<<` to merge. */
 let schema: Schema | undefined;
+
+/** A default past 2^53, such as a database's id, must reach the script as it is written. */
+function exactIntegerTag(): ScalarTagDefinition {
+  const { intCoreTag } = frontMatterLibraries().yaml;
+  return {
+    ...intCoreTag,
+    resolve(source, ...rest) {
+      const value = intCoreTag.resolve(source, ...rest);
+      if (typeof value !== "number" || Number.isSafeInteger(value)) return value;
+      return longInteger(`${value < 0 ? "-" : ""}${BigInt(source.replace(/^[-+]/, ""))}`);
+    },
+  };
+}
 
 function staysSmall(root: unknown): boolean {
   let size = 0;
@@ -58,7 +72,7 @@ export function readFrontMatter(saved: string, file: string): FrontMatter {
 
   function parse(source: string): object {
     try {
-      schema ??= yaml.CORE_SCHEMA.withTags(yaml.mergeTag);
+      schema ??= yaml.CORE_SCHEMA.withTags(yaml.mergeTag, exactIntegerTag());
       return yaml.load(source, { schema }) as object;
     } catch (cause) {
       const { reason = messageOf(cause), mark } = cause as InstanceType<typeof yaml.YAMLException>;
@@ -81,7 +95,7 @@ export function readFrontMatter(saved: string, file: string): FrontMatter {
     return span && { ...span, offset: start + span.offset };
   };
   // YAML reads `1.10` as the number 1.1.
-  const version = typeof data.version === "number" && spanOf({ at: ["version"] });
+  const version = (typeof data.version === "number" || isLongInteger(data.version)) && spanOf({ at: ["version"] });
   if (version) data.version = text.slice(version.offset, version.offset + version.length);
 
   return {

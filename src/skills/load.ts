@@ -59,7 +59,8 @@ function check(folder: string, rules: SkillRule[]): SkillCheck {
   for (const key of ["version", "category", "tags", "inputs", "outputs"]) if (data[key] === null) delete data[key];
 
   const skill = { folder: realpathSync.native(folder), definition: data as SkillDefinition, instructions: body.trim() };
-  const misfits = schemaFindings(validate, data);
+  // The validator knows only plain numbers, which is what long integers become in JSON.
+  const misfits = schemaFindings(validate, JSON.parse(JSON.stringify(data)));
   const faults = misfits.length
     ? misfits
     : [...RULES, entryPointExists, ...rules].flatMap((rule) => rule(skill.definition, skill.folder));

@@ -214,3 +214,17 @@ it("gives a Node script a BigInt only where a number would be wrong", async () =
     '{"list":[100000000000000000000,9007199254740993],"types":["number","bigint","number"]}',
   );
 });
+
+it("keeps a long integer in SKILL.md exact, as a default and as a choice", async () => {
+  const inputs = [{ name: "id", type: "integer", default: 777, enum: [777, 888] }];
+  const files = toolFiles("ids", "main.py", "def run(inputs): return inputs", { inputs });
+  files["SKILL.md"] = files["SKILL.md"].replaceAll("777", "9007199254740993").replace("888", "-9007199254740995");
+  const hub = await restHub(files);
+  const post = async (path, body) => (await hub.send(path, { method: "POST", body })).text();
+  const execute = (given) => post("/api/v1/skills/ids/execute", `{"inputs":${given}}`);
+  expect(await execute("{}")).toMatch(/"id": ?9007199254740993/);
+  expect(await execute('{"id":-9007199254740995}')).toMatch(/"id": ?-9007199254740995/);
+  expect(await execute('{"id":9007199254740992}')).toContain("SKILL_BAD_INPUTS");
+  const exactDefault = /"default": ?9007199254740993/;
+  expect(await post("/mcp", '{"jsonrpc":"2.0","id":1,"method":"tools/list"}')).toMatch(exactDefault);
+});

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { html, raw } from "hono/html";
 import { printable } from "../../findings/text.ts";
+import { stringifyExactly } from "../../formats/exact-numbers.ts";
 import type { SkillDefinition } from "../../formats/types.ts";
 import { type Operation, PATHS } from "./openapi.ts";
 import type { Scan } from "./scan.ts";
@@ -29,9 +30,12 @@ form.onsubmit = async (event) => {
   event.preventDefault();
   result.value = "Running…";
   try {
-    const body = JSON.stringify({ inputs: JSON.parse(inputs.value) });
+    // The texts are passed on as they are, since parsing would round a long integer.
+    JSON.parse(inputs.value);
+    const body = '{"inputs":' + inputs.value + "}";
     const response = await fetch(location.origin + "/api/v1/skills/" + skill.value + "/execute", { method: "POST", body });
-    result.value = JSON.stringify(await response.json(), null, 2);
+    const text = await response.text();
+    result.value = /[:,[] ?-?[0-9]{16}/.test(text) ? text : JSON.stringify(JSON.parse(text), null, 2);
   } catch (cause) {
     result.value = String(cause);
   }
@@ -48,7 +52,7 @@ function choiceOf({ name, description, inputs = [] }: SkillDefinition) {
   const sample = inputs
     .filter((input) => input.required || input.default != null)
     .map((input) => [input.name, input.default ?? input.enum?.[0] ?? BLANKS[input.type]]);
-  const text = JSON.stringify(Object.fromEntries(sample), null, 2);
+  const text = stringifyExactly(Object.fromEntries(sample), 2);
   return html`<option data-inputs="${text}" data-about="${printable(description)}">${name}</option>`;
 }
 
