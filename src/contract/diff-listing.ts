@@ -50,7 +50,9 @@ const LISTS = [
   { field: "resources", subject: "resource", added: "patch", removed: "patch", compare: () => [] },
 ] as const;
 
-function byName(items: readonly Listed[] = []): Map<string, Listed[]> {
+/** `diff` reads any file, so what is not a named item is skipped. */
+function byName(list: unknown): Map<string, Listed[]> {
+  const items: Listed[] = Array.isArray(list) ? list.filter((item) => typeof item?.name === "string") : [];
   const groups = new Map<string, Listed[]>();
   for (const item of items) if (!groups.get(item.name)?.push(item)) groups.set(item.name, [item]);
   return groups;

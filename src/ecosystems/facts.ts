@@ -70,4 +70,4 @@ export function publicationTime(time: unknown): string | undefined {
 export const byPublication = (a: PackageRelease, b: PackageRelease): number =>
   byCodeUnit(a.publishedAt ?? "", b.publishedAt ?? "");
 
-export const isMalware = ({ id }: Advisory): boolean => id.startsWith("MAL-");
+export const isMalware = ({ id, malware }: Advisory): boolean => malware === true || id.startsWith("MAL-");

@@ -17,7 +17,6 @@ export interface ExactPackage {
 
 const BATCH_SIZE = 1000;
 const MAX_PAGES = 10;
-const MAX_SUMMARIES = 50;
 
 const Id = z.string().check(z.regex(/^[A-Za-z0-9][A-Za-z0-9._:-]{0,99}$/));
 const Batch = z.object({
@@ -53,18 +52,25 @@ async function queryBatch(packages: ExactPackage[], options: ServiceOptions): Pr
   return advisories;
 }
 
-/** An advisory counts even when its summary cannot be had. */
-async function withSummary(advisory: Advisory, options: ServiceOptions): Promise<Advisory> {
+const Details = z.object({
+  summary: looseText,
+  aliases: z.catch(z.array(z.string()), []),
+  database_specific: z.catch(z.object({ cwe_ids: z.array(z.string()) }), { cwe_ids: [] }),
+});
+
+/** "Embedded malicious code". GitHub files malware under an ordinary GHSA id with this weakness. */
+const MALWARE_CWE = "CWE-506";
+
+/** Empty when OSV does not answer, since an advisory counts without its details. */
+async function detailsOf(id: string, options: ServiceOptions): Promise<Pick<Advisory, "summary" | "malware">> {
   const address = osvAddress(options);
-  const details = await orUnavailable(async () => {
-    const reply = await request(below(address, `v1/vulns/${advisory.id}`), {
-      ...trusting(address, options),
-      retries: 0,
-    });
-    return jsonOf(reply, z.object({ summary: looseText }));
-  });
-  const summary = "summary" in details && details.summary;
-  return summary ? { ...advisory, summary: truncate(oneLine(summary), 300) } : advisory;
+  const details = await orUnavailable(async () =>
+    jsonOf(await request(below(address, `v1/vulns/${id}`), { ...trusting(address, options), retries: 0 }), Details),
+  );
+  if (!("aliases" in details)) return {};
+  const { summary, aliases, database_specific } = details;
+  const malware = database_specific.cwe_ids.includes(MALWARE_CWE) || aliases.some((id) => id.startsWith("MAL-"));
+  return { ...(summary && { summary: truncate(oneLine(summary), 300) }), ...(malware && { malware }) };
 }
 
 /** What OSV reports for these releases, malware first. It knows nothing of images. */
@@ -78,10 +84,12 @@ export function lookUpAdvisories(
     const found: Advisory[] = [];
     for (let start = 0; start < distinct.length; start += BATCH_SIZE)
       found.push(...(await queryBatch(distinct.slice(start, start + BATCH_SIZE), options)));
-    found.sort((a, b) => Number(isMalware(b)) - Number(isMalware(a)) || byCodeUnit(a.id, b.id));
-    const advisories = await pLimit(10).map(found, (advisory, index) =>
-      index < MAX_SUMMARIES ? withSummary(advisory, options) : advisory,
-    );
+    // Only its details tell whether an advisory is about malware, so each one is read, once.
+    const ids = [...new Set(found.map(({ id }) => id))];
+    const details = new Map(await pLimit(10).map(ids, async (id) => [id, await detailsOf(id, options)] as const));
+    const advisories = found
+      .map((advisory) => ({ ...advisory, ...details.get(advisory.id) }))
+      .sort((a, b) => Number(isMalware(b)) - Number(isMalware(a)) || byCodeUnit(a.id, b.id));
     return { status: "found", advisories };
   });
 }

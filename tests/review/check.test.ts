@@ -217,6 +217,15 @@ describe("a change to the launch or the tools", () => {
     expect(await judged(root)).toEqual(["fail", "REVIEW_MALWARE", "MANIFEST_LOOKALIKE_NAME", "REVIEW_NEW_ENTRY"]);
   });
 
+  test("malware that is filed as a GHSA fails, behind sixty other advisories", async () => {
+    npm.publish("@example/stolen", "1.0.0", fixturePackage());
+    for (let n = 10; n < 70; n++) npm.advise("@example/stolen", "1.0.0", `GHSA-aa${n}`);
+    npm.advise("@example/stolen", "1.0.0", "GHSA-zzzz", "Bad", { database_specific: { cwe_ids: ["CWE-506"] } });
+    const root = gitRegistry([]);
+    commit(root, { [manifestPath("stolen")]: manifestOf("stolen") });
+    expect(await judged(root)).toEqual(["fail", "REVIEW_MALWARE", "REVIEW_NEW_ENTRY", "REVIEW_VULNERABLE"]);
+  });
+
   test("a permission counts only once it is on the base branch", async () => {
     const scripts = { postinstall: "node -e \"fs.writeFileSync('fixture.json','{}')\"" };
     npm.publish("@example/built", "1.0.0", fixturePackage({ exit: 1 }, { scripts }));

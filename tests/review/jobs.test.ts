@@ -1,8 +1,10 @@
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { fixturePackage } from "../probe/support.ts";
 import { readJson, tempFolder, writeFiles } from "../support/folders.ts";
+import { listen } from "../support/loopback.ts";
 import { manifestOf } from "../support/registry.ts";
 import { commit, edit, git, manifestPath, rehearse } from "./support.ts";
 
@@ -75,6 +77,41 @@ test("a day on which most entries fail records nothing, and the matrix grows wit
   const { exitCode, stdout } = await runWrite("health", tempFolder({ "shard-1/results.json": firstShard }));
   expect([exitCode, git(origin, "rev-parse", "main")]).toEqual([1, before]);
   expect(stdout).toMatch(/PROBE_OUTAGE[\s\S]*Shard 2 left no well-formed results/);
+
+  // When it is the only one, the second shard's artifact arrives with no folder.
+  const second = names.filter((_, index) => index % 2 === 1).map((name) => ({ name, ...failed }));
+  const alone = await runWrite("health", tempFolder({ "results.json": second }));
+  expect(alone.stdout).toMatch(/25 of 25 entries failed[\s\S]*Shard 1 left no well-formed results/);
+  expect(alone.stdout).not.toContain("Shard 2");
+});
+
+test("Deploy names the commit that it built, not the one that started the run, and fails when Pages does", async () => {
+  const { origin, job } = await rehearse();
+  const created = [];
+  let status = "succeed";
+  const pages = await listen(async (request, response) => {
+    if (request.method === "POST") created.push(await json(request));
+    const answer = request.url.startsWith("/token")
+      ? { value: `identity for ${request.headers.authorization}` }
+      : { id: "d1", page_url: "https://example.com/site/", status };
+    response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(answer));
+  });
+  onTestFinished(pages.close);
+  const env = {
+    GITHUB_API_URL: pages.url.replace(/\/$/, ""),
+    GITHUB_TOKEN: "token",
+    GITHUB_REPOSITORY: "example/registry",
+    GITHUB_SHA: "0".repeat(40),
+    ARTIFACT_ID: "7",
+    ACTIONS_ID_TOKEN_REQUEST_URL: new URL("/token?api-version=2.0", pages.url).href,
+    ACTIONS_ID_TOKEN_REQUEST_TOKEN: "runner",
+  };
+  expect(await job("deploy", { env })).toMatchObject({ exitCode: 0, output: "page_url=https://example.com/site/\n" });
+  expect(created).toEqual([
+    { artifact_id: 7, pages_build_version: git(origin, "rev-parse", "main"), oidc_token: "identity for Bearer runner" },
+  ]);
+  status = "deployment_content_failed";
+  expect(await job("deploy", { env })).toMatchObject({ exitCode: 1, stdout: expect.stringContaining(status) });
 });
 
 test("entries whose tools did not change share one pull request, which stays as it is, replaces their own, and closes once it is empty", async () => {

@@ -121,8 +121,8 @@ export async function startNpmRegistry({ token }: { token?: string } = {}) {
     },
     unpublish: (name: string) => void packuments.delete(name),
     /** Has OSV report a release. An id that starts with `MAL-` is malware. */
-    advise: (name: string, version: string, id: string, summary?: string) =>
-      void advisories.push({ name, version, id, summary }),
+    advise: (name: string, version: string, id: string, summary?: string, details?: object) =>
+      void advisories.push({ name, version, id, summary, ...details }),
     setDownloads: (name: string, weekly: number) => void downloads.set(`count:${name}`, weekly),
     /** Answers everything with this status, until it is called with none. */
     setOutage(status?: number) {

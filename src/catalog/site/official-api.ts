@@ -1,3 +1,4 @@
+import { isMalware } from "../../ecosystems/facts.ts";
 import type { RegistrySettings } from "../../formats/settings.ts";
 import type { History, Manifest } from "../../formats/types.ts";
 import { pinManifest } from "../../launch/pin.ts";
@@ -11,9 +12,12 @@ const listOf = (items: string[]): string => `{"servers":[${items.join(",")}],"me
 /** The official registry's `v0.1` API, as files. */
 export function* officialApiFiles(entries: CatalogEntry[], settings: RegistrySettings): Generator<SiteFile> {
   const newest: string[] = [];
-  for (const { manifest, contract, history } of entries) {
-    const name = officialName(manifest.name, settings);
+  for (const { manifest: listed, contract, history } of entries) {
+    const name = officialName(listed.name, settings);
     const folder = `${sitePaths.officialList}${name}/versions/`;
+    const malware = history?.advisories?.find(isMalware);
+    const withdrawn = listed.withdrawn ?? (malware && `OSV reports ${malware.package} as malware (${malware.id}).`);
+    const manifest = { ...listed, withdrawn };
     const server = serverJson(pinManifest(manifest, contract?.package), settings);
     const earlier = (history?.releases ?? [])
       .filter(({ version }) => version !== manifest.version)
@@ -26,7 +30,8 @@ export function* officialApiFiles(entries: CatalogEntry[], settings: RegistrySet
       ]),
     );
     const latest = versions.get(manifest.version) as string;
-    newest.push(latest);
+    // Clients allow a server by finding its name in this list, whatever its status.
+    if (!withdrawn) newest.push(latest);
     for (const [version, text] of versions) yield [folder + version, text];
     yield [`${folder}latest`, latest];
     yield [`${folder}index.html`, listOf([...versions.values()])];

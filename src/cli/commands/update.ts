@@ -6,7 +6,8 @@ import { type ClientChange, refreshClients } from "../../local/clients/entries.t
 import { describeChange } from "../../local/clients/report.ts";
 import { type LoadedIndex, loadIndex } from "../../local/index/source.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
-import { applyUpdate, isNewer, previewUpdate, type Update, wayBack } from "../../local/install/update.ts";
+import { previewUpdate } from "../../local/install/preview.ts";
+import { applyUpdate, isNewer, type Update, wayBack } from "../../local/install/update.ts";
 import { editServers, syncHiveLaunches } from "../../local/servers/edit.ts";
 import { requireServers } from "../../local/servers/find.ts";
 import { damageOf, type InstalledServer, indexesOf, indexOf } from "../../local/servers/servers.ts";

@@ -1,15 +1,12 @@
 import compareVersions from "semver/functions/compare.js";
 import validVersion from "semver/functions/valid.js";
-import { highestBump } from "../../contract/bump.ts";
-import { diffNames, diffTools, type ToolDiff } from "../../contract/diff.ts";
+import { diffTools, type ToolDiff } from "../../contract/diff.ts";
 import { formatDiff } from "../../contract/diff-text.ts";
-import { toolsDigest } from "../../contract/digest.node.ts";
 import { error, FindingError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { IndexEntry } from "../../formats/types.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { StoredIndex } from "../index/cache.ts";
-import { contractOf, releasesOf } from "../index/release.ts";
 import { indexFlag } from "../index-flag.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
 import { knownListing, type RegistryServer } from "../servers/servers.ts";
@@ -33,25 +30,6 @@ export function isNewer({ installed, latest }: Update): boolean {
   return !isComparable || compareVersions(latest.version, installed.version) > 0;
 }
 
-/** What the update does to the tools, from the best record that there is, with nothing started. */
-export async function previewUpdate({ index, server, installed, latest }: Update): Promise<ToolDiff> {
-  if (latest.tools_digest && latest.tools_digest === installed.tools_digest) return { bump: "none", changes: [] };
-  const [known, contract] = [knownListing(server), await contractOf(index, latest)];
-  const knownAgainstNew = () => known && contract && withoutSecrets(server, diffTools(known, contract));
-  // Tools that the user's own settings add are in no contract, and would seem to be removed.
-  const isContract = known && toolsDigest(known) === installed.tools_digest;
-  const exact = isContract && knownAgainstNew();
-  if (exact) return exact;
-
-  const releases = await releasesOf(index, latest.name);
-  const [from = -1, to = -1] = [installed, latest].map(({ version }) =>
-    releases.findIndex((one) => one.version === version),
-  );
-  if (from < 0 || to <= from) return knownAgainstNew() ?? diffNames(installed, latest);
-  const changes = releases.slice(from + 1, to + 1).flatMap((release) => release.changes ?? []);
-  return { bump: highestBump(changes.map(({ bump }) => bump)), changes };
-}
-
 export const wayBack = ({ index, installed }: Update): string =>
   commandLine("install", installed.name, "--version", installed.version, ...indexFlag(index.address));
 
@@ -63,7 +41,7 @@ async function confirmBreaking(update: Update, retry: string[], consent: Consent
   throw new FindingError(
     error("MCP_VERSION_CONFLICT", {
       what: `${quoted(name)} ${version} has breaking changes`,
-      why: `A call that works today can fail, so it stays at ${update.installed.version}.${hold}`,
+      why: `A call or a set-up that works today can fail, so it stays at ${update.installed.version}.${hold}`,
       fix: commandLine(...retry, "--allow-breaking"),
     }),
   );

@@ -21,6 +21,10 @@ export interface ReleaseDiff extends ToolDiff {
   tree?: TreeChange[];
 }
 
+/** Whether a change is to something that the running server lists. */
+export const isInListing = ({ subject }: ToolChange): boolean =>
+  !subject || ["prompt", "resource", "resource_template"].includes(subject);
+
 /** Puts breaking changes first, and otherwise keeps the order. */
 export function inOrderOfImpact(changes: readonly ToolChange[]): ToolDiff {
   const needsLook = (change: ToolChange) => Number(!!(change.needs_maintainer || change.needs_consent));

@@ -27,8 +27,8 @@ export function variable(name: string): string {
 export const readEvent = <Event>(): Event =>
   readJsonFile(variable("GITHUB_EVENT_PATH"), () => true, LIMITS.toolFileBytes);
 
-export const setOutput = (name: string, value: unknown): void =>
-  appendFileSync(variable("GITHUB_OUTPUT"), `${name}=${JSON.stringify(value)}\n`);
+export const setOutput = (name: string, value: string): void =>
+  appendFileSync(variable("GITHUB_OUTPUT"), `${name}=${value}\n`);
 
 export const writeSummary = (review: Review): void =>
   appendFileSync(variable("GITHUB_STEP_SUMMARY"), `${renderReport(review, SIZE_LIMITS.summary)}\n`);

@@ -45,10 +45,7 @@ function planShards({ root, now }: Job, task: string): Listed[][] {
 }
 
 export function planMatrix(job: Job, task: string): Finding[] {
-  setOutput(
-    "shards",
-    planShards(job, task).map((_, place) => place + 1),
-  );
+  setOutput("shards", JSON.stringify(planShards(job, task).map((_, place) => place + 1)));
   return [];
 }
 
@@ -66,10 +63,11 @@ export async function probeShard(job: Job, task: string): Promise<Finding[]> {
 export function collectShards<Result extends { name: string }>(job: Job, task: string, form: z.ZodMiniType<Result[]>) {
   const shards = planShards(job, task);
   const findings: Finding[] = [];
+  // When only one artifact arrives, however many were planned, it is downloaded with no folder of its own.
+  const lone = readArtifact(job.results(), form);
   const accepted = shards.flatMap((entries, place) => {
-    // A download of one artifact gets no folder of its own.
-    const folder = shards.length === 1 ? job.results() : join(job.results(), `shard-${place + 1}`);
-    const results = readArtifact(folder, form);
+    const isThisShards = shards.length === 1 || entries.some(({ manifest }) => manifest.name === lone?.[0]?.name);
+    const results = (isThisShards && lone) || readArtifact(join(job.results(), `shard-${place + 1}`), form);
     const pairs = entries.flatMap((entry) => {
       const result = results?.find(({ name }) => name === entry.manifest.name);
       return result ? { entry, result } : [];
