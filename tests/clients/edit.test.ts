@@ -7,6 +7,7 @@ import { editConfig, entryIn } from "../../src/clients/edit.ts";
 import { readClientServers } from "../../src/clients/read.ts";
 import { buildSnippet } from "../../src/clients/snippet.ts";
 import { resolveLaunch } from "../../src/launch/resolve.ts";
+import { assertProperty } from "../support/property.ts";
 import { credential, entryOf, remoteFields } from "./support.ts";
 
 const ENTRY = { command: "npx", args: ["-y", "notes@1"], env: { A: "1" } };
@@ -101,7 +102,7 @@ it("removes an entry wherever it stands among comments and commas", () => {
       }
     },
   );
-  fc.assert(staysWhole, { seed: 3, numRuns: 500 });
+  assertProperty(staysWhole, { seed: 3, numRuns: 500 });
 });
 
 it("adds and removes VS Code's inputs with their server, and leaves the others", () => {

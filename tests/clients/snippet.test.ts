@@ -10,6 +10,7 @@ import { codesOf } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 import { tempHome } from "../support/home.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
+import { assertProperty } from "../support/property.ts";
 import { FIXTURE, fixtureFields, listeningFixture } from "../support/servers/index.ts";
 import { asClient, credential, entryOf, indexOf, infoFrom, remoteFields, wordsOf } from "./support.ts";
 
@@ -178,7 +179,7 @@ describe("a contributor's text", () => {
         }
       },
     );
-    await fc.assert(unchanged, { seed: 4, numRuns: 80 });
+    await assertProperty(unchanged, { seed: 4, numRuns: 80 });
   });
 });
 

@@ -6,6 +6,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { buildSnippet } from "../../src/clients/snippet.ts";
 import { tempFolder } from "../support/folders.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
+import { assertProperty } from "../support/property.ts";
 import { FIXTURE } from "../support/servers/index.ts";
 import { asClient, credential, entryOf, infoFrom } from "./support.ts";
 
@@ -37,7 +38,7 @@ it("never hands cmd.exe an argument that it would change", () => {
     expect(args.slice(args.indexOf("notes") + 1)).toEqual(words);
     return command !== "cmd" || cmdLeavesAlone(args.map(quotedForWindows).join(" "));
   });
-  fc.assert(isSafe, { seed: 2, numRuns: 2000 });
+  assertProperty(isSafe, { seed: 2, numRuns: 2000 });
   expect([...commands].sort()).toEqual(["cmd", "node"]);
 });
 

@@ -1,6 +1,7 @@
 import Ajv from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { assertProperty } from "../support/property.ts";
 import { diffInputs, diffOutputs } from "./tool-lists.ts";
 
 /** `PROPERTY_RUNS=20000 PROPERTY_SEED=7` searches longer, and elsewhere. */
@@ -138,7 +139,7 @@ function lostValue(before, after) {
 
 test("a schema equals itself under any reordering or respelling", () => {
   const choices = fc.array(fc.nat(5), { minLength: 1, maxLength: 12 });
-  fc.assert(
+  assertProperty(
     fc.property(inputWithDefaults, choices, (before, ways) => {
       expect(diffInputs(before, respelled(before, ways)).changes).toEqual([]);
       expect(diffOutputs(respelled(before, ways), before).changes).toEqual([]);
@@ -148,26 +149,23 @@ test("a schema equals itself under any reordering or respelling", () => {
 });
 
 test("where no break is found, arguments that Ajv accepted are still accepted", () => {
-  let harmless = 0;
-  fc.assert(
+  assertProperty(
     fc.property(inputWithDefaults, edit, fc.boolean(), (one, change, backwards) => {
       const [before, after] = backwards ? [edited(one, change), one] : [one, edited(one, change)];
       if (diffInputs(before, after).bump === "major") return;
-      harmless++;
       expect(lostValue(before, after), JSON.stringify({ before, after })).toBeUndefined();
     }),
-    settings,
+    { ...settings, reachedShare: 0.2 },
   );
-  expect(harmless).toBeGreaterThan(settings.numRuns / 5);
 });
 
 test("where no break is found, every new result fits the old output schema", () => {
-  fc.assert(
+  assertProperty(
     fc.property(input, edit, fc.boolean(), (one, change, backwards) => {
       const [before, after] = backwards ? [edited(one, change), one] : [one, edited(one, change)];
       if (diffOutputs(before, after).bump !== "major")
         expect(lostValue(after, before), JSON.stringify({ before, after })).toBeUndefined();
     }),
-    settings,
+    { ...settings, reachedShare: 0.2 },
   );
 });

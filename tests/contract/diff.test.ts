@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { hasCorpus, NO_CORPUS, readCorpusLines } from "../../bench/corpus.ts";
 import { diffTools } from "../../src/contract/diff.ts";
 import { groupChanges } from "../../src/contract/diff-text.ts";
+import { DATA_SETS } from "../support/data-sets.ts";
 import { diffInputs, diffOutputs, listOf, object, textsOf } from "./tool-lists.ts";
 
 const string = { type: "string" };
@@ -236,13 +236,13 @@ describe("a tool", () => {
   });
 });
 
-describe.skipIf(!hasCorpus)(`real upgrades (left out when ${NO_CORPUS})`, () => {
-  test("every label is agreed with", () => {
-    const upgrades = readCorpusLines("upgrades.jsonl.gz").filter(({ breaks }) => breaks !== null);
-    const verdicts = upgrades.map((upgrade) => [
+describe.each(DATA_SETS)("the upgrades of $name", ({ isAbsent, upgrades }) => {
+  test.skipIf(isAbsent)("every label is agreed with", () => {
+    const labelled = upgrades().filter(({ breaks }) => breaks !== null);
+    const verdicts = labelled.map((upgrade) => [
       upgrade.versions,
       diffTools(upgrade.old, upgrade.new).bump === "major",
     ]);
-    expect(verdicts).toEqual(upgrades.map(({ versions, breaks }) => [versions, breaks]));
+    expect(verdicts).toEqual(labelled.map(({ versions, breaks }) => [versions, breaks]));
   });
 });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { corpusServers, hasCorpus, NO_CORPUS, readCorpusLines } from "../../bench/corpus.ts";
 import { lintContract, lintText } from "../../src/contract/lint.ts";
 import { isError } from "../../src/findings/finding.ts";
 import { hiveMcpJson } from "../support/cli.ts";
+import { DATA_SETS } from "../support/data-sets.ts";
 import { tempFolder } from "../support/folders.ts";
 import { manifestOf } from "../support/registry.ts";
 import { listOf, object } from "./tool-lists.ts";
@@ -139,11 +139,11 @@ describe("names and schemas", () => {
   });
 });
 
-describe.skipIf(!hasCorpus)(`real tools (left out when ${NO_CORPUS})`, () => {
-  test("no text of theirs is an error", () => {
+describe.each(DATA_SETS)("the tools of $name", ({ isAbsent, servers, upgrades }) => {
+  test.skipIf(isAbsent)("no text of theirs is an error", () => {
     const lists = [
-      ...corpusServers().flatMap(({ manifest, tool_schemas = [] }) => [manifest, { tools: tool_schemas }]),
-      ...readCorpusLines("upgrades.jsonl.gz").flatMap((upgrade) => [upgrade.old, upgrade.new]),
+      ...servers().flatMap(({ manifest, tool_schemas = [] }) => [manifest, { tools: tool_schemas }]),
+      ...upgrades().flatMap((upgrade) => [upgrade.old, upgrade.new]),
     ];
     const errors = lists.flatMap(lintContract).filter((finding) => isError(finding) && finding.code.endsWith("_TEXT"));
     expect(errors.map(({ what }) => what)).toEqual([]);

@@ -3,11 +3,12 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { parseExactly, stringifyExactly } from "../../src/formats/exact-numbers.ts";
 import { listen } from "../support/loopback.ts";
+import { assertProperty } from "../support/property.ts";
 import { homeWith, remote, scripted } from "./support.ts";
 
 test("a long integer comes back digit for digit, whatever stands beside it", () => {
   const lookalike = fc.constantFrom('\\":12345678901234567890', "[12345678901234567890]", 0.1234567890123456, 1e300);
-  fc.assert(
+  assertProperty(
     fc.property(fc.bigInt(), fc.oneof(fc.jsonValue(), lookalike), (long, other) => {
       const text = `[${JSON.stringify(other)},${long},{"id":${long}}]`;
       expect(stringifyExactly(parseExactly(text))).toBe(text);

@@ -8,6 +8,7 @@ import { pinManifest } from "../../src/launch/pin.ts";
 import { joinTemplate, splitTemplate } from "../../src/launch/placeholders.ts";
 import { resolveLaunch } from "../../src/launch/resolve.ts";
 import { checkManifestText } from "../../src/manifest/check.ts";
+import { assertProperty } from "../support/property.ts";
 import { contractOf, manifestOf } from "../support/registry.ts";
 
 fc.configureGlobal({ seed: 2027, numRuns: 500 });
@@ -23,12 +24,16 @@ const awkward = fc
 const credentials = ["A", "B"].map((env_var) => ({ id: env_var, env_var, description: "A value" }));
 
 test("a template survives being split and joined", () => {
-  fc.assert(fc.property(awkward, (text) => joinTemplate(splitTemplate(text)) === text));
+  assertProperty(
+    fc.property(awkward, (text) => {
+      expect(joinTemplate(splitTemplate(text))).toBe(text);
+    }),
+  );
 });
 
 test("a value arrives whole, and is never read as a template", () => {
   const manifest = manifestOf("notes", { credentials, stdio: { command: "x", args: ["{A}", "--out={A}:{B}"] } });
-  fc.assert(
+  assertProperty(
     fc.property(awkward, awkward, (A, B) => {
       expect(resolveLaunch(manifest, { values: { A, B, UNDECLARED: "x" } }).process).toEqual({
         command: "x",
@@ -41,7 +46,7 @@ test("a value arrives whole, and is never read as a template", () => {
 
 test("a value in a URL stays inside its own parameter", () => {
   const manifest = manifestOf("notes", { credentials, http: { url: "https://example.com/mcp?a={A}&b={B}" } });
-  fc.assert(
+  assertProperty(
     fc.property(awkward, awkward, (a, b) => {
       const { searchParams } = new URL(resolveLaunch(manifest, { transport: "http", values: { A: a, B: b } }).url);
       expect(Object.fromEntries(searchParams)).toEqual({ a, b });
@@ -67,12 +72,10 @@ test("an accepted npx command has only harmless flags before its package, and pi
     "",
   );
   const pin = contractOf("notes").package;
-  let accepted = 0;
-  fc.assert(
+  assertProperty(
     fc.property(fc.array(word, { maxLength: 5 }), (args) => {
       const manifest = manifestOf("notes", { stdio: { command: "npx", args } });
       if (checkManifestText(JSON.stringify(manifest), "manifest.json", { now: new Date() }).findings.length > 0) return;
-      accepted++;
       const at = args.indexOf("@example/notes");
       expect(args.find((arg) => !harmless.includes(arg))).toBe("@example/notes");
       const pinned = pinManifest(manifest, pin);
@@ -82,8 +85,8 @@ test("an accepted npx command has only harmless flags before its package, and pi
       });
       expect(pinManifest(pinned, pin)).toEqual(pinned);
     }),
+    { reachedShare: 0.04 },
   );
-  expect(accepted).toBeGreaterThan(20);
 });
 
 test("any JSON in any field gives findings, never a crash", () => {
@@ -107,7 +110,7 @@ test("any JSON in any field gives findings, never a crash", () => {
     fc.constantFrom("command", "args", "env", "url", "npm", "default", "supported", "env_var", "min_version"),
     fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constant("npx")),
   );
-  fc.assert(
+  assertProperty(
     fc.property(
       fc.dictionary(fc.constantFrom(...fields), fc.oneof(fc.jsonValue({ maxDepth: 2 }), inner, fc.array(inner))),
       (changes) => {
@@ -123,7 +126,7 @@ test("any JSON in any field gives findings, never a crash", () => {
 });
 
 test("a finding's place is where a JSON parser finds its value", () => {
-  fc.assert(
+  assertProperty(
     fc.property(fc.jsonValue(), fc.nat(2), (value, indent) => {
       const text = JSON.stringify({ before: [value, {}], value, after: '": {' }, null, indent);
       const paths = [];

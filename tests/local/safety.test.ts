@@ -111,7 +111,9 @@ describe("a kill", () => {
   });
 });
 
-const cannotMount = spawnSync("unshare", ["-rm", "mount", "-t", "tmpfs", "none", tempFolder()]).status !== 0;
+// In CI it must fail, not be skipped.
+const cannotMount =
+  !process.env.CI && spawnSync("unshare", ["-rm", "mount", "-t", "tmpfs", "none", tempFolder()]).status !== 0;
 
 test.skipIf(cannotMount)("a full disk is reported, and the state stays whole", async () => {
   const user = tempShelf().put("notes").user();

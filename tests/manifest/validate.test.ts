@@ -1,9 +1,10 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { corpusServers, hasCorpus, NO_CORPUS, writeRegistry } from "../../bench/corpus.ts";
+import { writeRegistry } from "../../bench/corpus.ts";
 import { toJsonText } from "../../src/formats/json-value.ts";
 import { codesOf, hiveMcp, hiveMcpJson } from "../support/cli.ts";
+import { DATA_SETS } from "../support/data-sets.ts";
 import { tempFolder, writeFiles } from "../support/folders.ts";
 import { contractOf, manifestOf, tempRegistry } from "../support/registry.ts";
 
@@ -164,9 +165,9 @@ describe("in a registry", () => {
   });
 });
 
-describe.skipIf(!hasCorpus)(`real entries (left out when ${NO_CORPUS})`, () => {
-  test("at least 99% pass, and the rest repeat a server or set a loader's variable", async () => {
-    const manifests = corpusServers().map(({ manifest }) => manifest);
+describe.each(DATA_SETS)("the entries of $name", ({ isAbsent, servers }) => {
+  test.skipIf(isAbsent)("at least 99% pass, and the rest repeat a server or set a loader's variable", async () => {
+    const manifests = servers().map(({ manifest }) => manifest);
     const errors = (await validate(writeRegistry(tempFolder(), manifests))).findings.filter(
       ({ severity }) => severity === "error",
     );

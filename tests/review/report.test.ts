@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { diffTools } from "../../src/contract/diff.ts";
 import { annotations } from "../../src/review/report/annotations.ts";
 import { renderReport, SIZE_LIMITS } from "../../src/review/report/comment.ts";
+import { assertProperty } from "../support/property.ts";
 
 const markdown = new MarkdownIt({ html: true, linkify: true });
 
@@ -79,11 +80,11 @@ test("a stranger's text makes no mention, link or markup", () => {
       /[<@#`*_\\]|GH-|\bdeadbeef\b|example|:tada/,
     );
   });
-  fc.assert(property, { numRuns: 500 });
+  assertProperty(property, { numRuns: 500 });
 });
 
 test("an annotation is one command, whatever its text, and there are no more than GitHub shows", () => {
-  fc.assert(
+  assertProperty(
     fc.property(strangersText, (text) => {
       expect(annotations([findingOf(text)])[0]).toMatch(/^::error file=[^:,\r\n]*,title=PROBE_EXITED::[^\r\n]*$/);
     }),

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { selectServers } from "../../src/selection/select.ts";
+import { assertProperty } from "../support/property.ts";
 
 const server = (name, tools = [], fields = {}) => ({
   name,
@@ -145,5 +146,5 @@ it("accounts for every server and every tool, whatever the selection", () => {
     expect(offered).toBeLessThanOrEqual(asked.max_tools);
     expect(selectServers(asked, available.toReversed())).toEqual(selection);
   });
-  fc.assert(accounted, { seed: 1 });
+  assertProperty(accounted, { seed: 1 });
 });

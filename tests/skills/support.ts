@@ -5,7 +5,7 @@ import { sandboxProblem } from "../../src/process/sandbox.ts";
 import { loadSkill } from "../../src/skills/load.ts";
 import { tempFolder } from "../support/folders.ts";
 
-export const hasSandbox = !(await sandboxProblem());
+export const hasSandbox = Boolean(process.env.CI) || !(await sandboxProblem());
 
 export const skillText = (fields, body = "Use it well.") =>
   `---\n${dump(fields, { skipInvalid: true })}---\n\n${body}\n`;

@@ -3,16 +3,36 @@ import { join } from "node:path";
 import { Ajv } from "ajv";
 import addFormats from "ajv-formats";
 import { describe, expect, it } from "vitest";
-import { corpusFolder, corpusServers, hasCorpus, NO_CORPUS } from "../../../bench/corpus.ts";
+import { corpusFolder, NO_CORPUS } from "../../../bench/corpus.ts";
 import { serverJson } from "../../../src/catalog/site/server-json.ts";
 import { entryNames } from "../../../src/formats/registry-folder.node.ts";
 import { defaultSettings } from "../../../src/formats/settings.ts";
 import { pinManifest } from "../../../src/launch/pin.ts";
+import { DATA_SETS } from "../../support/data-sets.ts";
 import { readJson } from "../../support/folders.ts";
 import { manifestOf } from "../../support/registry.ts";
 import { built, url } from "../built.ts";
 
 const SCHEMA = join(corpusFolder, "../official-registry/server.schema.json");
+const object = (required, properties = {}) => ({ type: "object", required, properties });
+const text = (maxLength, more) => ({ type: "string", minLength: 1, maxLength, ...more });
+const list = (items) => ({ type: "array", items });
+/** What that registry most often refuses a server for. It holds where the whole schema is not at hand. */
+const MAIN_RULES = object(["name", "description", "version"], {
+  name: text(200, { pattern: "^[a-zA-Z0-9.-]+/[a-zA-Z0-9._-]+$" }),
+  description: text(100),
+  title: text(100),
+  version: text(255),
+  repository: object(["url", "source"]),
+  packages: list(
+    object(["registryType", "identifier", "transport"], {
+      version: { not: { const: "latest" } },
+      environmentVariables: list(object(["name"])),
+      packageArguments: list(object(["type"], { type: { enum: ["named", "positional"] } })),
+    }),
+  ),
+  remotes: list(object(["type", "url"], { type: { enum: ["streamable-http", "sse"] } })),
+});
 const FACTS = "io.modelcontextprotocol.registry/official";
 
 const get = async (path) => (await fetch(url(`v0.1/servers${path}`))).json();
@@ -81,20 +101,21 @@ describe("the official registry's API", () => {
     expect(image).not.toHaveProperty("version");
   });
 
-  it.skipIf(!hasCorpus || !existsSync(SCHEMA))(
-    `fits the official schema, for the corpus too (left out when ${NO_CORPUS})`,
-    async () => {
-      const ajv = addFormats(new Ajv({ strict: false }));
-      const fits = ajv.compile(readJson(SCHEMA));
-      const { servers } = await get("");
-      const real = entryNames(".").map((name) => readJson("registry/servers", name, "manifest.json"));
-      const all = [
-        ...servers.map(({ server }) => server),
-        ...[...real, ...corpusServers().map(({ manifest }) => manifest)].map(written),
-      ];
-      expect(all.flatMap((server) => (fits(server) ? [] : `${server.name}: ${ajv.errorsText(fits.errors)}`))).toEqual(
-        [],
-      );
-    },
-  );
+  async function misfits(schema) {
+    const ajv = addFormats(new Ajv({ strict: false }));
+    const fits = ajv.compile(schema);
+    const { servers } = await get("");
+    const real = entryNames(".").map((name) => readJson("registry/servers", name, "manifest.json"));
+    const others = DATA_SETS.flatMap((set) => (set.isAbsent ? [] : set.servers().map(({ manifest }) => manifest)));
+    const all = [...servers.map(({ server }) => server), ...[...real, ...others].map(written)];
+    return all.flatMap((server) => (fits(server) ? [] : `${server.name}: ${ajv.errorsText(fits.errors)}`));
+  }
+
+  it("keeps to the official registry's main rules", async () => {
+    expect(await misfits(MAIN_RULES)).toEqual([]);
+  });
+
+  it.skipIf(!existsSync(SCHEMA))(`fits the official schema (left out when ${NO_CORPUS})`, async () => {
+    expect(await misfits(readJson(SCHEMA))).toEqual([]);
+  });
 });
