@@ -7,7 +7,7 @@ import { layout } from "../formats/layout.ts";
 import { LIMITS } from "../formats/limits.ts";
 import { readSettings } from "../formats/registry-folder.node.ts";
 import type { RegistrySettings } from "../formats/settings.ts";
-import type { Contract, History, Manifest, Pack, SkillEntry, Taxonomy } from "../formats/types.ts";
+import type { Contract, History, Lock, Manifest, Pack, SkillEntry, Taxonomy } from "../formats/types.ts";
 import { validateEntries } from "../manifest/validate.node.ts";
 import { validateRegistrySkills } from "../skills/registry.ts";
 
@@ -15,6 +15,7 @@ export interface CatalogEntry {
   folder: string;
   manifest: Manifest;
   contract?: Contract;
+  lock?: Lock;
   history?: History;
 }
 
@@ -47,10 +48,11 @@ export function loadCatalog(root: string, now: Date): Catalog {
     settings: readSettings(root),
     taxonomy,
     packs,
-    entries: entries.map(({ folder, manifest, contract }) => ({
+    entries: entries.map(({ folder, manifest, contract, lock }) => ({
       folder,
       manifest,
       contract,
+      lock,
       history: readHistory(root, manifest.name),
     })),
     skills,

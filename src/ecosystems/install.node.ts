@@ -5,20 +5,24 @@ import { NODE_ADAPTERS } from "./adapters.node.ts";
 import { ADAPTERS } from "./adapters.ts";
 import type { Installed, InstallRequest } from "./installed.ts";
 import { unavailable } from "./installer.node.ts";
+import { requireRecordedLock, treeDigest } from "./lock-file.node.ts";
 
 /**
- * Installs one release with its dependencies as of a date, and checks its digest before any of its code runs.
+ * Installs one release from its lock, or with none as of a date, and checks every digest before any of its code runs.
  * Throws a `FindingError`. `directManifest` gives the launch of what it installed.
  */
 export async function installPackage(request: InstallRequest): Promise<Installed> {
   const { spec } = request.command;
+  requireRecordedLock(request);
   mkdirSync(request.folder, { recursive: true });
   const pin = { ...request.pin, version: request.pin.version ?? spec.version };
   const folder = realpathSync(request.folder);
   if (!ADAPTERS[spec.ecosystem].runsInContainer) requireRunnable(folder);
-  return NODE_ADAPTERS[spec.ecosystem].install({ ...request, pin, folder }).catch((cause) => {
+  const installed = await NODE_ADAPTERS[spec.ecosystem].install({ ...request, pin, folder }).catch((cause) => {
     throw cause instanceof UnreachableError ? unavailable(cause.message) : cause;
   });
+  if (!installed.lock) return installed;
+  return { ...installed, package: { ...installed.package, tree_digest: treeDigest(installed.lock) } };
 }
 
 /** On a file system that is mounted `noexec`, every package would seem to be broken. */

@@ -9,6 +9,7 @@ import { LIMITS } from "../formats/limits.ts";
 import type { Contract } from "../formats/types.ts";
 import { commandLine } from "../launch/shell.ts";
 import { asRule, checkManifest, placeInManifest } from "./check.ts";
+import { checkLock } from "./check-lock.node.ts";
 import type { Entry } from "./entry.node.ts";
 import { contractFindings, toolsFollowContract } from "./rules/contract.ts";
 import type { RuleContext } from "./rules/rule.ts";
@@ -20,7 +21,7 @@ export interface EntryCheck {
   findings: Finding[];
 }
 
-const ENTRY_FILES = ["manifest.json", "contract.json", "README.md"];
+const ENTRY_FILES = ["manifest.json", "contract.json", "lock.json", "README.md"];
 
 export const symbolicLink = (path: string): Finding =>
   error("MANIFEST_SYMBOLIC_LINK", {
@@ -68,10 +69,10 @@ function itemsIn(folder: string): Dirent[] {
 export function checkEntry(manifestPath: string, context: RuleContext): EntryCheck {
   const folder = dirname(manifestPath);
   const isListed = context.folderName !== undefined;
-  // A manifest that lies among other files, as in a server's own repository, answers only for itself and its contract.
+  // A manifest that lies among other files, as in a server's own repository, answers only for itself and its records.
   const items = itemsIn(folder).filter(
     ({ name }) =>
-      isListed || (basename(manifestPath) === "manifest.json" && ["manifest.json", "contract.json"].includes(name)),
+      isListed || (basename(manifestPath) === "manifest.json" && name !== "README.md" && ENTRY_FILES.includes(name)),
   );
   const findings = items.flatMap((item) => fileFindings(folder, item));
   const isLink = (name: string) => items.some((item) => item.name === name && item.isSymbolicLink());
@@ -83,13 +84,19 @@ export function checkEntry(manifestPath: string, context: RuleContext): EntryChe
   if (!manifest) return { document, findings };
 
   const entry: Entry = { folder, manifest, document };
-  if (items.some(({ name }) => name === "contract.json") && !isLink("contract.json"))
-    findings.push(...addContract(entry, context.now));
+  const has = (file: string) => items.some(({ name }) => name === file) && !isLink(file);
+  const rerecord = commandLine("test", shownPath(folder), "--write");
+  if (has("contract.json")) findings.push(...addContract(entry, context.now, rerecord));
+  // An unreadable contract has its own error, and a lock alone may be another tool's file.
+  if (entry.contract || (isListed && !has("contract.json"))) {
+    const checked = checkLock({ folder, hasFile: has("lock.json") }, entry.contract?.package, rerecord);
+    if (checked.lock) entry.lock = checked.lock;
+    findings.push(...checked.findings);
+  }
   return { entry, document, findings };
 }
 
-function addContract(entry: Entry, now: Date): Finding[] {
-  const rerecord = commandLine("test", shownPath(entry.folder), "--write");
+function addContract(entry: Entry, now: Date, rerecord: string): Finding[] {
   const document = checkJsonFile(`${entry.folder}${sep}contract.json`, validateContract, LIMITS.toolFileBytes);
   const faults = document.findings;
   if (faults.length > 0)

@@ -29,7 +29,7 @@ export function manifestPathOf(path: string): string {
 }
 
 /** Reads an entry without judging it by the rules. Throws a `FindingError` when a file does not fit its schema. */
-export function readEntry(path: string): Entry {
+export function readEntry(path: string, { ignoreLock = false } = {}): Entry {
   const manifestPath = manifestPathOf(path);
   const document = readJsonDocument(manifestPath);
   const { manifest, findings } = checkManifest(document);
@@ -40,5 +40,5 @@ export function readEntry(path: string): Entry {
   const contract = readJsonFile<Contract>(contractPath, validateContract, LIMITS.toolFileBytes);
   const lockPath = join(folder, "lock.json");
   const hasLock = contract.package?.tree_digest && existsSync(lockPath);
-  return { folder, manifest, document, contract, ...(hasLock && { lock: readLockFile(lockPath) }) };
+  return { folder, manifest, document, contract, ...(hasLock && !ignoreLock && { lock: readLockFile(lockPath) }) };
 }

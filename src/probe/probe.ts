@@ -6,7 +6,7 @@ import { dateFlagOf, type PackageCommand, packageCommandOf } from "../ecosystems
 import { formatPackageSpec } from "../ecosystems/package-spec.ts";
 import { type Finding, FindingError, isError, warning } from "../findings/finding.ts";
 import { timestamp } from "../formats/json-value.ts";
-import type { Contract, Health, Manifest, Tool, ToolChange } from "../formats/types.ts";
+import type { Contract, Health, Lock, Manifest, Tool, ToolChange } from "../formats/types.ts";
 import { blocksOf, launchedPackage } from "../launch/blocks.ts";
 import { contractFits } from "../manifest/rules/contract.ts";
 import { DEFAULT_TIMEOUT_MS } from "../mcp/connect.ts";
@@ -24,6 +24,8 @@ import { makeWorkspace } from "./workspace.ts";
 export interface ProbedEntry {
   manifest: Manifest;
   contract?: Contract;
+  /** Needed when the contract has a `tree_digest`. */
+  lock?: Lock;
 }
 
 /** Plain JSON, with no path of this machine and no real value in it. */
@@ -35,6 +37,8 @@ export interface ProbeResult {
   contract?: Contract;
   /** How the tools differ from the record, or with none, from the manifest's names. */
   changes: ToolChange[];
+  /** The tree that was installed, whose digest is `contract.package.tree_digest`. */
+  lock?: Lock;
   /** The installed tree, the package included. */
   dependencies: ExactPackage[];
   serverInfo?: Observation["serverInfo"];
@@ -63,6 +67,7 @@ export async function probeEntry(entry: ProbedEntry, options: ProbeOptions): Pro
       installed = await installPackage({
         command: { ...command, spec },
         pin,
+        lock: pin.tree_digest ? entry.lock : undefined,
         folder: workspace.packageFolder,
         sandbox: isSandboxed(options),
         runScripts: manifest.probe?.install_scripts,
@@ -77,7 +82,7 @@ export async function probeEntry(entry: ProbedEntry, options: ProbeOptions): Pro
   } catch (cause) {
     if (!(cause instanceof FindingError && cause.findings[0])) throw cause;
     const failure = attribute(scrubFinding(cause.findings[0], workspace.scrub), entry, installed, options);
-    return { ...notListed(failure), dependencies: installed?.dependencies ?? [] };
+    return { ...notListed(failure), lock: installed?.lock, dependencies: installed?.dependencies ?? [] };
   } finally {
     removeFolder(workspace.root);
   }
@@ -114,6 +119,7 @@ function judge(
     tools: contract.tools,
     ...(!failure && { contract }),
     changes,
+    lock: installed?.lock,
     dependencies: installed?.dependencies ?? [],
     serverInfo: scrubJson(observation.serverInfo, scrub),
     findings: [...faults, ...(drift ? [drift] : []), ...(isEmpty ? [offersNothing()] : []), ...lintContract(contract)],

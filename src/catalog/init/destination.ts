@@ -4,10 +4,11 @@ import { error, type Finding, isError } from "../../findings/finding.ts";
 import { shownPath, writeJsonFile } from "../../formats/files.node.ts";
 import { toJsonText } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
-import type { Contract, Manifest, Taxonomy } from "../../formats/types.ts";
+import type { Contract, Lock, Manifest, Taxonomy } from "../../formats/types.ts";
 import { checkManifestText } from "../../manifest/check.ts";
 import type { RuleContext } from "../../manifest/rules/rule.ts";
 import { registryContext } from "../../manifest/validate.node.ts";
+import { writeRecord } from "../../probe/write-record.ts";
 
 /** A finding about a manifest that is in no file, and so has no line to point at. */
 export const unplaced = ({ file, line, column, excerpt, mend, ...finding }: Finding): Finding => finding;
@@ -54,16 +55,13 @@ export class Destination {
   }
 
   /** Gives the files that it wrote. */
-  write(manifest: Manifest, contract: Contract | undefined): string[] {
+  write(manifest: Manifest, contract: Contract | undefined, lock?: Lock): string[] {
     const folder = this.folderOf(manifest.name);
     mkdirSync(dirname(folder), { recursive: true });
     // This fails if the folder has appeared while the server was starting.
     mkdirSync(folder);
-    return Object.entries({ "manifest.json": manifest, ...(contract && { "contract.json": contract }) }).map(
-      ([file, value]) => {
-        writeJsonFile(join(folder, file), value);
-        return shownPath(join(folder, file));
-      },
-    );
+    const manifestPath = join(folder, "manifest.json");
+    writeJsonFile(manifestPath, manifest);
+    return [manifestPath, ...(contract ? writeRecord(folder, contract, lock) : [])].map(shownPath);
   }
 }

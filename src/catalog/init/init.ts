@@ -77,7 +77,7 @@ async function writeEntry(source: Draft, { root, given, asker, probe }: InitOpti
   const manifest = composeManifest(draft, details, toolSummaries([], contract?.tools ?? []));
   refuse([...destination.faults(manifest), ...destination.clashes(manifest.name)]);
   const folder = destination.folderOf(manifest.name);
-  const files = destination.write(manifest, contract);
+  const files = destination.write(manifest, contract, probed.lock);
 
   // Some rules, such as the one against listing a server twice, need the entry among its peers.
   const { findings: validated } = validatePaths([folder], probe.now);

@@ -1,11 +1,13 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { lockText } from "../../ecosystems/lock.ts";
 import { layout } from "../../formats/layout.ts";
 import { packageRoot } from "../../formats/package-root.node.ts";
 import type { IndexEntry, RegistryIndex } from "../../formats/types.ts";
 import { searchDocuments } from "../../search/documents.ts";
 import { indexText } from "../index.ts";
 import type { Catalog } from "../load.ts";
+import { releaseLocks } from "../release-locks.ts";
 import { healthBadge } from "./badge.ts";
 import { serverDetails, skillDetails } from "./details.ts";
 import { atomFeed } from "./feed.ts";
@@ -33,7 +35,7 @@ export function* dataFiles(catalog: Catalog, index: RegistryIndex, news: NewsIte
 
 /** The files that no page depends on, which are written while the pages render. */
 export function* programFiles(
-  { entries, settings }: Catalog,
+  { root, entries, settings }: Catalog,
   index: RegistryIndex,
   news: NewsItem[],
   siteUrl: string,
@@ -46,6 +48,7 @@ export function* programFiles(
   yield [".nojekyll", ""];
   yield* packageFiles("schema");
   for (const entry of Object.values(index.servers)) yield [sitePaths.badge(entry.name), healthBadge(entry)];
+  for (const entry of entries) for (const [path, lock] of releaseLocks(root, entry)) yield [path, lockText(lock)];
   yield* officialApiFiles(entries, settings);
 }
 

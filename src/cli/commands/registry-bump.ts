@@ -25,10 +25,10 @@ export async function run(
     },
   );
 
-  const results = found.map(({ contract, ...result }, place) => {
+  const results = found.map(({ contract, lock, ...result }, place) => {
     const entry = entries[place];
     if (!contract || !entry) return result;
-    const { files, ...bumped } = bumpedEntry(entry, contract);
+    const { files, ...bumped } = bumpedEntry(entry, contract, lock);
     if (options.write) for (const [path, text] of Object.entries(files)) writeTextFile(join(root, path), text);
     return { ...result, package: contract.package, ...bumped };
   });

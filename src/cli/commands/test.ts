@@ -1,13 +1,15 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, rmSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Finding, isError, usageError } from "../../findings/finding.ts";
-import { counted, firstSentence, oneLine, truncate, withCommas } from "../../findings/text.ts";
-import { shownPath, writeJsonFile, writeTextFile } from "../../formats/files.node.ts";
+import { counted, firstSentence, listed, oneLine, truncate, withCommas } from "../../findings/text.ts";
+import { shownPath, writeTextFile } from "../../formats/files.node.ts";
 import { own, timestamp } from "../../formats/json-value.ts";
-import type { Contract } from "../../formats/types.ts";
+import type { Contract, Lock } from "../../formats/types.ts";
+import { checkLock } from "../../manifest/check-lock.node.ts";
 import { type Entry, manifestPathOf, readEntry } from "../../manifest/entry.node.ts";
 import { type ProbeResult, probeEntry } from "../../probe/probe.ts";
 import { toolSummaries, withToolSummaries } from "../../probe/record.ts";
+import { writeRecord } from "../../probe/write-record.ts";
 import { type Outcome, progress, withFindings } from "../outcome.ts";
 
 interface Options {
@@ -21,7 +23,7 @@ interface Options {
 
 export async function run(path: string, options: Options): Promise<Outcome> {
   const env = Object.fromEntries((options.env ?? []).map(parseVariable));
-  const entry = readEntry(path);
+  const entry = options.write ? entryToRecord(path) : readEntry(path);
   const now = new Date();
   const probed = await probeEntry(entry, {
     now,
@@ -36,7 +38,7 @@ export async function run(path: string, options: Options): Promise<Outcome> {
   const isDrift = ({ code }: Finding) => code === "PROBE_DRIFT";
   const others = probed.findings.filter((finding) => !isDrift(finding));
   const { contract, tools, changes } = probed;
-  const files = options.write && contract && !others.some(isError) ? record(path, entry, contract) : [];
+  const files = options.write && contract && !others.some(isError) ? record(path, entry, contract, probed.lock) : [];
   const { state, code, reason } = files.length
     ? { state: "passing", code: undefined, reason: undefined }
     : probed.health;
@@ -48,7 +50,7 @@ export async function run(path: string, options: Options): Promise<Outcome> {
       ...toolLines(probed),
       ...(files.length && entry.contract ? changes.map(({ tool, text }) => `Changed: ${tool} ${text}`) : []),
       `${entry.manifest.name} is ${state}${summaryOf(probed)}`,
-      ...(options.write ? [files.length ? `Recorded in ${files.join(" and ")}` : "Nothing was recorded."] : []),
+      ...(options.write ? [files.length ? `Recorded in ${listed(files)}` : "Nothing was recorded."] : []),
     ].join("\n"),
   );
 }
@@ -69,13 +71,24 @@ function commandFolder({ manifest, folder }: Entry): string {
   return realpathSync([command, ...args].some(isBeside) ? folder : resolve("."));
 }
 
-function record(path: string, { folder, manifest, contract: earlier, document }: Entry, contract: Contract): string[] {
-  const contractPath = join(folder, "contract.json");
-  writeJsonFile(contractPath, contract);
+/** A lock that is missing or damaged is made again from the recorded version and date. */
+function entryToRecord(path: string): Entry {
+  const entry = readEntry(path, { ignoreLock: true });
+  const { folder, contract } = entry;
+  if (!contract?.package) return entry;
+  const { lock } = checkLock({ folder, hasFile: existsSync(join(folder, "lock.json")) }, contract.package, "");
+  if (lock) return { ...entry, lock };
+  return { ...entry, contract: { ...contract, package: { ...contract.package, tree_digest: undefined } } };
+}
+
+function record(path: string, entry: Entry, contract: Contract, lock: Lock | undefined): string[] {
+  const { folder, manifest, contract: earlier, document } = entry;
+  const files = writeRecord(folder, contract, lock);
+  if (entry.lock && !lock) rmSync(join(folder, "lock.json"));
   const text = withToolSummaries(document.text, toolSummaries(manifest.tools, contract.tools, earlier?.tools));
-  if (text === document.text) return [shownPath(contractPath)];
+  if (text === document.text) return files.map(shownPath);
   writeTextFile(manifestPathOf(path), text);
-  return [contractPath, manifestPathOf(path)].map(shownPath);
+  return [...files, manifestPathOf(path)].map(shownPath);
 }
 
 function toolLines({ tools, contract }: ProbeResult): string[] {

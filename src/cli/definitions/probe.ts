@@ -14,7 +14,7 @@ export function defineProbeCommands(program: Command, registry: Command): void {
     examples: ["test registry/servers/memory", "test registry/servers/memory --update --write"],
     load: () => import("../commands/test.ts"),
   })
-    .option("--write", "record contract.json, and keep the manifest's tools in step")
+    .option("--write", "record contract.json and lock.json, and keep the manifest's tools in step")
     .option("--update", "take the newest release and dependencies that the manifest allows, not the recorded ones")
     .option("--timeout <seconds>", "how long the server may take to list its tools (default: 30)", wholeNumber(1, 3600))
     .option("--env <NAME[=value]>", "a real value, which is never recorded; NAME alone takes yours", repeated)

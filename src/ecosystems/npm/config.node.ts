@@ -12,18 +12,26 @@ export type NpmConfig = Readonly<Record<string, unknown>>;
 
 const read = new WeakMap<NodeJS.ProcessEnv, Promise<NpmConfig>>();
 
-/** npm leaves credentials out of what it prints, so they come from its files and variables. */
-function credentials(files: unknown[], env: NodeJS.ProcessEnv): NpmConfig {
+const HOW_TO_REACH_REGISTRY = /^(\/\/.*|(@.+:)?registry|ca|cafile|strict-ssl|(https-|no)?proxy|fetch-retries)$/;
+
+/** npm does not print a credential, or an address that holds one, so those come from its files and variables. */
+function unprintedSettings(files: unknown[], env: NodeJS.ProcessEnv): NpmConfig {
   const inFiles = files.flatMap((file) =>
     typeof file === "string" && existsSync(file) ? Object.entries(parse(readTextFile(file))) : [],
   );
-  const inVariables = Object.entries(env).map(([name, value]) => [name.replace(/^npm_config_/i, ""), value] as const);
+  const inVariables = Object.entries(env).flatMap(([name, value]) => {
+    const key = /^npm_config_(.+)/i.exec(name)?.[1];
+    return key && value ? [[key.startsWith("//") ? key : key.toLowerCase().replaceAll("_", "-"), value] as const] : [];
+  });
   return Object.fromEntries(
     [...inFiles, ...inVariables]
-      .filter(([key]) => key.startsWith("//"))
-      .map(([key, value]) => [key, String(value).replace(/\$\{(\w+)\??\}/g, (_, name) => env[name] ?? "")]),
+      .filter(([key]) => /^\/\/|(registry|proxy)$/.test(key))
+      .map(([key, value]) => [key, typeof value === "string" ? withVariables(value, env) : value]),
   );
 }
+
+const withVariables = (text: string, env: NodeJS.ProcessEnv): string =>
+  text.replace(/\$\{(\w+)\??\}/g, (_, name) => env[name] ?? "");
 
 /** `--global` leaves out the working folder's `.npmrc`, which in a pull request is a stranger's. */
 async function askNpm(env: NodeJS.ProcessEnv): Promise<NpmConfig> {
@@ -32,7 +40,7 @@ async function askNpm(env: NodeJS.ProcessEnv): Promise<NpmConfig> {
   const { stdout, failed } = await npm`npm config list --json --global --no-update-notifier --logs-max=0`;
   if (failed) throw new UnreachableError("`npm config list` failed, so npm's registry is not known");
   const listed = JSON.parse(stdout);
-  return { ...listed, ...credentials([listed.globalconfig, listed.userconfig], env) };
+  return { ...listed, ...unprintedSettings([listed.globalconfig, listed.userconfig], env) };
 }
 
 /** npm is asked once for each environment. */
@@ -40,6 +48,14 @@ export function npmConfig(env = process.env): Promise<NpmConfig> {
   const config = read.get(env) ?? askNpm(env);
   read.set(env, config);
   return config;
+}
+
+/** The settings that say where the package registry is and how to reach it. */
+export async function registrySettings(): Promise<NpmConfig> {
+  const settings = Object.entries(await npmConfig());
+  return Object.fromEntries(
+    settings.filter(([key, value]) => HOW_TO_REACH_REGISTRY.test(key) && value !== null && value !== ""),
+  );
 }
 
 /** The registry from which npm takes a package. */

@@ -21,6 +21,7 @@ export const manifestCodes = {
   MANIFEST_SYMBOLIC_LINK: "An entry's folder is, or holds, a symbolic link.",
   MANIFEST_STRAY_FILE: "An entry's folder holds a file that nothing reads.",
   MANIFEST_STALE_CONTRACT: "The contract records another package or version than the manifest runs.",
+  MANIFEST_STALE_LOCK: "`lock.json` is missing, or is not the one that was recorded with the contract.",
   MANIFEST_TOOLS_DIFFER: "The manifest and the contract list other tools.",
   LAUNCH_MISSING: "A transport has no launch block.",
   LAUNCH_TRANSPORT_UNLISTED: "The default transport or a launch block is not among the supported ones.",

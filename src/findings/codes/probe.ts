@@ -25,6 +25,7 @@ export const probeCodes = {
   INSTALL_UNAVAILABLE: "The package registry could not be reached, or this machine could not hold the package.",
   INSTALL_FAILED: "The package or one of its dependencies cannot be installed.",
   INSTALL_DIGEST_MISMATCH: "The package is not the one that was recorded.",
+  INSTALL_LOCK_MISMATCH: "The lock is missing, or is not the one that the release was recorded with.",
   INSTALL_FOREIGN_DEPENDENCY: "A dependency comes from git, a URL or a path, which no date can pin.",
   INSTALL_NO_PROGRAM: "The package has no program that the launch could run.",
 };

@@ -1,9 +1,11 @@
+import { join } from "node:path";
 import { installPackage } from "../../ecosystems/install.node.ts";
+import { writeLockFile } from "../../ecosystems/lock-file.node.ts";
 import { dateFlagOf, packageCommandOf } from "../../ecosystems/package-command.ts";
 import { formatPackageSpec } from "../../ecosystems/package-spec.ts";
 import { findingsOf } from "../../findings/finding.ts";
 import { timestamp } from "../../formats/json-value.ts";
-import type { Manifest } from "../../formats/types.ts";
+import type { Lock, Manifest } from "../../formats/types.ts";
 import { launchedPackage } from "../../launch/blocks.ts";
 import { DEFAULT_TIMEOUT_MS } from "../../mcp/connect.ts";
 import { observe } from "../../probe/observe.ts";
@@ -11,11 +13,14 @@ import { probeLaunch } from "../../probe/probe-launch.ts";
 import { scrubber, scrubJson } from "../../probe/scrub.ts";
 import { makeWorkspace } from "../../probe/workspace.ts";
 import { removeFolder } from "../../process/temp-folders.ts";
+import { storedIndex } from "../index/cache.ts";
+import { fetchLock } from "../index/lock.ts";
+import { loadIndex } from "../index/source.ts";
 import type { RegistryServer } from "../servers/servers.ts";
 import { type KnownListing, packageFolder } from "../state/installation.ts";
 import type { Dialogue } from "./dialogue.ts";
 
-/** Installs the server's package in its folder, with its digest checked. Any other launch needs nothing. */
+/** Installs the server's package in its folder, from the lock that it was recorded with. Any other launch needs nothing. */
 export async function withPackage(server: RegistryServer, { say }: Dialogue): Promise<RegistryServer> {
   const { manifest, transport, folder } = server;
   const command = packageCommandOf(manifest[transport]);
@@ -23,14 +28,25 @@ export async function withPackage(server: RegistryServer, { say }: Dialogue): Pr
   const spec = { ...launchedPackage(manifest), ...command.spec };
   const pin = manifest.package ?? { resolved_at: timestamp(new Date(dateFlagOf(command)?.value ?? Date.now())) };
   say(`Fetching ${formatPackageSpec(spec)}`);
-  const { dependencies: _, ...installed } = await installPackage({
+  const {
+    dependencies: _,
+    lock,
+    ...installed
+  } = await installPackage({
     command: { ...command, spec },
     pin,
+    lock: await recordedLock(server),
     folder: packageFolder(folder),
     runScripts: manifest.probe?.install_scripts,
   });
+  if (lock) writeLockFile(join(folder, "lock.json"), lock);
   if (installed.needsNode) say(`Warning: it asks for Node ${installed.needsNode}, and this is ${process.version}.`);
   return { ...server, installed };
+}
+
+async function recordedLock({ index: address, release }: RegistryServer): Promise<Lock | undefined> {
+  if (!address || !release.package?.tree_digest) return undefined;
+  return fetchLock(storedIndex(address) ?? (await loadIndex({ index: address })), release);
 }
 
 /** What the server lists with the probe's values and folders in place of the user's, or undefined if it will not say. */

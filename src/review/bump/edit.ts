@@ -1,12 +1,13 @@
 import { applyEdits, modify } from "jsonc-parser";
 import { diffTools, type ToolDiff } from "../../contract/diff.ts";
 import { ADAPTERS } from "../../ecosystems/adapters.ts";
+import { lockText } from "../../ecosystems/lock.ts";
 import { dateFlagOf, packageCommandOf } from "../../ecosystems/package-command.ts";
 import { formatPackageSpec, type PackageSpec, parsePackageSpec } from "../../ecosystems/package-spec.ts";
 import type { JsonPath } from "../../findings/finding.ts";
 import { toJsonText } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
-import type { Contract, Manifest, PinnedPackage } from "../../formats/types.ts";
+import type { Contract, Lock, Manifest, PinnedPackage } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
 import type { Entry } from "../../manifest/entry.node.ts";
 import { toolSummaries, withToolSummaries } from "../../probe/record.ts";
@@ -48,12 +49,12 @@ export const withPin = ({ manifest, document }: Entry, pin: Pin): string =>
 
 interface BumpedEntry extends ToolDiff {
   version: string;
-  /** The two files' new texts, by their paths from the registry's root. */
+  /** The files' new texts, by their paths from the registry's root. */
   files: Record<string, string>;
 }
 
 /** An entry with a new contract, and the version that the difference demands. */
-export function bumpedEntry(entry: Entry, contract: Contract): BumpedEntry {
+export function bumpedEntry(entry: Entry, contract: Contract, lock?: Lock): BumpedEntry {
   const { manifest, contract: recorded = contract } = entry;
   const diff = diffTools(recorded, contract);
   const version = nextVersion(manifest.version, diff.bump);
@@ -65,6 +66,7 @@ export function bumpedEntry(entry: Entry, contract: Contract): BumpedEntry {
     files: {
       [layout.manifest(manifest.name)]: withToolSummaries(edited(pinned, [[["version"], version]]), tools),
       [layout.contract(manifest.name)]: toJsonText(contract),
+      ...(lock && { [layout.lock(manifest.name)]: lockText(lock) }),
     },
   };
 }

@@ -4,7 +4,7 @@ import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { isMalware } from "../../ecosystems/facts.ts";
 import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
 import { isError } from "../../findings/finding.ts";
-import type { Advisory, Contract, Health, History, PinnedPackage } from "../../formats/types.ts";
+import type { Advisory, Contract, Health, History, Lock, PinnedPackage } from "../../formats/types.ts";
 import { launchedPackage } from "../../launch/blocks.ts";
 import type { Entry } from "../../manifest/entry.node.ts";
 import { probeEntry } from "../../probe/probe.ts";
@@ -23,6 +23,7 @@ interface BumpResult {
   reason: string;
   /** What the probe saw, for `bumped`. */
   contract?: Contract;
+  lock?: Lock;
   health?: Health;
   advisories?: Advisory[];
 }
@@ -69,7 +70,7 @@ async function findBump(entry: Bumpable, pin: PinnedPackage, options: ProbeOptio
   const target = { ecosystem, version, digest, resolved_at: nextDate(pin, !!known?.length, options.now) };
   const manifest = JSON.parse(withPin(entry, target));
   const probed = await probeEntry({ manifest, contract: entry.contract }, { ...options, pin: target });
-  const { contract, health } = probed;
+  const { contract, lock, health } = probed;
   const fault = probed.findings.find((finding) => isError(finding) && finding.code !== "PROBE_DRIFT");
   if (!contract || fault)
     return {
@@ -88,5 +89,12 @@ async function findBump(entry: Bumpable, pin: PinnedPackage, options: ProbeOptio
   const reason = release
     ? `${name} moves from ${pin.version} to ${release}.`
     : `Newer dependencies fix ${fixed.map(({ id }) => id).join(", ")}.`;
-  return { state: "bumped", reason, contract, health: { state: "passing", start_ms: health.start_ms }, advisories };
+  return {
+    state: "bumped",
+    reason,
+    contract,
+    lock,
+    health: { state: "passing", start_ms: health.start_ms },
+    advisories,
+  };
 }
