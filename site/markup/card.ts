@@ -4,6 +4,7 @@ import { HEALTH_WORDS } from "../../src/catalog/site/health-words.ts";
 import { sitePaths } from "../../src/catalog/site/paths.ts";
 import { counted, printable, truncate } from "../../src/findings/text.ts";
 import type { HealthState } from "../../src/formats/types.ts";
+import { NEED_LABELS } from "../../src/launch/needs.ts";
 import type { SearchDocument } from "../../src/search/documents.ts";
 import { href, toolAnchor } from "./links.ts";
 import { monogram, RUNTIME_LABELS, roughly, TIERS } from "./words.ts";
@@ -18,13 +19,13 @@ export const cell = (title: string, state: HealthState | "skill"): Markup =>
 export const stateLabel = (state: HealthState): Markup =>
   html`<span class="state ${state}">${HEALTH_WORDS[state].label}</span>`;
 
-export function factsOf({ kind, tools, token_cost, runtime, needs_credentials }: SearchDocument): string[] {
+export function factsOf({ kind, tools, token_cost, runtime, needs = "nothing" }: SearchDocument): string[] {
   if (kind === "skill") return ["Skill", runtime === "other" ? "Instructions" : RUNTIME_LABELS[runtime]];
   return [
     tools.length > 0 && counted(tools.length, "tool"),
     token_cost && `${roughly(token_cost)} tokens`,
     runtime !== "other" && RUNTIME_LABELS[runtime],
-    !needs_credentials && "No key",
+    NEED_LABELS[needs],
   ].filter((fact) => typeof fact === "string");
 }
 

@@ -4,15 +4,18 @@ import { html, raw } from "hono/html";
 import { CLIENT_IDS, type ClientId, clientLabel } from "../../src/clients/clients.ts";
 import type { Note } from "../../src/clients/notes.ts";
 import { shownConfigPaths } from "../../src/clients/paths.ts";
-import { buildSnippet, type Snippet } from "../../src/clients/snippet.ts";
+import { buildSnippet, type Snippet, type SnippetValues } from "../../src/clients/snippet.ts";
 import { explanationOf } from "../../src/findings/print.ts";
-import { printable } from "../../src/findings/text.ts";
-import type { IndexEntry } from "../../src/formats/types.ts";
+import { listed, printable } from "../../src/findings/text.ts";
+import type { IndexEntry, OperatingSystem } from "../../src/formats/types.ts";
+import { isRequired } from "../../src/launch/credentials.ts";
 import { blank } from "../../src/launch/placeholders.ts";
 import type { Markup } from "./card.ts";
 import { codeBlock } from "./code.ts";
 import { ownIndex } from "./own-index.ts";
+import { hasField, settingFields } from "./settings.ts";
 import { between } from "./text.ts";
+import { SYSTEM_LABELS } from "./words.ts";
 
 const SHELLS: Partial<Record<Snippet["language"], string>> = { sh: "Terminal", powershell: "PowerShell" };
 
@@ -53,14 +56,21 @@ function actionMarkup(snippet: Snippet, client: ClientId, heading: string): stri
   return `${link ?? ""}${codeBlock(raw(heading), withBlanks(snippet))}`;
 }
 
-function notesMarkup({ notes, findings }: Snippet, isMany: boolean): string {
+/** An optional setting is described beside its field, so no panel repeats that. */
+function isAboutOptionalSetting({ server, variable }: Note, entries: IndexEntry[]): boolean {
+  const credential = entries.find(({ name }) => name === server)?.credentials?.find((it) => it.env_var === variable);
+  return credential !== undefined && hasField(credential) && !isRequired(credential);
+}
+
+function notesMarkup({ notes, findings }: Snippet, entries: IndexEntry[]): string {
+  const isMany = entries.length > 1;
   const note = ({ server, text, url }: Note) =>
     html`<li>${isMany && html`<b>${server}</b> `}${withCode(text)}${url && html` <a href="${url}" rel="nofollow ugc">Get one</a>`}</li>`;
   const items = [
     ...findings
       .filter(({ code }) => !SAID_ELSEWHERE.includes(code))
       .map((finding) => html`<li class="caution">${withCode(`${explanationOf(finding)} ${finding.fix}`)}</li>`),
-    ...notes.map(note),
+    ...notes.filter((each) => !isAboutOptionalSetting(each, entries)).map(note),
   ];
   return items.length > 0 ? `<ul class="notes">${items.join("")}</ul>` : "";
 }
@@ -81,15 +91,33 @@ const OTHER_INDEX =
   ownIndex &&
   html`<p class="footnote"><b class="caution">This catalog is not at the public address.</b> First make <code>${ownIndex}</code> your index, or the name may install another server.</p>`;
 
-function panel(entries: IndexEntry[], client: ClientId): string {
-  const unix = buildSnippet(entries, { client, os: "linux" });
-  const windows = buildSnippet(entries, { client, os: "windows" });
-  const isMany = entries.length > 1;
-  return `<div id="install-${client}" data-client="${client}"><h3>${clientLabel(client)}</h3>\
-${actions(unix, windows, client)}\
-${byOs(notesMarkup(unix, isMany), notesMarkup(windows, isMany))}${(client === "hive" && OTHER_INDEX) || ""}</div>`;
+/** What a client's panel holds under its heading. */
+export function panelContent(entries: IndexEntry[], client: ClientId, values?: SnippetValues): string {
+  const unix = buildSnippet(entries, { client, os: "linux", values });
+  const windows = buildSnippet(entries, { client, os: "windows", values });
+  return `${actions(unix, windows, client)}\
+${byOs(notesMarkup(unix, entries), notesMarkup(windows, entries))}${(client === "hive" && OTHER_INDEX) || ""}`;
 }
 
-/** Every client's panel, one under another. `<client-tabs>` makes tabs of them. */
-export const installPanels = (entries: IndexEntry[]): string =>
-  CLIENT_IDS.map((client) => panel(entries, client)).join("");
+const labelsOf = (systems: OperatingSystem[]): string[] => systems.map((os) => SYSTEM_LABELS[os]);
+
+/** Warns of each server that does not support one of the systems that a snippet is for. */
+function systemWarnings(entries: IndexEntry[], systems: OperatingSystem[]): string {
+  const warnings = entries.map(({ display_name, supported_os = systems }) => {
+    const missing = systems.filter((os) => !supported_os.includes(os));
+    if (missing.length === 0) return "";
+    return html`<p class="notice warn"><b>Not for ${listed(labelsOf(missing), "or")}.</b> \
+${printable(display_name)} supports only ${listed(labelsOf(supported_os))}.</p>`;
+  });
+  return warnings.join("");
+}
+
+/** The content of `<client-tabs>`: fields for the servers' settings, then every client's panel. */
+export function installPanels(entries: IndexEntry[]): string {
+  const panels = CLIENT_IDS.map(
+    (client) =>
+      `<div id="install-${client}" data-client="${client}"><h3>${clientLabel(client)}</h3>${panelContent(entries, client)}</div>`,
+  );
+  const warnings = byOs(systemWarnings(entries, ["macos", "linux"]), systemWarnings(entries, ["windows"]));
+  return `${warnings}${settingFields(entries)}${panels.join("")}`;
+}

@@ -1,4 +1,5 @@
 import { raw } from "hono/html";
+import { printable } from "../../src/findings/text.ts";
 import type { Markup } from "./card.ts";
 
 /**
@@ -6,3 +7,6 @@ import type { Markup } from "./card.ts";
  * and configs and tool descriptions are full of them.
  */
 export const between = (text: string): Markup => raw(text.replaceAll("&", "&amp;").replaceAll("<", "&lt;"));
+
+/** A server's text between tags, with invisible characters spelt out. */
+export const plainText = (text: string): Markup => between(printable(text));

@@ -1,4 +1,5 @@
-import type { Runtime } from "../../src/search/documents.ts";
+import type { IndexEntry } from "../../src/formats/types.ts";
+import type { Runtime, SearchDocument } from "../../src/search/documents.ts";
 
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
@@ -32,6 +33,12 @@ export const RUNTIME_LABELS: Record<Runtime, string> = {
 
 export const TRANSPORT_LABELS = { stdio: "stdio", http: "Streamable HTTP", sse: "SSE", unix: "Unix socket" };
 
+/** "Node.js, over stdio" */
+export const runsAs = ({ runtime, transports }: SearchDocument): string =>
+  `${RUNTIME_LABELS[runtime]}, over ${transports.map((transport) => TRANSPORT_LABELS[transport]).join(" or ")}`;
+
+export const SYSTEM_LABELS = { linux: "Linux", macos: "macOS", windows: "Windows" };
+
 export const TIERS = {
   official: { label: "Official", meaning: "The registry's own maintainers look after the server." },
   verified: {
@@ -43,6 +50,16 @@ export const TIERS = {
     meaning: "The entry passed the registry's checks. Nobody has reviewed the server's code.",
   },
 };
+
+/** An entry's tier, without any claim that has stopped being true. */
+export function tierOf({ status, withdrawn, health }: IndexEntry): { label: string; meaning: string } {
+  if (withdrawn) return { label: "Withdrawn", meaning: "Its earlier tier no longer holds." };
+  const { label } = TIERS[status];
+  if (health.state === "passing" || status === "official") return TIERS[status];
+  return status === "verified"
+    ? { label, meaning: "A maintainer has confirmed who publishes it. That says nothing of its health today." }
+    : { label, meaning: "Nobody has reviewed the server's code." };
+}
 
 /** Two letters that stand for an entry in its cell. */
 export function monogram(title: string): string {

@@ -15,7 +15,8 @@ class ClientTabs extends HTMLElement {
     list.addEventListener("keydown", (event) => this.#move(event));
 
     const windows = document.createElement("label");
-    windows.innerHTML = '<input type="checkbox">Windows';
+    // Or after Back the browser would put the old tick back, with no event, beside the other system's snippet.
+    windows.innerHTML = '<input type="checkbox" autocomplete="off">Windows';
     const box = part<HTMLInputElement>(windows, "input");
     box.checked = this.dataset.system ? this.dataset.system === "windows" : prefersWindows();
     box.addEventListener("change", () => {
@@ -27,6 +28,10 @@ class ClientTabs extends HTMLElement {
     bar.append(list, windows);
     this.prepend(bar);
     colourConfig(this.querySelectorAll("pre"));
+    // The code that writes snippets is loaded once a field is used, which keeps it out of the first view.
+    for (const event of ["focusin", "input"]) {
+      this.querySelector("snippet-settings")?.addEventListener(event, () => import("./snippet-settings.ts"));
+    }
     const linked = this.#panels.find(({ id }) => `#${id}` === location.hash)?.dataset.client;
     const wanted = linked ?? this.dataset.chosen ?? recall("client");
     this.#showSystem(box.checked);

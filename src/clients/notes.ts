@@ -1,7 +1,7 @@
 import { type Finding, warning } from "../findings/finding.ts";
 import { listed, oneLine, quoted } from "../findings/text.ts";
 import type { Credential, IndexEntry, OperatingSystem } from "../formats/types.ts";
-import { isRequired } from "../launch/credentials.ts";
+import { isRequired, missingCredentials, type Values } from "../launch/credentials.ts";
 import { needsOf, stepsByHand } from "../launch/needs.ts";
 import { blank } from "../launch/placeholders.ts";
 import { startLine } from "./commands.ts";
@@ -50,10 +50,13 @@ export function configNotes(config: ServerConfig, label: string, os: OperatingSy
   return [...entryAdvice(config, label, os).map((text) => ({ server, text })), ...notes];
 }
 
-export function hiveNotes({ name: server, credentials = [], hive_limitation }: IndexEntry): Note[] {
-  const asked = credentials
-    .filter(isRequired)
-    .map((credential) => credentialNote(server, `The install asks for ${credential.env_var}`, credential));
+export function hiveNotes(
+  { name: server, credentials = [], hive_limitation }: IndexEntry,
+  values: Values = {},
+): Note[] {
+  const asked = missingCredentials({ credentials }, values).map((credential) =>
+    credentialNote(server, `The install asks for ${credential.env_var}`, credential),
+  );
   return [...(hive_limitation ? [{ server, text: hive_limitation }] : []), ...asked];
 }
 

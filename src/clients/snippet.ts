@@ -1,7 +1,9 @@
 import { stringify as toToml } from "smol-toml";
 import { error, type Finding, findingsOf } from "../findings/finding.ts";
 import { oneLine, quoted } from "../findings/text.ts";
+import { own } from "../formats/json-value.ts";
 import type { IndexEntry, OperatingSystem } from "../formats/types.ts";
+import type { Values } from "../launch/credentials.ts";
 import { nativeEntry } from "../launch/published.ts";
 import { type ClientId, CONFIG_CLIENTS, type ConfigClient, type ConfigClientId } from "./clients.ts";
 import { claudeAddWords, typedLine } from "./commands.ts";
@@ -25,20 +27,27 @@ export interface Snippet {
   findings: Finding[];
 }
 
+/** Values to write into a snippet, by server name. */
+export type SnippetValues = Readonly<Record<string, Values>>;
+
 const toJson = (value: unknown): string => JSON.stringify(value, null, 2);
 const shellOf = (os: OperatingSystem) => (os === "windows" ? "powershell" : "sh");
 
 /** An agent's `mcp_registry.json` that loads these servers, in this order. */
 export const agentFileText = (names: readonly string[]): string => toJson({ include: names });
 
-function hiveSnippet(entries: IndexEntry[], os: OperatingSystem): Snippet {
-  const install = ({ name, hive_limitation }: IndexEntry) =>
-    typedLine([...(hive_limitation ? ["hive-mcp"] : ["hive", "mcp"]), "install", name], os);
+function hiveSnippet(entries: IndexEntry[], os: OperatingSystem, values: SnippetValues): Snippet {
+  const install = ({ name, hive_limitation }: IndexEntry) => {
+    // Hive's own install takes no value on its command line.
+    const flags = Object.entries(own(values, name) ?? {}).flatMap(([key, value]) => ["--set", `${key}=${value}`]);
+    const command = hive_limitation || flags.length > 0 ? ["hive-mcp"] : ["hive", "mcp"];
+    return typedLine([...command, "install", name, ...flags], os);
+  };
   return {
     text: entries.map(install).join("\n"),
     language: shellOf(os),
     project: { file: "mcp_registry.json", text: agentFileText(entries.map(({ name }) => name)) },
-    notes: entries.flatMap((entry) => [...hiveNotes(entry), ...entryNotes(entry)]),
+    notes: entries.flatMap((entry) => [...hiveNotes(entry, own(values, entry.name)), ...entryNotes(entry)]),
     findings: [],
   };
 }
@@ -50,14 +59,14 @@ function configText({ format, rootKey }: ConfigClient, configs: ServerConfig[]):
   return format === "toml" ? toToml(servers).trimEnd() : toJson({ ...servers, ...(inputs.length > 0 && { inputs }) });
 }
 
-function configSnippet(entries: IndexEntry[], id: ConfigClientId, os: OperatingSystem): Snippet {
+function configSnippet(entries: IndexEntry[], id: ConfigClientId, os: OperatingSystem, values: SnippetValues): Snippet {
   const client = CONFIG_CLIENTS[id];
   const configs: ServerConfig[] = [];
   const notes: Note[] = [];
   const findings: Finding[] = [];
   for (const entry of entries) {
     try {
-      const config = serverConfig(nativeEntry(entry), { client: id, os });
+      const config = serverConfig(nativeEntry(entry), { client: id, os, values: own(values, entry.name) });
       configs.push(config);
       notes.push(...configNotes(config, client.label, os), ...entryNotes(entry));
     } catch (cause) {
@@ -85,10 +94,10 @@ const withdrawal = ({ name, withdrawn = "" }: IndexEntry): Finding =>
 /** What adds these servers to a client. A server that cannot be added is left out, with an error among the findings. */
 export function buildSnippet(
   entries: readonly IndexEntry[],
-  { client, os = "linux" }: { client: ClientId; os?: OperatingSystem },
+  { client, os = "linux", values = {} }: { client: ClientId; os?: OperatingSystem; values?: SnippetValues },
 ): Snippet {
   const offered = entries.filter(({ withdrawn }) => !withdrawn);
-  const snippet = client === "hive" ? hiveSnippet(offered, os) : configSnippet(offered, client, os);
+  const snippet = client === "hive" ? hiveSnippet(offered, os, values) : configSnippet(offered, client, os, values);
   const findings = entries.flatMap((entry) => (entry.withdrawn ? withdrawal(entry) : entryWarnings(entry, os)));
   return { ...snippet, findings: [...findings, ...snippet.findings] };
 }

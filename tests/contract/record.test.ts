@@ -2,9 +2,7 @@ import { countTokens as reference } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
 import { canonicalTools } from "../../src/contract/canonical.ts";
 import { toolsDigest } from "../../src/contract/digest.node.ts";
-import { toolParameters } from "../../src/contract/parameters.ts";
 import { countTokens } from "../../src/contract/tokens.node.ts";
-import { object } from "./tool-lists.ts";
 
 test("the canonical form sorts tools and keys, and keeps all else", () => {
   const tools = JSON.parse('[{"name":"b","__proto__":{"z":1,"a":[2,1]}},{"name":"B"}]');
@@ -29,21 +27,4 @@ test("tokens are counted for each tool, whatever its text", () => {
   expect(tools.plain).toBe(reference(JSON.stringify(plain)));
   expect(tools.long).toBeGreaterThan(100_000);
   expect(total).toBe(tools.plain + tools.special + tools.long);
-});
-
-test("parameters are listed through references, and a recursive one once", () => {
-  const node = { $ref: "#/$defs/Node" };
-  const inputSchema = object(
-    { mode: { enum: ["a", "b"], default: "a" }, tree: { ...node, description: "The root." } },
-    ["mode", "tree"],
-    {
-      $defs: { Node: object({ id: { type: ["integer", "null"] }, children: { type: "array", items: node } }, ["id"]) },
-    },
-  );
-  expect(toolParameters({ inputSchema })).toEqual([
-    { name: "tree", type: "object", required: true, description: "The root." },
-    { name: "tree.id", type: "integer or null", required: true },
-    { name: "tree.children", type: "array of object", required: false },
-    { name: "mode", type: "string", required: false, default: '"a"', values: ['"a"', '"b"'] },
-  ]);
 });

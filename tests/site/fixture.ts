@@ -72,6 +72,11 @@ function record(name, fields, { tools: unsorted, earlier, states = ["passing"], 
 }
 
 const days = (count, state) => Array(count).fill(state);
+export const DEEP_PATH = ["body", "envelope", "recipients", "person", "contact", "mailbox", "emailAddress"];
+const nested = ([name, ...rest]) =>
+  name
+    ? { type: "object", properties: { [name]: nested(rest) } }
+    : { type: "array", items: { enum: ["home", "work"] }, description: "Which of the reporter's addresses to use" };
 const title = { title: { type: "string", description: "The issue's title" } };
 
 record(
@@ -105,9 +110,12 @@ record(
         { annotations: { destructiveHint: true } },
       ),
       tool("search", "Find tickets by text or status.", {}, { annotations: { readOnlyHint: true } }),
-      tool("send_email", "Send an email to the reporter."),
+      tool("send_email", "Send an email to the reporter.", { message: nested(DEEP_PATH) }),
     ],
-    earlier: [tool("close_issue", "Close a ticket."), tool("send_email", "Write to the reporter.")],
+    earlier: [
+      tool("close_issue", "Close a ticket."),
+      tool("send_email", "Write to the reporter.", { message: nested(DEEP_PATH) }),
+    ],
     states: [...days(40, "passing"), ...days(9, "failing"), "drifted", ...days(40, "passing")],
     health: { start_ms: 412 },
     history: {
@@ -133,7 +141,7 @@ record(
   { display_name: "Clusters", description: "Manage Kubernetes workloads", tags: ["kubernetes"] },
   {
     tools: Array.from({ length: 198 }, (_, index) =>
-      tool(`pods_${index}`, `Work with pod ${index}. ${"And so on. ".repeat(70)}`, title),
+      tool(`pods_${index}`, `Work with pod ${index}. ${"And so on. ".repeat(70)}`, index % 50 ? title : { bcc: {} }),
     ),
     states: ["passing", "failing"],
     health: {
@@ -181,7 +189,12 @@ list("weather", {
     { id: "region", env_var: "REGION", description: "A region", secret: false, default: "eu" },
   ],
 });
-list("old-tickets", { description: "Find tickets in a help desk", deprecated: true, deprecated_by: "tickets" });
+list("old-tickets", {
+  description: "Find tickets in a help desk",
+  deprecated: true,
+  deprecated_by: "tickets",
+  supported_os: ["macos"],
+});
 list("recalled", { withdrawn: `It leaked tokens. ${HOSTILE}` });
 for (let number = 10; number < 48; number++) {
   const name = `store-${number}${number}`;

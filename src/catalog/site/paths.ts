@@ -2,6 +2,7 @@
 export const sitePaths = {
   browse: "browse/",
   stack: "stack/",
+  compare: "compare/",
   status: "status/",
   submit: "submit/",
   skills: "skills/",

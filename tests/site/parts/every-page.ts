@@ -13,6 +13,7 @@ const PAGES = [
   ["servers/hostile/", "[role=tab]"],
   ["servers/recalled/", ".notice"],
   ["stack/?servers=tickets,notes,hostile,weather,gone", "[role=tab]"],
+  ["compare/?servers=tickets,hostile,weather,recalled,gone", ".comparison a[href*=recalled]"],
   ["submit/", ".verdict"],
   ["status/", ".rates"],
   ["categories/", ".topics"],
@@ -97,10 +98,10 @@ describe("every page", () => {
       ".reason",
       ".output",
       ".tool .told",
-      ".tool td:last-child",
+      ".parameters p",
       ".notes",
       "#trust",
-      "ins",
+      ".word-diff",
     ]) {
       expect((await texts(page, place)).join(), place).toContain(HOSTILE);
     }

@@ -2,14 +2,15 @@ import { describe, expect, it } from "vitest";
 import { CLIENT_IDS, clientLabel } from "../../../src/clients/clients.ts";
 import { buildSnippet } from "../../../src/clients/snippet.ts";
 import { built, eventually, open, SITE_URL, shownText, texts, url } from "../built.ts";
+import { DEEP_PATH } from "../fixture.ts";
 
 const entryOf = (name) => JSON.parse(built("registry_index.json")).servers[name];
 const tab = (page, name) => page.getByRole("tab", { name, exact: true });
 
 describe("a server's page", () => {
-  it("answers in order: health, trust, install, tools, releases, readme and related servers", async () => {
+  it("answers in order: install, health, trust, tools, releases, readme and related servers", async () => {
     const page = await open("servers/tickets/");
-    expect((await texts(page, "h2")).join()).toBe("Health,Trust,Install,Tools,Releases,Readme,Related servers");
+    expect((await texts(page, "h2")).join()).toBe("Install,Health,Trust,Tools,Releases,Readme,Related servers");
     expect(await shownText(page, "#health")).toMatch(/Passing.*Last validated\s+30 Jun 2025 \([\d,]+ days ago\)/s);
     expect(await page.getAttribute(".strip", "aria-label")).toBe(
       "The last 90 days: passing on 80 days, drifted on 1 day and failing on 9 days",
@@ -18,7 +19,7 @@ describe("a server's page", () => {
       /Verified.*@example.*MIT.*@example\/tickets@2\.3\.4.*sha512-A+==.*names this repository.*GHSA-aaaa.*No lint findings.*Security sensitive.*Untrusted output/s,
     );
     expect(await shownText(page, "#releases")).toMatch(
-      /1\.0\.0\s+Breaking.*Breaks callers close_issue.*Write to the reporter.*0\.9\.0/s,
+      /1\.0\.0\s+Breaking.*Breaks callers close_issue.*to the reporter.*0\.9\.0/s,
     );
     expect(await texts(page, "#readme :is(h3, strong)")).toEqual(["Setting up", "token"]);
     expect(await texts(page, "#related h3")).toEqual(["Notes"]);
@@ -44,11 +45,11 @@ describe("a server's page", () => {
 
   it("sends the reader of a deprecated entry on, and offers nothing of a withdrawn one", async () => {
     const page = await open("servers/old-tickets/");
-    expect(await shownText(page, ".notice")).toBe("Deprecated. Use tickets instead.");
+    expect(await shownText(page, ".summary .notice")).toBe("Deprecated. Use tickets instead.");
     await page.goto(url("servers/recalled/"));
-    expect(await shownText(page, ".notice")).toContain("Withdrawn. It leaked tokens.");
-    expect(await page.locator("#install pre").count()).toBe(0);
-    expect(await shownText(page, ".answers [href='#trust']")).toMatch(/No\s+It is withdrawn/);
+    expect(await shownText(page, ".summary .notice")).toContain("Withdrawn. It leaked tokens.");
+    expect(await page.locator("#install, .actions, .answers, .sections :is(.fine, .passing)").count()).toBe(0);
+    expect(await shownText(page, "main")).not.toMatch(/passed the registry's checks|stayed healthy/);
   });
 
   it.each(["hostile", "weather"])(
@@ -115,13 +116,61 @@ describe("a server's page", () => {
   });
 
   it("keeps a very long list's parameters off its first view, and brings them in with or without scripts", async () => {
-    expect(built("servers/clusters/index.html")).not.toContain("<table>");
+    expect(built("servers/clusters/index.html")).not.toContain('class="parameters"');
     const page = await open("servers/clusters/#tool-pods_7");
-    expect(await shownText(page, "#tool-pods_7 table")).toContain("The issue's title");
+    expect(await shownText(page, "#tool-pods_7 .parameters")).toContain("The issue's title");
 
     const plain = await open("servers/clusters/#tool-pods_7", { javaScriptEnabled: false });
     await plain.locator("#tool-pods_7 a").click();
-    expect(await shownText(plain, "#tool-pods_7 table")).toContain("The issue's title");
+    expect(await shownText(plain, "#tool-pods_7 .parameters")).toContain("The issue's title");
+  });
+
+  it("reaches a parameter at any depth, with its allowed values, and leaves it room on a phone", async () => {
+    const page = await open("servers/tickets/#tool-send_email");
+    await page.setViewportSize({ width: 360, height: 740 });
+    expect(await texts(page, "#tool-send_email .parameters code")).toEqual(["message", ...DEEP_PATH]);
+    const deepest = page.locator("#tool-send_email .parameters p").last();
+    expect(await deepest.innerText()).toContain('Each item is one of "home", "work"');
+    const { x, width } = await deepest.boundingBox();
+    expect(width).toBeGreaterThan(180);
+    expect(x + width).toBeLessThan(360);
+  });
+
+  it("wraps a failure's reason and output to the width of a phone", async () => {
+    const page = await open("servers/hostile/");
+    await page.setViewportSize({ width: 360, height: 740 });
+    expect((await page.locator(".reason").boundingBox()).width).toBeGreaterThan(280);
+    expect(await page.locator("#health .output").evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
+  });
+
+  it("marks only the words that a release changed", async () => {
+    const page = await open("servers/tickets/");
+    const diff = page.locator("#releases .word-diff", { hasText: "reporter" });
+    expect((await diff.locator("del").allTextContents()).join("").trim()).toBe("Write");
+    expect((await diff.locator("ins").allTextContents()).join("").trim()).toBe("Send an email");
+  });
+
+  it("finds the same tools by a parameter on a server's page and on its tools page, which it links to", async () => {
+    const page = await open("servers/clusters/");
+    const expectFound = async () => {
+      await page.getByLabel("Filter tools").fill("bcc");
+      await eventually(() => texts(page, ".tool:not([hidden]) summary code")).toEqual([
+        "pods_0",
+        "pods_100",
+        "pods_150",
+        "pods_50",
+      ]);
+    };
+    await expectFound();
+    await page.getByRole("link", { name: "See every tool in full" }).click();
+    await page.waitForURL(url("servers/clusters/tools/"));
+    await expectFound();
+  });
+
+  it("says what a server needs, in its summary and on its card", async () => {
+    const page = await open("servers/notes/");
+    expect(await shownText(page, ".answers [href='#install']")).toContain("Needs nothing");
+    expect(await shownText(page, "#related .card")).toMatch(/Tickets.*Needs a key/s);
   });
 
   it("filters 198 tools, by their words or a slip", async () => {
