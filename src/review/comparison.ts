@@ -36,6 +36,17 @@ export function probeSubject({ manifest, contract }: EntryState): string {
   return digestOf(subject);
 }
 
+/** The contract as it is before it has a lock. A probe of it resolves the tree from the version and the date. */
+export const withoutTreeDigest = (contract: Contract): Contract =>
+  contract.package ? { ...contract, package: { ...contract.package, tree_digest: undefined } } : contract;
+
+/** The base branch's lock was resolved when it was merged. It stays right even if its date gives another tree today. */
+export function keepsCheckedLock({ before, after }: ReadableEntry): boolean {
+  if (!before?.lock || before.manifest.withdrawn) return false;
+  const pinOf = ({ manifest, contract }: EntryState) => [launchedPackage(manifest), contract?.package];
+  return !differ(pinOf(before), pinOf(after));
+}
+
 /** A withdrawn entry is never started, and nor is one that validation refuses. */
 export function needsProbe({ before, after, findings }: ReadableEntry): boolean {
   if (after.manifest.withdrawn || hasErrors(findings)) return false;
@@ -70,7 +81,7 @@ export const listingAfter = ({ after, observation }: ReadableEntry): Contract | 
   after.contract ?? observation?.seen;
 
 /** The tree that would be published: a lock that is missing is recorded after the merge. */
-export const lockAfter = ({ after, observation }: ReadableEntry): Lock | undefined => after.lock ?? observation?.lock;
+const lockAfter = ({ after, observation }: ReadableEntry): Lock | undefined => after.lock ?? observation?.lock;
 
 /** The index publishes the manifest's wording of a tool, so a change to that is shown too, once. */
 function rewordedInManifest(before: Manifest, after: Manifest, shown: ToolChange[]): ToolChange[] {

@@ -1,7 +1,7 @@
-import { isMalware } from "../../ecosystems/facts.ts";
 import type { RegistrySettings } from "../../formats/settings.ts";
 import type { History, Manifest } from "../../formats/types.ts";
 import { pinManifest } from "../../launch/pin.ts";
+import { withdrawalOf } from "../../launch/withdrawal.ts";
 import type { CatalogEntry } from "../load.ts";
 import { inertJson } from "./inert-json.ts";
 import { type SiteFile, sitePaths } from "./paths.ts";
@@ -15,8 +15,7 @@ export function* officialApiFiles(entries: CatalogEntry[], settings: RegistrySet
   for (const { manifest: listed, contract, history } of entries) {
     const name = officialName(listed.name, settings);
     const folder = `${sitePaths.officialList}${name}/versions/`;
-    const malware = history?.advisories?.find(isMalware);
-    const withdrawn = listed.withdrawn ?? (malware && `OSV reports ${malware.package} as malware (${malware.id}).`);
+    const withdrawn = withdrawalOf({ withdrawn: listed.withdrawn, advisories: history?.advisories });
     const manifest = { ...listed, withdrawn };
     const server = serverJson(pinManifest(manifest, contract?.package), settings);
     const earlier = (history?.releases ?? [])

@@ -2,14 +2,16 @@ export const reviewCodes = {
   REVIEW_VERSION_NOT_RAISED: "An entry changed and its version did not rise.",
   REVIEW_VERSION_TOO_LOW: "The version rose by less than the change demands.",
   REVIEW_CONTRACT_UNTRUE: "The contract is not what the server lists, or not the package that is published.",
+  REVIEW_LOCK_UNTRUE: "The lock is removed, or is not the tree that the package's version and date give.",
   REVIEW_MALWARE: "OSV reports the package, or one of its dependencies, as malware.",
   REVIEW_CHECK_FAILED: "The pull request's own check failed, in a run whose results cannot be trusted in detail.",
   REVIEW_NEW_ENTRY: "The entry is new. A maintainer must look.",
   REVIEW_REMOVAL: "An entry is removed or renamed. A maintainer must look.",
   REVIEW_NOT_THE_MAINTAINER: "The author is not the entry's maintainer on the base branch. A maintainer must look.",
   REVIEW_GUARDED_FIELD:
-    "The maintainer, package, repository, URL, status or a safety mark changed. A maintainer must look.",
-  REVIEW_PIN_LOOSENED: "The contract is deleted, or its pin goes back in time. A maintainer must look.",
+    "The maintainer, package, repository, URL, status or a safety mark changed, or a credential is new or no longer secret. A maintainer must look.",
+  REVIEW_PIN_LOOSENED:
+    "The contract is deleted, the package or its date goes back, or a locked version has other content. A maintainer must look.",
   REVIEW_NEW_TAG: "An entry uses a tag or a category that the change itself adds. A maintainer must look.",
   REVIEW_NOT_PROBED: "The server's tools could not be seen. A maintainer must look.",
   REVIEW_SKILL: "A skill changed. A maintainer must look.",

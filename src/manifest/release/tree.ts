@@ -44,6 +44,19 @@ export function describeTreeChange(change: TreeChange): string {
   return `${change.name} ${kind === "changed" ? `${before} → ${after}` : `${before}${after} ${kind}`}`;
 }
 
+const DIFFERENCES_SHOWN = 20;
+
+/** A line for each way in which two locks with different digests differ. */
+export function explainLockDifference(before: Lock, after: Lock): string[] {
+  const lines = [
+    ...treeChanges(before, after).map(describeTreeChange),
+    ...republishedDependencies(before, after).map(({ text }) => text),
+  ];
+  if (lines.length === 0) return ["the same versions, with other folders, files or platforms"];
+  const more = lines.length - DIFFERENCES_SHOWN;
+  return more > 0 ? [...lines.slice(0, DIFFERENCES_SHOWN), `and ${more} more`] : lines;
+}
+
 /** "2 packages added and 5 changed" */
 export function summariseTree(changes: readonly TreeChange[]): string {
   const tallies = (["added", "removed", "changed"] as const)

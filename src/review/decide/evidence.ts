@@ -6,7 +6,7 @@ import { error, type Finding, hasErrors, warning } from "../../findings/finding.
 import { counted, listed } from "../../findings/text.ts";
 import { layout } from "../../formats/layout.ts";
 import type { Advisory, Contract } from "../../formats/types.ts";
-import { differ, needsProbe } from "../comparison.ts";
+import { differ, needsProbe, withoutTreeDigest } from "../comparison.ts";
 import type { EntryFacts, EntryRule } from "../facts.ts";
 
 /** Each part of a contract, as it is compared. Resources can mirror the machine, so only their names count. */
@@ -14,7 +14,8 @@ const PARTS: [noun: string, read: (contract: Contract) => unknown][] = [
   ["tools", ({ tools }) => toolsDigest({ tools })],
   ["instructions", ({ instructions }) => instructions || undefined],
   ["token counts", ({ tokens }) => tokens],
-  ["package", ({ package: pin }) => pin],
+  // The tree has a rule of its own, and a contract may be given its lock after the merge.
+  ["package", (contract) => withoutTreeDigest(contract).package],
   ["protocol revision", ({ protocol_version }) => protocol_version],
   ["prompts", ({ prompts = [] }) => prompts],
   ["resources", ({ resources = [] }) => resources.map(({ name }) => name)],

@@ -5,6 +5,7 @@ import { placeInManifest } from "../../manifest/check.ts";
 import { differ, launchOf, ungrantedPermissions } from "../comparison.ts";
 import { type EntryFacts, type EntryRule, type Facts, isReadable, type ReadableEntry } from "../facts.ts";
 import { contractIsWhatWasSeen, noMalware, toolsWereSeen, vulnerabilitiesAreShown } from "./evidence.ts";
+import { lockIsWhatResolves, lockStays } from "./lock.ts";
 import { changeWasReadInFull, nothingIsRemoved, onlyEntriesChange, skillsAreRead } from "./scope.ts";
 import {
   authorIsMaintainer,
@@ -31,6 +32,8 @@ const ENTRY_RULES: EntryRule[] = [
   versionIsComparable,
   versionRisesEnough,
   contractIsWhatWasSeen,
+  lockIsWhatResolves,
+  lockStays,
   noMalware,
   entryIsKnown,
   authorIsMaintainer,

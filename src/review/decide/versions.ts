@@ -4,17 +4,18 @@ import { groupChanges } from "../../contract/diff-text.ts";
 import { error } from "../../findings/finding.ts";
 import { truncate } from "../../findings/text.ts";
 import type { Bump } from "../../formats/types.ts";
-import { differ, entryDiff } from "../comparison.ts";
+import { differ, entryDiff, withoutTreeDigest } from "../comparison.ts";
 import type { EntryRule, ReadableEntry } from "../facts.ts";
 
 /** The lowest version that may follow `version` after a change of this size. */
 export const nextVersion = (version: string, bump: Bump): string =>
   new SemVer(version).inc(bump === "none" ? "patch" : bump).version;
 
-/** Notes, layout and a first contract make no new release. */
+/** Notes, layout, a first contract and a first lock make no new release. */
 function isNewRelease({ before, after }: ReadableEntry): boolean {
   const content = (value: object | undefined) => value && { ...value, $schema: undefined };
-  const contractChanged = !!before?.contract && differ(content(before.contract), content(after.contract));
+  const contract = after.contract && !before?.lock ? withoutTreeDigest(after.contract) : after.contract;
+  const contractChanged = !!before?.contract && differ(content(before.contract), content(contract));
   return contractChanged || differ(content(before?.manifest), content(after.manifest));
 }
 

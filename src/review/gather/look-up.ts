@@ -1,4 +1,5 @@
 import { ADAPTERS } from "../../ecosystems/adapters.ts";
+import { packagesIn } from "../../ecosystems/lock.ts";
 import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
 import { lookUpAdvisories } from "../../ecosystems/osv.node.ts";
 import { ownershipOf } from "../../ecosystems/ownership.ts";
@@ -6,9 +7,9 @@ import { launchedPackage } from "../../launch/blocks.ts";
 import { onlineFindings } from "../../manifest/online.node.ts";
 import type { EntryState, PackageFacts } from "../facts.ts";
 
-/** Asks about the release that users would get. Undefined for an entry that runs no package. */
+/** Asks about the release that users would get, and every package in its lock. Undefined for an entry that runs no package. */
 export async function lookUpEntry(
-  { manifest, contract }: EntryState,
+  { manifest, contract, lock }: EntryState,
   privateHosts: string[],
 ): Promise<PackageFacts | undefined> {
   const pin = contract?.package;
@@ -24,7 +25,7 @@ export async function lookUpEntry(
   const written = spec.version && /^\d/.test(spec.version) ? { ...spec, version: spec.version } : undefined;
   const release = published ?? pin ?? written;
   const { osvName, pinnedBy } = ADAPTERS[spec.ecosystem];
-  const osv = release && osvName ? await lookUpAdvisories([release], options) : undefined;
+  const osv = release && osvName ? await lookUpAdvisories([release, ...packagesIn(lock)], options) : undefined;
   return {
     findings,
     // Only an image's look-up costs a pull, and can be refused while the rest of its registry works.

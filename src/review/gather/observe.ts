@@ -1,11 +1,15 @@
 import { ADAPTERS } from "../../ecosystems/adapters.ts";
+import { packagesIn } from "../../ecosystems/lock.ts";
 import { type ExactPackage, lookUpAdvisories } from "../../ecosystems/osv.node.ts";
 import { type Finding, FindingError, isError } from "../../findings/finding.ts";
 import type { Advisory, Health } from "../../formats/types.ts";
 import { type ProbeResult, probeEntry } from "../../probe/probe.ts";
 import type { ProbeOptions } from "../../probe/probe-options.ts";
-import { grantedPermissions, ungrantedPermissions } from "../comparison.ts";
+import { grantedPermissions, keepsCheckedLock, ungrantedPermissions, withoutTreeDigest } from "../comparison.ts";
 import type { Observation, ReadableEntry } from "../facts.ts";
+
+/** A lock also has the packages for other platforms, which this machine did not install. */
+const treeOf = ({ lock, dependencies }: ProbeResult): ExactPackage[] => (lock ? packagesIn(lock) : dependencies);
 
 /** Undefined when there is no tree to ask about, or no answer. */
 export async function advisoriesIn(tree: ExactPackage[]): Promise<Advisory[] | undefined> {
@@ -15,11 +19,13 @@ export async function advisoriesIn(tree: ExactPackage[]): Promise<Advisory[] | u
 
 /** Starts a changed entry in the sandbox, with the permissions that it has on the base branch and no others. */
 export async function observeEntry(entry: ReadableEntry, options: ProbeOptions): Promise<Observation> {
-  const { manifest, contract } = entry.after;
+  const { manifest, contract, lock } = entry.after;
   // An installer would wait for the same registry again, and for much longer.
   if (entry.package?.outage) return unchecked(`The package's registry gave no answer: ${entry.package.outage}`);
+  // A new or changed lock is never installed. The tree is resolved here, and a rule compares the two.
+  const recorded = keepsCheckedLock(entry) ? { contract, lock } : { contract: contract && withoutTreeDigest(contract) };
   const probed = await probeEntry(
-    { manifest: { ...manifest, probe: grantedPermissions(entry) }, contract },
+    { manifest: { ...manifest, probe: grantedPermissions(entry) }, ...recorded },
     options,
   ).catch((cause) => {
     if (cause instanceof FindingError) return cause;
@@ -29,13 +35,19 @@ export async function observeEntry(entry: ReadableEntry, options: ProbeOptions):
   if (probed instanceof FindingError) return unchecked(probed.message);
 
   const { health } = probed;
-  const advisories = await advisoriesIn(probed.dependencies);
+  const advisories = lock ? entry.package?.advisories : await advisoriesIn(treeOf(probed));
   const withheld = ungrantedPermissions(entry);
   if (health.state === "failing" && withheld.length > 0) {
     const reason = `It was tried without ${withheld.join(", ")}, which a maintainer has yet to approve: ${health.reason}`;
-    return { ...unchecked(reason, health.stderr), advisories };
+    return { ...unchecked(reason, health.stderr), lock: probed.lock, advisories };
   }
-  return { health, seen: probed.contract, findings: findingsAgainst(probed, !!contract), advisories };
+  return {
+    health,
+    seen: probed.contract,
+    lock: probed.lock,
+    findings: findingsAgainst(probed, !!contract),
+    advisories,
+  };
 }
 
 function unchecked(reason: string, stderr?: Health["stderr"]): Observation {

@@ -4,6 +4,7 @@ import { type Finding, findingsOf, isError } from "../../findings/finding.ts";
 import { checkJsonFile, shownPath } from "../../formats/files.node.ts";
 import { validate as validateContract } from "../../formats/generated/contract.ts";
 import { validate as validateHistory } from "../../formats/generated/history.ts";
+import { validate as validateLock } from "../../formats/generated/lock.ts";
 import { validate as validateManifest } from "../../formats/generated/manifest.ts";
 import { validate as validateSettings } from "../../formats/generated/settings.ts";
 import { validate as validateTaxonomy } from "../../formats/generated/taxonomy.ts";
@@ -12,7 +13,7 @@ import { layout } from "../../formats/layout.ts";
 import { LIMITS } from "../../formats/limits.ts";
 import type { Validator } from "../../formats/schema-findings.ts";
 import { defaultSettings } from "../../formats/settings.ts";
-import type { Contract, Manifest, Settings, Taxonomy } from "../../formats/types.ts";
+import type { Contract, Lock, Manifest, Settings, Taxonomy } from "../../formats/types.ts";
 import { symbolicLink } from "../../manifest/check-entry.node.ts";
 import type { Entry } from "../../manifest/entry.node.ts";
 import { validateEntries } from "../../manifest/validate.node.ts";
@@ -27,7 +28,7 @@ export function readFacts(root: string, change: Change, tree: string, now: Date)
   const paths = [
     layout.settings,
     layout.taxonomy,
-    ...names.flatMap((name) => [layout.manifest(name), layout.contract(name)]),
+    ...names.flatMap((name) => [layout.manifest(name), layout.contract(name), layout.lock(name)]),
   ];
   const blobs = readBlobs(
     root,
@@ -50,7 +51,11 @@ export function readFacts(root: string, change: Change, tree: string, now: Date)
       name,
       wasListed: onBase.get(layout.manifest(name)) !== undefined,
       isListed: present.includes(name),
-      before: manifest && { manifest, contract: readBase<Contract>(layout.contract(name), validateContract) },
+      before: manifest && {
+        manifest,
+        contract: readBase<Contract>(layout.contract(name), validateContract),
+        lock: readBase<Lock>(layout.lock(name), validateLock),
+      },
       after: validation.entries.find(({ folder }) => resolve(folder) === join(tree, layout.entry(name))),
       findings: findings.filter((finding) => isIn(name, finding)),
     };

@@ -1,7 +1,7 @@
 import { failedDays } from "../../catalog/history.ts";
 import { isMalware } from "../../ecosystems/facts.ts";
 import { layout } from "../../formats/layout.ts";
-import type { Advisory, History, Manifest, ToolChange } from "../../formats/types.ts";
+import type { Advisory, DateCheck, History, Manifest, ToolChange } from "../../formats/types.ts";
 import { changesText } from "../report/comment.ts";
 import { code, codeBlock, paragraphs, prose } from "../report/markdown.ts";
 
@@ -22,12 +22,25 @@ const malwareAlert = ({ name }: Manifest, { id, package: affected, version }: Ad
   body: `OSV reports ${code(`${affected} ${version}`)} as malware (${code(id)}), and ${code(name)} installs it. Withdraw the entry as SECURITY.md says.`,
 });
 
+const dateAlert = ({ name }: Manifest, { tree_digest, difference = "" }: DateCheck): Alert => ({
+  want: "open",
+  spell: tree_digest.replace("sha256:", ""),
+  title: `The pasted launch of ${name} installs other dependencies than its lock`,
+  body: paragraphs([
+    `${code("hive-mcp install")} uses the lock, and is not affected. Hive and pasted snippets use the recorded date, which now gives this:`,
+    codeBlock(difference),
+    `**Fix:** merge the pull request that Bump opens for it, or run ${code(`hive-mcp registry bump ${name} --write`)}.`,
+    "This issue closes by itself once the date and the lock agree again.",
+  ]),
+});
+
 export function alertFor(manifest: Manifest, history: History | undefined, drift: ToolChange[] = []): Alert {
   if (manifest.withdrawn) return { want: "closed", reason: "The entry has been withdrawn." };
   if (!history) return { want: "watch" };
-  const { health, runs, last_validated_at } = history;
+  const { health, runs, last_validated_at, date_check: dateCheck } = history;
   const malware = history.advisories?.find(isMalware);
   if (malware) return malwareAlert(manifest, malware);
+  if (isWell(health) && dateCheck?.matches === false) return dateAlert(manifest, dateCheck);
   if (isWell(health)) return { want: "closed", reason: "The server has recovered." };
 
   const hasDrifted = health.state === "drifted";

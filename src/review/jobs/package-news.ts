@@ -64,9 +64,11 @@ export async function lookUpNews(entries: Probed[], privateHosts: string[]): Pro
 export function withNews(history: History, { advisories, weekly, ownership }: PackageNews, now: Date): History {
   const date = timestamp(now).slice(0, 10);
   const earlier = (history.downloads ?? []).filter((count) => count.date < date);
+  // Only an advisory's details mark it as malware, and a day on which they cannot be read must not clear the mark.
+  const wasMalware = ({ id }: Advisory) => history.advisories?.some((known) => known.id === id && known.malware);
   return {
     ...history,
-    ...(advisories && { advisories }),
+    ...(advisories && { advisories: advisories.map((one) => (wasMalware(one) ? { ...one, malware: true } : one)) }),
     ...(weekly !== undefined && { downloads: [...earlier, { date, weekly }].slice(-KEPT_COUNTS) }),
     ...(ownership && { ownership }),
   };
