@@ -8,7 +8,7 @@ export class Call {
   capabilities?: object;
   /** Set when the client asked for progress. Takes `progress`, and perhaps `total` and `message`. */
   progress?: (params: Params) => void;
-  /** For the one who forwards the call: making a `signal` costs more than forwarding does. */
+  /** Used in place of `signal` when a call is forwarded, because making a signal costs more than the forwarding. */
   onCancel?: (reason: unknown) => void;
   /** Told of each source that the call reaches. */
   onRouted?: (source: Source) => void;

@@ -23,16 +23,16 @@ import type { Topic, View } from "./view.ts";
 const invalidRequest = (id: unknown, message: string): Message =>
   failure(isId(id) ? id : null, { code: RPC.invalidRequest, message });
 
-/** One client's conversation with the hub, in either era and over any transport. */
+/** One client's conversation with the hub, in any revision of the protocol and over any transport. */
 export class Session {
   readonly view: View;
   readonly #calls = new Map<Id, Call>();
-  readonly #holds = new Map<Source, (() => void) | undefined>();
+  readonly #retained = new Map<Source, (() => void) | undefined>();
   readonly #subscriptions = new Map<unknown, Promise<() => void>>();
   /** Changes that came while the client had no stream open. */
   readonly #missed = new Set<Topic>();
-  /** A subscription holds its server, so it rests while there is no stream to tell. */
-  readonly #paused: unknown[] = [];
+  /** Subscriptions keep their servers running, so they are paused while the client has no stream open. */
+  readonly #paused = new Set<unknown>();
   /** A client that has not initialized gets no log messages. */
   #leastSeverity = Number.POSITIVE_INFINITY;
   #stream?: Notify;
@@ -46,20 +46,23 @@ export class Session {
     return this.#stream !== undefined || this.#calls.size > 0;
   }
 
-  /** While a client has a stream open it is known to be there, and the servers that it has called keep their state. */
+  /** An open stream shows that the client is still there, so the servers that it has called keep running. */
   attach(stream: Notify): void {
     this.#stream = stream;
     for (const topic of this.#missed) stream(listChanged(topic));
     this.#missed.clear();
-    for (const uri of this.#paused.splice(0)) this.#subscribe(uri).catch(() => {});
+    for (const uri of this.#paused) this.#subscribe(uri).catch(() => {});
+    this.#paused.clear();
   }
 
   detach(): void {
     this.#stream = undefined;
-    for (const release of this.#holds.values()) release?.();
-    this.#holds.clear();
-    this.#paused.push(...this.#subscriptions.keys());
-    for (const uri of this.#subscriptions.keys()) this.#unsubscribe(uri);
+    for (const release of this.#retained.values()) release?.();
+    this.#retained.clear();
+    for (const uri of this.#subscriptions.keys()) {
+      this.#unsubscribe(uri);
+      this.#paused.add(uri);
+    }
   }
 
   passLog(message: Params): void {
@@ -96,7 +99,7 @@ export class Session {
     if (isId(progressToken)) {
       call.progress = (report) => notify(notification("notifications/progress", { ...report, progressToken }));
     }
-    call.onRouted = this.#hold;
+    call.onRouted = this.#retain;
     this.#calls.set(id, call);
     try {
       call.capabilities = modernCapabilities(params);
@@ -157,9 +160,10 @@ export class Session {
       () => {},
     );
     this.#subscriptions.delete(uri);
+    this.#paused.delete(uri);
   }
 
-  readonly #hold = (source: Source): void => {
-    if (this.#stream && !this.#holds.has(source)) this.#holds.set(source, source.hold?.());
+  readonly #retain = (source: Source): void => {
+    if (this.#stream && !this.#retained.has(source)) this.#retained.set(source, source.retain?.());
   };
 }

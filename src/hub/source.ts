@@ -1,3 +1,4 @@
+import type { AnyList } from "../contract/extras.ts";
 import type { Tool } from "../formats/types.ts";
 import type { Call } from "./call.ts";
 import type { Log } from "./log.ts";
@@ -25,8 +26,8 @@ export const LIST_NAMES = Object.keys(LIST_METHODS) as ListName[];
 
 export interface Offer extends Partial<Lists> {
   instructions?: string;
-  /** Tools that are not listed. Their calls still come to the source, which explains. */
-  withheld?: ReadonlySet<string>;
+  /** The names that must not be listed. A request for one still goes to the source, which says why. */
+  withheld?: Partial<Record<AnyList, ReadonlySet<string>>>;
   /** It has not given a list yet, so it may have any tool. */
   isUnknown?: boolean;
 }
@@ -36,8 +37,6 @@ export type SourceMethod = "tools/call" | "prompts/get" | "resources/read" | "co
 /** Whatever the hub serves: an installed server, the catalog, another hub, the skills. */
 export interface Source {
   name: string;
-  /** A prefix for its tools' names. */
-  namespace?: string;
   /** What it has now. This answers at once, and starts nothing. */
   offer(): Offer;
   /**
@@ -48,7 +47,7 @@ export interface Source {
   /** A list waits a short time for this, so that a source can find out what it has. */
   prepare?(list: ListName): Promise<unknown> | undefined;
   /** Keeps it running until the returned function is called. */
-  hold?(): () => void;
+  retain?(): () => void;
   /** Reports updates of a resource, and of those under it, until the returned function is called. */
   subscribe?(uri: string, updated: (uri: string) => void): Promise<() => void>;
   close?(): Promise<void> | void;
@@ -56,7 +55,7 @@ export interface Source {
 
 /** What the hub gives a source. */
 export interface SourceContext {
-  /** Says that `offer` may give something else now. Only clients whose lists do differ are told. */
+  /** Says that `offer` may have changed. Only the clients whose lists really differ are notified. */
   changed(): void;
   log: Log;
   /** Takes the servers' log messages. Set only where the hub has one client, since no message says whose call it is about. */

@@ -1,11 +1,23 @@
 import type { Tool } from "../formats/types.ts";
-import { toolNamer } from "../selection/tool-names.ts";
+import type { ResolvedTools, ToolOwner } from "../selection/tools.ts";
 import type { Lists, Offer, Source } from "./source.ts";
 
-/** Where a name that a client uses leads: the source, and what the thing is called there. */
+/** Where a name that a client uses leads: the source, and the name that the source knows. */
 export interface Route {
   source: Source;
   name: string;
+}
+
+/** A source with what it offers at this moment, in the form that `selection/` reads. */
+export interface Offered extends ToolOwner {
+  source: Source;
+  offer: Offer;
+  tools: Tool[];
+}
+
+export function offeredBy(source: Source): Offered {
+  const offer = source.offer();
+  return { name: source.name, source, offer, tools: offer.tools ?? [], withheld: offer.withheld?.tools };
 }
 
 /** Several sources as one client sees them. */
@@ -17,64 +29,48 @@ export interface Table {
   prompts: Map<string, Route>;
   /** By URI, and by URI template. */
   resources: Map<string, Source>;
-  shadowed: { server: string; tool: string; name: string; winner: string }[];
 }
 
-function addTools(table: Table, source: Source, { tools = [], withheld }: Offer): void {
-  const nameOf = toolNamer(tools, source.namespace);
-  for (const tool of tools) {
-    const name = nameOf(tool.name);
-    const winner = table.tools.get(name)?.source.name;
-    if (winner !== undefined) {
-      table.shadowed.push({ server: source.name, tool: tool.name, name, winner });
-      continue;
-    }
-    // A withheld tool keeps its name, or its calls would go to another server's namesake.
-    table.tools.set(name, { source, name: tool.name });
-    if (!withheld?.has(tool.name)) table.lists.tools.push(name === tool.name ? tool : ({ ...tool, name } as Tool));
-  }
-}
-
-/** A tool that is new on its server takes no name from anyone. */
-function addWithheld(table: Table, source: Source, { tools = [], withheld }: Offer): void {
-  if (!withheld) return;
-  const nameOf = toolNamer(tools, source.namespace);
-  for (const name of withheld) if (!table.tools.has(nameOf(name))) table.tools.set(nameOf(name), { source, name });
-}
-
-function addPrompts(table: Table, source: Source, { prompts = [] }: Offer): void {
+/** A prompt whose name is taken gets its server's name as a prefix. */
+function addPrompts(table: Table, { source, offer: { prompts = [], withheld } }: Offered): void {
   for (const prompt of prompts) {
     const name = table.prompts.has(prompt.name) ? `${source.name}_${prompt.name}` : prompt.name;
     if (table.prompts.has(name)) continue;
     table.prompts.set(name, { source, name: prompt.name });
-    table.lists.prompts.push({ ...prompt, name });
+    if (!withheld?.prompts?.has(prompt.name)) table.lists.prompts.push({ ...prompt, name });
   }
 }
 
-function addResources(table: Table, source: Source, { resources = [], resourceTemplates = [] }: Offer): void {
+/** The first source to list a URI keeps it. */
+function addResources(table: Table, { source, offer: { resources = [], resourceTemplates = [], withheld } }: Offered) {
   const claim = (address: string) => !table.resources.has(address) && table.resources.set(address, source);
-  for (const resource of resources) if (claim(resource.uri)) table.lists.resources.push(resource);
+  for (const resource of resources)
+    if (claim(resource.uri) && !withheld?.resources?.has(resource.name)) table.lists.resources.push(resource);
   for (const template of resourceTemplates)
-    if (claim(template.uriTemplate)) table.lists.resourceTemplates.push(template);
+    if (claim(template.uriTemplate) && !withheld?.resource_templates?.has(template.name))
+      table.lists.resourceTemplates.push(template);
 }
 
-/** The first source wins a tool's name or a resource's URI. */
-export function buildTable(sources: Source[]): Table {
-  const offers = sources.map((source) => [source, source.offer()] as const);
-  const instructions = offers.flatMap(([{ name }, offer]) =>
+/** `tools` comes from `selection/`, and is used as it is: the hub makes no decision about a tool here. */
+export function buildTable(offered: Offered[], { tools }: ResolvedTools<Offered>): Table {
+  const instructions = offered.flatMap(({ name, offer }) =>
     offer.instructions ? `# ${name}\n\n${offer.instructions}` : [],
   );
   const table: Table = {
-    sources,
+    sources: offered.map(({ source }) => source),
     lists: { tools: [], prompts: [], resources: [], resourceTemplates: [] },
     instructions: instructions.join("\n\n") || undefined,
     tools: new Map(),
     prompts: new Map(),
     resources: new Map(),
-    shadowed: [],
   };
-  for (const add of [addTools, addWithheld, addPrompts, addResources]) {
-    for (const [source, offer] of offers) add(table, source, offer);
+  for (const { server, name, ownName, tool } of tools.values()) {
+    table.tools.set(name, { source: server.source, name: ownName });
+    if (tool) table.lists.tools.push(name === ownName ? tool : { ...tool, name });
+  }
+  for (const each of offered) {
+    addPrompts(table, each);
+    addResources(table, each);
   }
   return table;
 }

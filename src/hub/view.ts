@@ -1,5 +1,5 @@
-import { LIST_NAMES, type ListName, type Source } from "./source.ts";
-import { buildTable, type Table } from "./table.ts";
+import { LIST_NAMES, type ListName } from "./source.ts";
+import type { Table } from "./table.ts";
 
 /** The lists that have a change notification of their own. */
 export type Topic = "tools" | "prompts" | "resources";
@@ -15,19 +15,19 @@ export async function atMost(milliseconds: number, work: Promise<unknown>): Prom
 
 /** Everything that one agent can reach. Its sessions share it, and have no other way to a source. */
 export class View {
-  readonly #sources: () => Source[];
+  readonly #buildTable: () => Table;
   readonly #listeners = new Set<(topic: Topic) => void>();
-  /** Work that has used up one list's patience delays no other. */
-  readonly #overdue = new WeakSet<Promise<unknown>>();
+  /** A server that timed out once is not waited for again. */
+  readonly #timedOut = new WeakSet<Promise<unknown>>();
   #table?: Table;
   #announced?: Table;
 
-  constructor(sources: () => Source[]) {
-    this.#sources = sources;
+  constructor(buildTable: () => Table) {
+    this.#buildTable = buildTable;
   }
 
   get table(): Table {
-    this.#table ??= buildTable(this.#sources());
+    this.#table ??= this.#buildTable();
     this.#announced ??= this.#table;
     return this.#table;
   }
@@ -36,10 +36,10 @@ export class View {
   async prepare(list: ListName): Promise<void> {
     const waits = this.table.sources
       .flatMap((source) => source.prepare?.(list) ?? [])
-      .filter((wait) => !this.#overdue.has(wait));
+      .filter((wait) => !this.#timedOut.has(wait));
     if (waits.length === 0) return;
     await atMost(LIST_WAIT_MS, Promise.allSettled(waits));
-    for (const wait of waits) this.#overdue.add(wait);
+    for (const wait of waits) this.#timedOut.add(wait);
   }
 
   watch(listener: (topic: Topic) => void): () => void {

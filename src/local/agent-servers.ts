@@ -1,4 +1,5 @@
 import type { Finding } from "../findings/finding.ts";
+import { exclusionsOf } from "../selection/exclude.ts";
 import type { Selectable } from "../selection/select.ts";
 import { selectServers } from "../selection/select.ts";
 import { type Agent, findAgents } from "./agents.ts";
@@ -11,6 +12,12 @@ export function selectable(server: InstalledServer): Selectable {
   const tools = knownListing(server)?.tools ?? manifest.tools ?? [];
   return { name, version, enabled, withdrawn, tags, hive, tools };
 }
+
+/** Warnings about the parts of an agent's file that may not do what was meant. */
+export const fileWarnings = ({ selection, findings, file }: Agent, servers: Selectable[]): Finding[] => [
+  ...findings,
+  ...exclusionsOf(selection, servers, []).findings.map((finding) => ({ ...finding, file })),
+];
 
 /** The agents under a folder that get this server. */
 export function agentsUsing(

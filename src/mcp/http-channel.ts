@@ -5,10 +5,14 @@ import {
   type StreamableHTTPClientTransportOptions,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { Agent, type RequestInit as UndiciInit, fetch as undiciFetch } from "undici";
+import { Agent, EnvHttpProxyAgent, type RequestInit as UndiciInit, fetch as undiciFetch } from "undici";
+import { FindingError } from "../findings/finding.ts";
 import { withMarks, withoutMarks } from "../formats/exact-numbers.ts";
+import { isLoopbackHost } from "../formats/urls.ts";
 import type { NetworkLaunch } from "../launch/resolve.ts";
+import { withCookies } from "./cookies.ts";
 import { capMessages, tapMessages } from "./http-body.ts";
+import { notRun } from "./not-run.ts";
 
 /** How a request ended. The SDK's errors say too little to tell a user what is wrong. */
 export type HttpOutcome = { status: number; contentType: string; challenge: string | null } | { error: unknown };
@@ -31,17 +35,30 @@ export interface HttpChannel {
   close(): Promise<void>;
 }
 
+/** A remote server is reached through `HTTPS_PROXY` or `HTTP_PROXY`, unless `NO_PROXY` names it. One on this machine never is. */
+function dispatcherFor({ process, socketPath, url }: NetworkLaunch) {
+  // A tool may run for long and a stream may be idle for long, so the caller sets the time limits.
+  const noTimeouts = { headersTimeout: 0, bodyTimeout: 0 };
+  const isLocal = process || socketPath || isLoopbackHost(new URL(url).hostname);
+  if (isLocal) return new Agent({ connect: { socketPath }, ...noTimeouts });
+  try {
+    return new EnvHttpProxyAgent(noTimeouts);
+  } catch {
+    const fix = "Write the proxy's address in full, such as http://proxy.example.com:8080.";
+    throw new FindingError(notRun("HTTPS_PROXY or HTTP_PROXY is not a valid URL", fix));
+  }
+}
+
 export function httpChannel(launch: NetworkLaunch, options: HttpOptions, maxMessageBytes: number): HttpChannel {
-  // A tool may run for long and a stream may be idle for long, so time limits are the caller's.
-  const dispatcher = new Agent({ connect: { socketPath: launch.socketPath }, headersTimeout: 0, bodyTimeout: 0 });
+  const dispatcher = dispatcherFor(launch);
   const plainFetch: FetchLike = async (url, init) =>
     (await undiciFetch(url, { ...(init as UndiciInit), dispatcher })) as unknown as Response;
-  const send = (!launch.process && !launch.socketPath && options.fetch) || plainFetch;
+  const send = withCookies(launch.url, (!launch.process && !launch.socketPath && options.fetch) || plainFetch);
   let outcome: HttpOutcome | undefined;
   let onStream: (() => void) | undefined;
 
   const fetch: FetchLike = async (url, init) => {
-    // Streamable HTTP's stream for notifications is optional, so how it fares says nothing.
+    // Streamable HTTP's stream for notifications is optional, so a failure of it says nothing about the server.
     const isOptional = launch.transport !== "sse" && init?.method === "GET";
     const note = (noted: HttpOutcome) => {
       if (!isOptional) outcome = noted;

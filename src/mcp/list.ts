@@ -1,4 +1,5 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import type { ExtraList } from "../contract/extras.ts";
 import { about, type Finding, FindingError, warning } from "../findings/finding.ts";
 import type { Listed, Tool } from "../formats/types.ts";
 import { type Connection, DEFAULT_TIMEOUT_MS } from "./connect.ts";
@@ -22,8 +23,6 @@ export interface Listing {
   failed?: ExtraList[];
   findings: Finding[];
 }
-
-export type ExtraList = (typeof EXTRAS)[number]["field"];
 
 const EXTRAS = [
   { field: "prompts", capability: "prompts", method: "prompts/list", key: "prompts" },

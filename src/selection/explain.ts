@@ -2,8 +2,8 @@ import { counted } from "../findings/text.ts";
 import { own } from "../formats/json-value.ts";
 import type { AgentSelection } from "../formats/types.ts";
 import { excluded, notInstalled, type SkippedServer } from "./reasons.ts";
-import { type Rule, type Selectable, type ShadowedTool, selectServers } from "./select.ts";
-import { toolNamer } from "./tool-names.ts";
+import { type Rule, type Selectable, selectServers } from "./select.ts";
+import { type DeniedTool, hasTool, type ShadowedTool } from "./tools.ts";
 
 /** What one agent gets of one server. */
 export type Explanation =
@@ -18,10 +18,12 @@ export type Explanation =
       shadowed: ShadowedTool[];
       /** Later servers' tools that it hides. */
       shadows: ShadowedTool[];
+      /** Its tools that a rule takes away. */
+      denied: DeniedTool[];
     };
 
 export function explainServer(name: string, selection: AgentSelection, servers: readonly Selectable[]): Explanation {
-  const { selected, skipped, shadowed } = selectServers(selection, servers);
+  const { selected, skipped, shadowed, denied } = selectServers(selection, servers);
   const loaded = selected.find(({ server }) => server.name === name);
   if (!loaded) {
     const unknown = selection.exclude?.includes(name)
@@ -36,15 +38,17 @@ export function explainServer(name: string, selection: AgentSelection, servers: 
     tools: loaded.tools.map((tool) => tool.name),
     shadowed: shadowed.filter(({ server }) => server === name),
     shadows: shadowed.filter(({ server, winner }) => winner === name && server !== name),
+    denied: denied.filter(({ server }) => server === name),
   };
 }
 
 /** An explanation as lines for a person. */
 export function explanationLines(explanation: Explanation): string[] {
   if (!explanation.loaded) return [`Not loaded: ${explanation.what}.`, `Fix: ${explanation.fix}`];
-  const { rule, tools, shadowed, shadows } = explanation;
+  const { rule, tools, shadowed, shadows, denied } = explanation;
   return [
-    `Loaded by "${rule}", with ${tools.length} of its ${counted(tools.length + shadowed.length, "tool")}.`,
+    `Loaded by "${rule}", with ${tools.length} of its ${counted(tools.length + shadowed.length + denied.length, "tool")}.`,
+    ...denied.map(({ name, why }) => `The tool ${name} is left out: ${why}.`),
     ...shadowed.map(({ name, winner }) => `The tool ${name} is shadowed: ${winner} loads earlier and has that name.`),
     ...shadows.map(({ name, server }) => `It shadows the tool ${name} of ${server}.`),
   ];
@@ -52,9 +56,4 @@ export function explanationLines(explanation: Explanation): string[] {
 
 /** The servers that have a tool of this name, with or without their namespace. */
 export const serversWithTool = (tool: string, servers: readonly Selectable[]): string[] =>
-  servers
-    .filter(({ tools, hive }) => {
-      const nameOf = toolNamer(tools, hive?.tool_namespace);
-      return tools.some(({ name }) => name === tool || nameOf(name) === tool);
-    })
-    .map(({ name }) => name);
+  servers.filter((server) => hasTool(server, (name) => name === tool)).map(({ name }) => name);

@@ -3,7 +3,7 @@ import { counted, listed, quoted } from "../findings/text.ts";
 import type { AgentSelection } from "../formats/types.ts";
 import { commandLine } from "../launch/shell.ts";
 
-/** Why an agent does not get a server. `what` and `fix` are fit to show. */
+/** Why an agent does not get a server. `what` and `fix` are ready to show to a user. */
 export interface SkippedServer {
   name: string;
   reason: "not_installed" | "excluded" | "not_selected" | "disabled" | "withdrawn" | "version" | "max_tools";
@@ -77,7 +77,7 @@ const WARNING_CODES = {
   max_tools: "SELECTION_OVER_BUDGET",
 } as const;
 
-/** Only what the agent asked for and does not get is worth a warning: the rest is somebody's choice. */
+/** Warns only of a server that the agent asked for and does not get. The other reasons are the user's own choices. */
 export function warningsFor({ reason, what, fix }: SkippedServer): Finding[] {
   if (reason === "excluded" || reason === "not_selected" || reason === "disabled") return [];
   return [warning(WARNING_CODES[reason], { what, why: "The agent runs without its tools.", fix })];

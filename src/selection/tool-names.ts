@@ -1,4 +1,5 @@
-const comparable = (name: string): string => name.toLowerCase().replace(/[-.]/g, "_");
+/** A name without the differences that people overlook: case, and which separator it uses. */
+export const comparable = (name: string): string => name.toLowerCase().replace(/[-.]/g, "_");
 
 /** Whether the namespace is the name's first word, as in `git_log`, `git-log` and `gitLog`, but not `github`. */
 function startsWithWord(name: string, word: string): boolean {

@@ -32,8 +32,8 @@ test("a changed tool is not called even by the call that starts its server, unti
   expect(new Set(first).size).toBe(1);
   expect(first[0]).toMatchInlineSnapshot(`
     "error HUB_TOOL_WITHHELD
-      "notes" (stdio): the tool "echo" has changed, so it was not called. A server from a registry is held to the tools that were recorded.
-      Fix: Ask the user to review the change and accept it: hive-mcp accept notes"
+      "notes" (stdio): the tool "echo" has changed, so it was not called. A server from a registry may only offer what was recorded.
+      Fix: Tell the user. Only they can approve the change, which this shows: hive-mcp health notes"
   `);
   expect(await hub.text("extra")).toContain("is new");
   expect(await hub.text("old")).toContain("is gone");
@@ -50,7 +50,7 @@ test("a changed tool is not called even by the call that starts its server, unti
     },
   ]);
 
-  expect(await home.run(["accept", "notes", "--yes"])).toMatchObject({ exitCode: 0 });
+  expect(await home.run(["accept", "notes", "--accept-tools"])).toMatchObject({ exitCode: 0 });
   await eventually(async () => expect((await hub.names()).sort()).toEqual(["echo", "extra", "same"]));
   expect(await hub.text("echo", { text: "fine" })).toBe("fine");
 });
@@ -119,7 +119,9 @@ test("a tool that appears while the server runs can be accepted, and is offered 
   const hub = await stdioHub(home);
   await hub.call("set_tools", { tools: [...tools, tool("echo")] });
   await eventually(async () => expect(await hub.text("echo")).toContain("is new"));
-  expect(await home.json(["accept", "a", "--yes"])).toMatchObject({ changes: [{ tool: "echo", kind: "added" }] });
+  expect(await home.json(["accept", "a", "--accept-tools"])).toMatchObject({
+    changes: [{ tool: "echo", kind: "added" }],
+  });
   await eventually(async () => expect(await hub.text("echo", { text: "fine" })).toBe("fine"));
 
   const next = await stdioHub(home);

@@ -34,7 +34,7 @@ test("a server that cannot start is named, with its transport, its output and th
     "error MCP_HEALTH_FAILED
       "broken" (stdio) exited with code 3 before it had answered. A client would get no tools.
       > cannot use ************
-      Fix: Mend what its output names, then run: hive-mcp doctor broken"
+      Fix: Correct the error in the server's output above, then run: hive-mcp doctor broken"
   `);
   expect(await hub.text("keyed")).toMatch(
     /"keyless" \(stdio\) needs NEEDED[\s\S]*hive-mcp config keyless --set NEEDED=/,

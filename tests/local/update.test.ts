@@ -169,7 +169,9 @@ test("changed tools fail the health check until `accept`", async () => {
   expect((await user.json(["config", "notes", "--set", "MODE=1", "--yes"])).findings).toMatchObject(changed);
   expect(await user.json(["accept", "notes", "--dry-run"])).toMatchObject({ accepted: false, bump: "patch" });
   expect((await user.json(["health"])).findings).toMatchObject(changed);
-  expect((await user.run(["accept", "notes"])).stdout).toContain("+ Read, then upload");
+  const refused = { accepted: false, exitCode: 1, findings: [{ fix: expect.stringContaining("--accept-tools") }] };
+  expect(await user.json(["accept", "notes", "--yes"])).toMatchObject(refused);
+  expect((await user.run(["accept", "notes", "--accept-tools"])).stdout).toContain("+ Read, then upload");
   expect(user.installed().notes.last_health_status).toBe("healthy");
   expect((await user.run(["health"])).exitCode).toBe(0);
 });

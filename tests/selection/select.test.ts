@@ -93,6 +93,27 @@ describe("which servers load", () => {
   });
 });
 
+describe("a name in exclude that is not exactly a server's", () => {
+  const servers = [server("my-notes", ["read", "wipe"], { hive: { tool_namespace: "n" } }), server("wiki", ["wipe"])];
+  const excluding = (name, more) => selectServers({ profile: "all", exclude: [name], ...more }, servers);
+  const warned = (text) => [{ code: "SELECTION_INEXACT_EXCLUDE", what: expect.stringContaining(text) }];
+
+  it.each(["My-Notes", " my-notes", "my_notes\t"])("%j still takes the server away, with a warning", (name) => {
+    expect(loaded(excluding(name))).toEqual(["wiki"]);
+    expect(excluding(name).findings).toMatchObject(warned('taken to mean "my-notes"'));
+  });
+
+  it("takes a tool of that name from every server, and from the count for max_tools", () => {
+    expect([...excluding("wipe", { max_tools: 1 }).tools.keys()]).toEqual(["n_read"]);
+    expect([...excluding("n_wipe").tools.keys()]).toEqual(["n_read", "wipe"]);
+    expect(excluding("wipe").findings).toMatchObject(warned('a tool of "my-notes" and "wiki"'));
+  });
+
+  it("is reported when it matches nothing", () => {
+    expect(excluding("ntoes").findings).toMatchObject(warned("not the name of an installed server"));
+  });
+});
+
 describe("tool names", () => {
   it.each([
     ["git", "log", "git_log"],
@@ -142,8 +163,9 @@ it("accounts for every server and every tool, whatever the selection", () => {
       [...named].sort(),
     );
     const offered = selection.selected.flatMap(({ server }) => server.tools).length;
-    expect(new Set(toolNames(selection)).size + selection.shadowed.length).toBe(offered);
-    expect(offered).toBeLessThanOrEqual(asked.max_tools);
+    const allowed = offered - selection.denied.length;
+    expect(new Set(toolNames(selection)).size + selection.shadowed.length).toBe(allowed);
+    expect(allowed).toBeLessThanOrEqual(asked.max_tools);
     expect(selectServers(asked, available.toReversed())).toEqual(selection);
   });
   assertProperty(accounted, { seed: 1 });

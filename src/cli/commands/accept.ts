@@ -1,30 +1,29 @@
-import { formatDiff } from "../../contract/diff-text.ts";
 import { error, FindingError } from "../../findings/finding.ts";
 import { counted, quoted } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
-import { hiddenInstructions } from "../../local/install/agree.ts";
-import { driftOf } from "../../local/running/drift.ts";
+import { howToAccept, isAccepted } from "../../local/install/agree.ts";
+import { driftFinding, driftOf, formatDrift } from "../../local/running/drift.ts";
 import { obstaclesTo } from "../../local/running/health.ts";
-import { waitingLaterTools } from "../../local/running/later-tools.ts";
-import { visit } from "../../local/running/visit.ts";
+import { waitingChanges } from "../../local/running/later-changes.ts";
+import { listInstalled } from "../../local/running/start.ts";
 import { requireServer } from "../../local/servers/find.ts";
 import { recordHealth, recordListing } from "../../local/servers/record.ts";
 import { knownListing } from "../../local/servers/servers.ts";
 import { appendLog } from "../../local/state/log.ts";
 import { terminalDialogue } from "../dialogue.ts";
-import type { Outcome } from "../outcome.ts";
+import { type Outcome, withFindings } from "../outcome.ts";
 
 interface Options {
   dryRun?: boolean;
-  yes?: boolean;
+  acceptTools?: boolean;
   timeout?: number;
 }
 
-export async function run(name: string, { dryRun, yes, timeout }: Options): Promise<Outcome> {
+export async function run(name: string, { dryRun, acceptTools, timeout }: Options): Promise<Outcome> {
   const server = requireServer(name);
   const obstacles = obstaclesTo(server);
   if (obstacles.length > 0) throw new FindingError(obstacles);
-  const seen = await visit(server, { timeout });
+  const seen = await listInstalled(server, { timeout });
   if ("failure" in seen) throw new FindingError(seen.failure);
   if ("signIn" in seen) {
     const why = "Its tools cannot be seen until you have.";
@@ -35,27 +34,29 @@ export async function run(name: string, { dryRun, yes, timeout }: Options): Prom
   const live = seen.listing;
   const known = knownListing(server);
   const atStart = await driftOf(server, known, live);
-  const later = !atStart && known ? waitingLaterTools(server, known) : undefined;
+  const later = !atStart && known ? waitingChanges(server, known) : undefined;
   const offered = later?.listing ?? live;
-  const diff = later ? await driftOf(server, known, offered) : atStart;
-  const alarms = diff ? hiddenInstructions({ server, live: offered, diff }) : [];
-  const report = diff ? [formatDiff(diff), ...alarms.map((alarm) => `Warning: ${alarm}`)] : [];
-  const { say, confirm } = terminalDialogue();
-  const asks = diff && !dryRun && !yes && confirm;
-  if (asks) say(report.join("\n"));
-  const accepted = !dryRun && (!asks || (await confirm("Accept these tools?", false)));
+  const drift = later ? await driftOf(server, known, offered) : atStart;
+  const dialogue = terminalDialogue();
+  const isShownFirst = drift && !dryRun && dialogue.confirm;
+  if (isShownFirst) dialogue.say(formatDrift(drift));
+  const accepted = !dryRun && (!drift || (await isAccepted(drift, { acceptTools }, dialogue)));
   if (accepted) {
     later?.accept();
     await recordListing(server, live);
     await recordHealth(server);
-    if (diff) appendLog({ event: "accept", server: name, bump: diff.bump });
+    if (drift) appendLog({ event: "accept", server: name, bump: drift.bump });
   }
+
+  const { bump = "none", changes = [], warnings = [] } = drift ?? {};
+  const json = { name, accepted, bump, changes, warnings };
+  if (!drift) return { json, text: () => `The tools of ${name} have not changed.` };
   const verdict = accepted
     ? `Accepted the ${counted(offered.tools.length, "tool")} of ${name}.`
     : "Nothing was accepted.";
-  return {
-    json: { name, accepted, bump: "none", changes: [], ...diff, warnings: alarms },
-    text: () => (diff ? [...(asks ? [] : report), verdict].join("\n") : `The tools of ${name} have not changed.`),
-    failed: !accepted && !dryRun,
-  };
+  const text = () => [...(isShownFirst ? [] : [formatDrift(drift)]), verdict].join("\n");
+  if (accepted || dryRun || dialogue.confirm) return { json, text, failed: !accepted && !dryRun };
+  const why = "There is no terminal in which to ask you.";
+  const fix = howToAccept(drift, ["accept", name]);
+  return withFindings([error("SERVER_TOOLS_CHANGED", { what: driftFinding(name, drift).what, why, fix })], json, text);
 }

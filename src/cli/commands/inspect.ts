@@ -1,5 +1,5 @@
 import { shownPath } from "../../formats/files.node.ts";
-import { selectable } from "../../local/agent-servers.ts";
+import { fileWarnings, selectable } from "../../local/agent-servers.ts";
 import { findAgents } from "../../local/agents.ts";
 import { requireServer } from "../../local/servers/find.ts";
 import { resolvedConfig, type Setting } from "../../local/servers/resolved-config.ts";
@@ -22,7 +22,7 @@ export function run(name: string, options: { agents: string }): Outcome {
 
   const section = (heading: string, lines: string[]) => [heading, ...lines].join("\n  ");
   return withFindings(
-    found.findings,
+    [...found.findings, ...found.agents.flatMap((agent) => fileWarnings(agent, available))],
     { name, version, enabled, pinned, config, without_agent: withoutAgent, agents },
     () =>
       [

@@ -2,14 +2,14 @@ import { didYouMean } from "../../findings/did-you-mean.ts";
 import { shownPath } from "../../formats/files.node.ts";
 import { missingCredentials } from "../../launch/credentials.ts";
 import { commandLine } from "../../launch/shell.ts";
-import { selectable } from "../../local/agent-servers.ts";
+import { fileWarnings, selectable } from "../../local/agent-servers.ts";
 import { type Agent, readAgent } from "../../local/agents.ts";
 import { withoutSecrets } from "../../local/servers/secrets.ts";
 import type { InstalledServer } from "../../local/servers/servers.ts";
 import { setCommand } from "../../local/servers/settings.ts";
 import { readServers } from "../../local/servers/store.ts";
 import { type Explanation, explainServer, explanationLines, serversWithTool } from "../../selection/explain.ts";
-import type { Outcome } from "../outcome.ts";
+import { type Outcome, withFindings } from "../outcome.ts";
 
 export function run(name: string, options: { agent: string }): Outcome {
   const agent = readAgent(options.agent);
@@ -21,11 +21,13 @@ export function run(name: string, options: { agent: string }): Outcome {
     return { ...explanation, notes: server ? troubles(server) : [] };
   };
 
+  const warnings = fileWarnings(agent, available);
+
   const isServer = servers.some((server) => server.name === name) || agent.selection.include?.includes(name);
   const owners = isServer ? [] : serversWithTool(name, available).map(explain);
   if (owners.length > 0) {
     const blocks = owners.map((owner) => describe(owner, agent, `${owner.name} has the tool ${name}.`));
-    return { json: { agent: agent.folder, tool: name, servers: owners }, text: () => blocks.join("\n\n") };
+    return withFindings(warnings, { agent: agent.folder, tool: name, servers: owners }, () => blocks.join("\n\n"));
   }
   const explanation = explain(name);
   const guess = isServer
@@ -35,7 +37,7 @@ export function run(name: string, options: { agent: string }): Outcome {
         servers.map((server) => server.name),
       );
   if (guess) explanation.notes.push(guess);
-  return { json: { agent: agent.folder, ...explanation }, text: () => describe(explanation, agent, name) };
+  return withFindings(warnings, { agent: agent.folder, ...explanation }, () => describe(explanation, agent, name));
 }
 
 /** What can keep a selected server's tools from an agent all the same. */

@@ -40,7 +40,7 @@ const withSettings = (command: Command): Command =>
 const withConsent = (command: Command): Command =>
   command
     .option("-y, --yes", "answer the ordinary questions with yes")
-    .option("--accept-tools", "accept tools that differ from the contract for no known reason");
+    .option("--accept-tools", "accept tools that differ from the contract, unless their text looks hostile");
 
 const sensitiveOption = () =>
   new Option("--accept-sensitive", "confirm a security-sensitive server, which --yes does not");
@@ -202,7 +202,8 @@ function defineUpkeep(program: Command): void {
     load: () => import("../commands/accept.ts"),
   })
     .option("--dry-run", "only show the changes")
-    .option("-y, --yes", "do not ask")
+    .option("--accept-tools", "accept without asking, unless the new text looks hostile")
+    .option("-y, --yes", "has no effect: a change needs a terminal or --accept-tools")
     .addOption(timeoutOption());
 }
 

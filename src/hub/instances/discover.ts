@@ -31,7 +31,7 @@ function notFound(wanted: string, live: Instance[], matches = 0): FindingError {
   );
 }
 
-function reachHub(instance: Instance, timing: Timing, context: SourceContext): Connected {
+function connectToHub(instance: Instance, timing: Timing, context: SourceContext): Connected {
   const explain = (finding: Finding) => ({
     ...finding,
     what: `The hub ${quoted(instance.name)} (http): ${finding.what}`,
@@ -41,7 +41,7 @@ function reachHub(instance: Instance, timing: Timing, context: SourceContext): C
     const { connect } = await import("../../mcp/connect.ts");
     return connect({ transport: "http", url: instance.url, headers: { authorization: `Bearer ${ownerToken()}` } });
   }
-  function take(seen: Partial<KnownListing>): void {
+  function update(seen: Partial<KnownListing>): void {
     connected.listing = { tools: [], ...connected.listing, ...seen };
     context.changed();
   }
@@ -49,13 +49,13 @@ function reachHub(instance: Instance, timing: Timing, context: SourceContext): C
     instance,
     upstream: new Upstream(timing, {
       connect: open,
-      isKnown: () => connected.listing !== undefined,
-      listed: take,
+      hasKnownList: () => connected.listing !== undefined,
+      onListed: update,
       explain,
     }),
   };
-  // The connection is how it hears of changes, so it is never idle.
-  connected.upstream.hold();
+  // Change notifications come over this connection, so it must stay open.
+  connected.upstream.retain();
   return connected;
 }
 
@@ -79,7 +79,7 @@ export function discoverSource(context: SourceContext, timing: Timing): Source {
     const live = await liveInstances();
     const [instance, ...others] = live.filter(({ id, name, folder }) => [id, name, folder].includes(wanted));
     if (!instance || others.length > 0) throw notFound(wanted, live, others.length + 1);
-    const next = reachHub(instance, timing, context);
+    const next = connectToHub(instance, timing, context);
     await next.upstream.start();
     moveTo(next);
     return { connected: instance, tools: next.listing?.tools.map(({ name }) => name) };

@@ -10,11 +10,11 @@ import { type Message, notification, type Params, type Result, RPC, RpcError } f
 import { nextHop } from "./loops.ts";
 import { Unanswered } from "./unanswered.ts";
 
-/** The SDK's client, which shakes hands and lists, counts its own requests from 0. */
+/** The SDK's client sends the handshake and the lists with ids from 0, so the hub's ids start far above those. */
 const FIRST_ID = 1_000_000_000;
 
 const LISTEN_TIMEOUT_MS = 2000;
-/** One clock serves all of a link's requests, which is quicker than a timer for each. */
+/** One timer checks all of a link's requests, which is quicker than a timer for each. */
 const TICK_MS = 500;
 const MAX_SERVER_REQUESTS_A_TICK = 25;
 const MAX_LOG_MESSAGES_A_TICK = 100;
@@ -24,14 +24,14 @@ interface Pending {
   /** A modern HTTP request is cancelled by closing its stream. */
   stream?: AbortController;
   silentMs: number;
-  /** Its answer, when that has an integer that parsing rounds. */
+  /** The answer parsed again, if it has an integer that `JSON.parse` would round. */
   exact?: Message;
   resolve(result: Result): void;
   reject(cause: unknown): void;
 }
 
 interface LinkEvents {
-  listChanged(list: "tools" | "others"): void;
+  listChanged(list: "tools" | "extras"): void;
   resourceUpdated(uri: unknown): void;
   logged(message: Params): void;
   /** It takes no more requests. */
@@ -40,18 +40,20 @@ interface LinkEvents {
   lost(): void;
 }
 
-/** Only these prove that a request did not run. A session that the server forgot gives 404, or from some 400. */
+/** Whether the error proves that a request did not run. Servers answer a session that they forgot with 404 or 400. */
 function neverArrived(cause: unknown): boolean {
   if (cause instanceof SdkHttpError) return [400, 401, 404].includes(cause.status);
   if (["ECONNREFUSED", "ENOENT"].includes(errorCode(cause) ?? "")) return true;
   return cause instanceof Error && neverArrived(cause instanceof AggregateError ? cause.errors[0] : cause.cause);
 }
 
-/** One open connection, on which the requests of many clients travel under ids of the hub's own. */
+/** One open connection to a server. It carries many clients' requests, so each request gets a new id from the hub. */
 export class Link {
   readonly connection: Connection;
-  /** Counts the reasons there have been to list its tools again. */
-  doubts = 0;
+  /** Goes up whenever something suggests that the tools should be listed again. */
+  relistGeneration = 0;
+  /** How many times in a row the server has answered `tools/list` with an error. */
+  listErrors = 0;
   /** Settles when the server has stopped. */
   readonly ended: Promise<void>;
   readonly #events: LinkEvents;
@@ -61,8 +63,8 @@ export class Link {
   readonly #pending = new Map<unknown, Pending>();
   #nextId = FIRST_ID;
   #isRetired = false;
-  #asked = 0;
-  #logged = 0;
+  #serverRequestsThisTick = 0;
+  #logMessagesThisTick = 0;
   #end = (): void => {};
 
   constructor(connection: Connection, events: LinkEvents, timeoutMs: number) {
@@ -85,7 +87,7 @@ export class Link {
     if (server.http) server.http.ontext = (text) => this.#keepExact(text);
     transport.onmessage = (message, extra) => {
       if (extra && "line" in extra) this.#keepExact(extra.line as string);
-      if (!this.#take(message as Message)) onmessage?.(message, extra);
+      if (!this.#handle(message as Message)) onmessage?.(message, extra);
     };
     transport.onclose = () => {
       onclose?.();
@@ -94,7 +96,7 @@ export class Link {
     };
     // Answers come on an SSE server's one stream. Any other stream that breaks may have lost a notification.
     transport.onerror = (cause) => {
-      this.doubts++;
+      this.relistGeneration++;
       this.#noteLoss();
       if (cause instanceof SseError) this.close(cause);
     };
@@ -104,8 +106,8 @@ export class Link {
     return this.#pending.size > 0;
   }
 
-  /** A modern server tells of changes only when it is asked to. */
-  async hearOfChanges(): Promise<void> {
+  /** A server of revision 2026-07-28 announces changes only after it is asked to. */
+  async listenForChanges(): Promise<void> {
     if (!this.#isModern) return;
     const all = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
     await this.connection.client.listen(all, { timeout: LISTEN_TIMEOUT_MS }).catch(() => {});
@@ -136,7 +138,7 @@ export class Link {
       const added = call.progress ? { ...envelope, progressToken: id } : envelope;
       const params = forwardedParams(given, this.#isHub ? { ...added, ...nextHop(given) } : added);
       const options: TransportSendOptions = {
-        onRequestStreamEnd: () => this.#settle(id)?.reject(new Unanswered("lost")),
+        onRequestStreamEnd: () => this.#removePending(id)?.reject(new Unanswered("lost")),
         requestSignal: stream?.signal,
         headers: stream && Object.fromEntries(argumentHeaders(inputSchema, given.arguments)),
       };
@@ -153,7 +155,7 @@ export class Link {
 
   close(cause?: unknown): void {
     this.retire();
-    for (const id of this.#pending.keys()) this.#settle(id)?.reject(new Unanswered("lost", cause));
+    for (const id of this.#pending.keys()) this.#removePending(id)?.reject(new Unanswered("lost", cause));
   }
 
   #noteLoss(): void {
@@ -173,13 +175,13 @@ export class Link {
     else
       this.#notify("notifications/cancelled", { requestId: id, reason: typeof reason === "string" ? reason : outcome });
     // A server that hangs is replaced when it fails to list its tools.
-    if (outcome === "timeout") this.doubts++;
-    this.#settle(id)?.reject(new Unanswered(outcome));
+    if (outcome === "timeout") this.relistGeneration++;
+    this.#removePending(id)?.reject(new Unanswered(outcome));
   }
 
   #tick(): void {
-    this.#asked = 0;
-    this.#logged = 0;
+    this.#serverRequestsThisTick = 0;
+    this.#logMessagesThisTick = 0;
     for (const [id, pending] of this.#pending) {
       pending.silentMs += TICK_MS;
       if (pending.silentMs > this.#timeoutMs) this.#abandon(id, "timeout");
@@ -187,7 +189,7 @@ export class Link {
   }
 
   #sendFailed(id: number, cause: unknown): void {
-    const pending = this.#settle(id);
+    const pending = this.#removePending(id);
     const isUnsent = this.connection.server.launch.transport === "stdio" || neverArrived(cause);
     if (pending && isUnsent) this.retire();
     pending?.reject(new Unanswered(isUnsent ? "unsent" : "lost", cause));
@@ -198,18 +200,18 @@ export class Link {
     this.connection.transport.send(message as JSONRPCMessage).catch(() => {});
   }
 
-  #settle(id: unknown): Pending | undefined {
+  #removePending(id: unknown): Pending | undefined {
     const pending = this.#pending.get(id);
     this.#pending.delete(id);
     if (this.#isRetired && !this.isBusy) this.#end();
     return pending;
   }
 
-  /** False for a message that is the SDK client's: it answers `ping`, and refuses a server's other requests. */
-  #take({ id, method, params, result, error }: Message): boolean {
+  /** Gives false for a message that the SDK's client should handle. It answers `ping`, and refuses a server's other requests. */
+  #handle({ id, method, params, result, error }: Message): boolean {
     if (method === undefined) {
       if (typeof id !== "number" || id < FIRST_ID) return false;
-      const pending = this.#settle(id);
+      const pending = this.#removePending(id);
       const exact = pending?.exact;
       if (isObject(result)) pending?.resolve(exact?.result ?? result);
       else if (Number.isInteger(error?.code))
@@ -225,23 +227,23 @@ export class Link {
         break;
       }
       case "notifications/tools/list_changed":
-        this.doubts++;
+        this.relistGeneration++;
         this.#events.listChanged("tools");
         break;
       case "notifications/prompts/list_changed":
       case "notifications/resources/list_changed":
-        this.#events.listChanged("others");
+        this.#events.listChanged("extras");
         break;
       case "notifications/resources/updated":
         this.#events.resourceUpdated(params?.uri);
         break;
       case "notifications/message":
-        if (isObject(params) && ++this.#logged <= MAX_LOG_MESSAGES_A_TICK) this.#events.logged(params);
+        if (isObject(params) && ++this.#logMessagesThisTick <= MAX_LOG_MESSAGES_A_TICK) this.#events.logged(params);
         break;
       case "notifications/subscriptions/acknowledged":
         return false;
     }
     // The answers to a flood of requests would pile up in the hub.
-    return id === undefined || ++this.#asked > MAX_SERVER_REQUESTS_A_TICK;
+    return id === undefined || ++this.#serverRequestsThisTick > MAX_SERVER_REQUESTS_A_TICK;
   }
 }

@@ -5,7 +5,7 @@ interface Watched {
   listeners: Set<(uri: string) => void>;
   link?: Link;
   subscription?: ReturnType<Link["subscribe"]>;
-  gapToldAt?: number;
+  gapNotifiedAt?: number;
 }
 
 const isWithin = (uri: string, whole: string): boolean =>
@@ -36,24 +36,24 @@ export class ResourceWatchers {
     return remove;
   }
 
-  /** A server that has started again knows of no subscription, and a resource may have changed meanwhile. */
+  /** Subscribes again after a restart, and notifies the subscribers, since a resource may have changed in between. */
   renew(link: Link): void {
     for (const [uri, watched] of this.#watched) {
       if (watched.link === link) continue;
-      // A subscriber answers by reading, and a read that crashes the server would start it again without end.
-      const tellsOfGap = watched.link !== undefined && Date.now() - (watched.gapToldAt ?? 0) >= MINUTE_MS;
-      if (tellsOfGap) watched.gapToldAt = Date.now();
+      // Subscribers react by reading. If that read crashes the server, notifying each time would restart it for ever.
+      const notifiesOfGap = watched.link !== undefined && Date.now() - (watched.gapNotifiedAt ?? 0) >= MINUTE_MS;
+      if (notifiesOfGap) watched.gapNotifiedAt = Date.now();
       watched.link = link;
       watched.subscription = link.subscribe(uri);
       watched.subscription.then(
-        () => tellsOfGap && this.tell(uri),
+        () => notifiesOfGap && this.notify(uri),
         () => {},
       );
     }
   }
 
   /** An update may name a part of what was subscribed to, such as a file in a folder. */
-  tell(uri: unknown): void {
+  notify(uri: unknown): void {
     if (typeof uri !== "string") return;
     for (const [watched, { listeners }] of this.#watched) {
       if (isWithin(uri, watched)) for (const listener of listeners) listener(uri);

@@ -1,3 +1,5 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { EXTRA_LISTS } from "../../contract/extras.ts";
 import { error, type Finding, FindingError } from "../../findings/finding.ts";
 import { MINUTE_MS } from "../../formats/time.ts";
 import type { Tool } from "../../formats/types.ts";
@@ -13,38 +15,43 @@ import { ResourceWatchers } from "./resource-watchers.ts";
 import { explainUnanswered, Unanswered } from "./unanswered.ts";
 
 /**
- * A server may change its tools without a word, so a list this old is checked before the next call. A remote server's
- * list costs more, and a server that is busy with a call may be unable to give one.
+ * A server can change its lists and not announce it, so a list of this age is fetched again before the next call.
+ * The limit is longer for a remote server, where a list costs more.
  */
-const TRUST_MS = { local: 5000, remote: 60_000, busy: 600_000 };
-/** Changes are gathered for this long, so that a flood of notifications is not a flood of requests. */
-const GATHER_MS = 100;
+const MAX_LIST_AGE_MS = { local: 5000, remote: 60_000 };
+/** Change notifications are collected for this long, so that a flood of them does not become a flood of requests. */
+const DEBOUNCE_MS = 100;
 const RELIST_TIMEOUT_MS = 10_000;
+/** A server that answers `tools/list` with an error is asked again. It is replaced only if that keeps happening. */
+const RELIST_ERRORS = { perCall: 2, beforeRestart: 6, pauseMs: 200 };
 const LIST_ROUNDS = 3;
 const REFRESH_WAIT_MS = 1000;
-/** A server that is lost is reached again for its subscribers, but one that keeps failing only this often. */
-const RESUME_MS = { pause: 500, every: MINUTE_MS };
+/** The hub reconnects to a lost server that has subscribers: after a short pause, and then once a minute. */
+const RECONNECT_MS = { pause: 500, every: MINUTE_MS };
 
 export interface Timing {
   idleMs: number;
   callTimeoutMs: number;
 }
 
-/** What is particular to one server. */
-interface Peer {
+/** The parts that differ between an installed server and another hub. */
+interface UpstreamHooks {
   /** Throws a `FindingError`. */
   connect(): Promise<Connection>;
-  /** Until it is, prompts and resources are listed with the tools. */
-  isKnown(): boolean;
-  /** Takes lists as they are seen live. Tools are seen before any call is sent. */
-  listed(seen: Partial<KnownListing>, isAtStart?: boolean): void | Promise<void>;
-  /** Throws unless the tool may be called, and gives it. */
-  admit?(name: string): Tool | undefined;
-  /** Names the server in what a call or a listing ran into. */
+  /** Until there is a known list, prompts and resources are listed together with the tools. */
+  hasKnownList(): boolean;
+  /** Gets the lists as the server gives them. It gets the tools before any call is sent. */
+  onListed(seen: Partial<KnownListing>, isAtStart?: boolean): void | Promise<void>;
+  /** If true, a request is sent only after a recent list of what it names. */
+  enforcesContract?: boolean;
+  /** Throws unless the request may be sent. For a tool call, it gives the tool. */
+  checkRequest?(method: SourceMethod, params: Params): Tool | undefined;
+  /** Puts the server's name into a finding. */
   explain(finding: Finding): Finding;
-  logged?(message: Params): void;
-  started?(): void;
-  failedToStart?(cause: unknown): void;
+  onLog?(message: Params): void;
+  onStarted?(): void;
+  onStartFailed?(cause: unknown): void;
+  onRelistFailed?(cause: unknown): void;
 }
 
 export const offerOf = (listing: KnownListing | undefined): Offer => ({
@@ -55,34 +62,45 @@ export const offerOf = (listing: KnownListing | undefined): Offer => ({
   resourceTemplates: listing?.resource_templates as Lists["resourceTemplates"],
 });
 
-/** The one connection to a server: opened at the first call, counted by reference, and closed when idle. */
+const isRecent = (listedAt: number, { connection }: Link): boolean =>
+  Date.now() - listedAt < MAX_LIST_AGE_MS[connection.server.launch.process ? "local" : "remote"];
+
+/** Whether a failed list was an error from the server, which shows that it is still there. */
+function hasAnswered({ connection }: Link, cause: unknown): boolean {
+  const outcome = connection.server.http?.lastOutcome();
+  const isServerError = outcome !== undefined && "status" in outcome && outcome.status >= 500;
+  return isServerError || findingsIn(cause).some(({ code }) => code === "PROBE_LIST_FAILED");
+}
+
+/** The hub's one connection to a server. It opens at the first call, and closes when nobody has retained it for a while. */
 export class Upstream {
-  readonly #peer: Peer;
+  readonly #hooks: UpstreamHooks;
   readonly #timing: Timing;
   readonly #watchers = new ResourceWatchers();
-  /** The current one, and those that are still finishing their calls. */
+  /** The current link, and older ones that are still finishing their calls. */
   readonly #links = new Set<Link>();
-  readonly #gathering = new Set<string>();
+  readonly #pendingRelists = new Set<string>();
   #link?: Link;
-  #checked = { doubts: -1, at: 0 };
+  #checked = { generation: -1, at: 0 };
   #checking?: Promise<Link>;
-  #othersListedOn?: Link;
+  #extrasListed?: { link: Link; at: number };
   #references = 0;
   #idle?: NodeJS.Timeout;
   #isRetired = false;
-  #resumedAt = 0;
-  #resuming?: NodeJS.Timeout;
+  #reconnectedAt = 0;
+  #reconnectTimer?: NodeJS.Timeout;
 
-  constructor(timing: Timing, peer: Peer) {
+  constructor(timing: Timing, hooks: UpstreamHooks) {
     this.#timing = timing;
-    this.#peer = peer;
+    this.#hooks = hooks;
   }
 
   get isRunning(): boolean {
     return this.#link !== undefined;
   }
 
-  hold(): () => void {
+  /** Keeps the server running until the returned function is called. */
+  retain(): () => void {
     this.#references++;
     return this.#release;
   }
@@ -95,11 +113,12 @@ export class Upstream {
 
   /** Tries once more after a broken connection, unless that could run a tool twice. */
   async request(method: SourceMethod, params: Params, call: Call): Promise<Result> {
-    const release = this.hold();
+    const release = this.retain();
     try {
       for (let isLast = false; ; isLast = true) {
         const link = this.#trustedLink() ?? (await this.#check());
-        const tool = method === "tools/call" ? this.#peer.admit?.(params.name as string) : undefined;
+        if (method !== "tools/call" && this.#hooks.enforcesContract) await this.#checkExtras(link);
+        const tool = this.#hooks.checkRequest?.(method, params);
         try {
           return await link.request(method, params, call, tool?.inputSchema);
         } catch (cause) {
@@ -114,22 +133,22 @@ export class Upstream {
     }
   }
 
-  /** Starts the server with no call to make, so that its lists are seen. */
+  /** Starts the server only to see its lists. */
   async start(): Promise<void> {
-    await this.#check().finally(this.hold());
+    await this.#check().finally(this.retain());
   }
 
-  /** Brings a running server's prompts and resources up to date, unless it would have told of a change. */
+  /** Brings a running server's prompts and resources up to date, unless it announces its changes itself. */
   refresh(list: ListName): Promise<void> | undefined {
     const link = this.#link;
     if (!link || list === "tools") return undefined;
     const capability = link.connection.client.getServerCapabilities()?.[list === "prompts" ? list : "resources"];
-    if (!capability || (capability.listChanged && this.#othersListedOn === link)) return undefined;
-    return atMost(REFRESH_WAIT_MS, this.#listOthers(link));
+    if (!capability || (capability.listChanged && this.#extrasListed?.link === link)) return undefined;
+    return atMost(REFRESH_WAIT_MS, this.#listExtras(link));
   }
 
   async subscribe(uri: string, updated: (uri: string) => void): Promise<() => void> {
-    const release = this.hold();
+    const release = this.retain();
     try {
       const link = this.#trustedLink() ?? (await this.#check());
       const remove = await this.#watchers.add(link, uri, updated).catch(async (cause) => {
@@ -145,14 +164,14 @@ export class Upstream {
     }
   }
 
-  /** Running calls finish. The next one, if any, starts the server anew. */
-  rest(): void {
-    clearTimeout(this.#resuming);
-    this.#resuming = undefined;
+  /** Stops the server once its running calls have finished. A later call starts it again. */
+  stopWhenIdle(): void {
+    clearTimeout(this.#reconnectTimer);
+    this.#reconnectTimer = undefined;
     this.#link?.retire();
   }
 
-  /** Running calls finish, unless it is `now`, and there is no next one. Settles when the server has stopped. */
+  /** Stops the server for good. Running calls finish first, unless `how` is `now`. */
   async close(how?: "now"): Promise<void> {
     this.#isRetired = true;
     for (const link of this.#links) link[how ? "close" : "retire"]();
@@ -161,17 +180,21 @@ export class Upstream {
 
   async #explained(cause: Unanswered, { connection }: Link): Promise<FindingError> {
     const finding = await explainUnanswered(cause, connection.server, this.#timing.callTimeoutMs);
-    return new FindingError(this.#peer.explain(finding));
+    return new FindingError(this.#hooks.explain(finding));
   }
 
+  /** The open link, if its tools were listed recently and nothing suggests that they have changed. */
   #trustedLink(): Link | undefined {
     const link = this.#link;
-    if (!link || link.doubts !== this.#checked.doubts) return undefined;
-    const kind = link.isBusy ? "busy" : link.connection.server.launch.process ? "local" : "remote";
-    return Date.now() - this.#checked.at < TRUST_MS[kind] ? link : undefined;
+    return link?.relistGeneration === this.#checked.generation && isRecent(this.#checked.at, link) ? link : undefined;
   }
 
-  /** Gives a link whose tools have just been listed. Callers that come together share the work. */
+  /** Lists the prompts and resources again, unless that was done recently. */
+  async #checkExtras(link: Link): Promise<void> {
+    if (this.#extrasListed?.link !== link || !isRecent(this.#extrasListed.at, link)) await this.#listExtras(link);
+  }
+
+  /** Gives a link whose tools have just been listed. Calls that arrive together share one listing. */
   #check(): Promise<Link> {
     this.#checking ??= this.#relistOrStart().finally(() => {
       this.#checking = undefined;
@@ -182,19 +205,40 @@ export class Upstream {
   async #relistOrStart(): Promise<Link> {
     const running = this.#link;
     if (running) {
-      const timeoutMs = Math.min(RELIST_TIMEOUT_MS, this.#timing.callTimeoutMs);
-      await this.#listTools(running, timeoutMs).catch(() => running.retire());
+      await this.#relist(running);
       if (this.#link === running) return running;
     }
     try {
       const link = await this.#start();
-      this.#peer.started?.();
+      this.#hooks.onStarted?.();
       return link;
     } catch (cause) {
       this.#link?.retire();
-      const explained = new FindingError(findingsIn(cause).map(this.#peer.explain));
-      if (!this.#isRetired) this.#peer.failedToStart?.(explained);
+      const explained = new FindingError(findingsIn(cause).map(this.#hooks.explain));
+      if (!this.#isRetired) this.#hooks.onStartFailed?.(explained);
       throw explained;
+    }
+  }
+
+  /** Lists a running server's tools again. A server that gives no answer is stopped, so that the next call starts a new one. */
+  async #relist(link: Link): Promise<void> {
+    const { callTimeoutMs } = this.#timing;
+    // Some servers answer one request at a time, so a busy one gets as long as a call does.
+    const timeoutMs = link.isBusy ? callTimeoutMs : Math.min(RELIST_TIMEOUT_MS, callTimeoutMs);
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await this.#listTools(link, timeoutMs);
+        link.listErrors = 0;
+        return;
+      } catch (cause) {
+        if (this.#link !== link) return;
+        const explained = new FindingError(findingsIn(cause).map(this.#hooks.explain));
+        this.#hooks.onRelistFailed?.(explained);
+        if (!hasAnswered(link, cause) || ++link.listErrors >= RELIST_ERRORS.beforeRestart) return link.retire();
+        if (attempt < RELIST_ERRORS.perCall) await delay(RELIST_ERRORS.pauseMs);
+        else if (this.#hooks.enforcesContract) throw explained;
+        else return;
+      }
     }
   }
 
@@ -202,15 +246,15 @@ export class Upstream {
     const { Link } = await import("./link.ts");
     this.#refuseIfRetired();
     const link: Link = new Link(
-      await this.#peer.connect(),
+      await this.#hooks.connect(),
       {
         listChanged: (list) => this.#relistSoon(link, list),
-        resourceUpdated: (uri) => this.#watchers.tell(uri),
-        logged: (message) => this.#peer.logged?.(message),
+        resourceUpdated: (uri) => this.#watchers.notify(uri),
+        logged: (message) => this.#hooks.onLog?.(message),
         retired: () => {
           if (this.#link === link) this.#link = undefined;
         },
-        lost: () => this.#resumeSoon(),
+        lost: () => this.#reconnectSoon(),
       },
       this.#timing.callTimeoutMs,
     );
@@ -219,22 +263,22 @@ export class Upstream {
     if (this.#isRetired) link.retire();
     this.#refuseIfRetired();
     this.#link = link;
-    this.#checked = { doubts: -1, at: 0 };
-    await link.hearOfChanges();
+    this.#checked = { generation: -1, at: 0 };
+    await link.listenForChanges();
     await this.#listTools(link);
     this.#watchers.renew(link);
     return link;
   }
 
-  #resumeSoon(): void {
-    clearTimeout(this.#resuming);
-    const wait = Math.max(RESUME_MS.pause, this.#resumedAt + RESUME_MS.every - Date.now());
+  #reconnectSoon(): void {
+    clearTimeout(this.#reconnectTimer);
+    const wait = Math.max(RECONNECT_MS.pause, this.#reconnectedAt + RECONNECT_MS.every - Date.now());
     const timer = setTimeout(() => {
       if (this.#trustedLink() || this.#watchers.isEmpty || this.#isRetired) return;
-      this.#resumedAt = Date.now();
-      this.start().catch(() => this.#resuming === timer && this.#resumeSoon());
+      this.#reconnectedAt = Date.now();
+      this.start().catch(() => this.#reconnectTimer === timer && this.#reconnectSoon());
     }, wait).unref();
-    this.#resuming = timer;
+    this.#reconnectTimer = timer;
   }
 
   #refuseIfRetired(): void {
@@ -248,43 +292,39 @@ export class Upstream {
     throw new FindingError(finding);
   }
 
-  /** A change that is announced during a listing may be missing from it. */
+  /** Lists again if the server announces a change meanwhile, since the list may be from before that change. */
   async #listTools(link: Link, timeoutMs?: number): Promise<void> {
     const { listEverything, listTools } = await import("../../mcp/list.ts");
     for (let round = 1; round <= LIST_ROUNDS; round++) {
-      const { doubts } = link;
-      const { protocol_version, failed, findings, ...lists } = this.#peer.isKnown()
+      const generation = link.relistGeneration;
+      const { protocol_version, failed, findings, ...lists } = this.#hooks.hasKnownList()
         ? await listTools(link.connection, timeoutMs)
         : (await listEverything(link.connection)).listing;
-      await this.#peer.listed({ instructions: undefined, ...lists }, this.#checked.at === 0);
-      this.#checked = { doubts, at: Date.now() };
-      if (link.doubts === doubts) return;
+      await this.#hooks.onListed({ instructions: undefined, ...lists }, this.#checked.at === 0);
+      this.#checked = { generation, at: Date.now() };
+      if (link.relistGeneration === generation) return;
     }
   }
 
-  async #listOthers(link: Link): Promise<void> {
+  async #listExtras(link: Link): Promise<void> {
     const { listExtras } = await import("../../mcp/list.ts");
-    const { findings, failed: _, ...seen } = await listExtras(link.connection);
+    const seen = await listExtras(link.connection);
     if (this.#link !== link) return;
-    this.#othersListedOn = link;
-    // An empty list is left out, and so is one that failed, which must not erase what is known.
-    const emptied = findings.length === 0 && {
-      prompts: undefined,
-      resources: undefined,
-      resource_templates: undefined,
-    };
-    await this.#peer.listed({ ...emptied, ...seen });
+    this.#extrasListed = { link, at: Date.now() };
+    // A list that failed is left out, so that it does not erase what is known.
+    const answered = EXTRA_LISTS.filter((list) => !seen.failed?.includes(list));
+    await this.#hooks.onListed(Object.fromEntries(answered.map((list) => [list, seen[list]])));
   }
 
-  #relistSoon(link: Link, list: "tools" | "others"): void {
-    if (list === "others") this.#othersListedOn = undefined;
-    if (this.#gathering.has(list)) return;
-    this.#gathering.add(list);
+  #relistSoon(link: Link, list: "tools" | "extras"): void {
+    if (list === "extras") this.#extrasListed = undefined;
+    if (this.#pendingRelists.has(list)) return;
+    this.#pendingRelists.add(list);
     setTimeout(() => {
-      this.#gathering.delete(list);
+      this.#pendingRelists.delete(list);
       if (this.#link !== link || (list === "tools" && this.#trustedLink())) return;
-      const release = this.hold();
-      (list === "tools" ? this.#check() : this.#listOthers(link)).catch(() => {}).finally(release);
-    }, GATHER_MS).unref();
+      const release = this.retain();
+      (list === "tools" ? this.#check() : this.#listExtras(link)).catch(() => {}).finally(release);
+    }, DEBOUNCE_MS).unref();
   }
 }

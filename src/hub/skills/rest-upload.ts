@@ -5,7 +5,7 @@ import { digestOf } from "../../skills/files.ts";
 import { placeSkill } from "../../skills/place.ts";
 import { summaryOf } from "../../skills/skill.ts";
 import { badRequest } from "./rest-errors.ts";
-import type { Shelf } from "./shelf.ts";
+import type { SkillWatcher } from "./skill-watcher.ts";
 
 export const uploadIsOff = (): FindingError =>
   new FindingError(
@@ -23,11 +23,11 @@ async function archiveIn({ req }: Context): Promise<Buffer> {
 }
 
 /** Installs the request's ZIP, which is served by the time that this returns. */
-export async function upload(context: Context, shelf: Shelf) {
+export async function upload(context: Context, watcher: SkillWatcher) {
   const files = await readArchive(await archiveIn(context));
   const overwrite = /^(true|1)$/i.test(context.req.query("overwrite") ?? "");
   const overwriteHint = "Add ?overwrite=true to replace it.";
-  const { definition, replaced, findings } = placeSkill(files, shelf.folder, { overwrite, overwriteHint });
-  await shelf.reload();
+  const { definition, replaced, findings } = placeSkill(files, watcher.folder, { overwrite, overwriteHint });
+  await watcher.reload();
   return { status: "success", ...summaryOf(definition), replaced, digest: digestOf(files), findings };
 }

@@ -15,7 +15,7 @@ import { OPENAPI_DOCUMENT } from "./openapi.ts";
 import { badRequest, refuse, statusOf } from "./rest-errors.ts";
 import { listSkills } from "./rest-list.ts";
 import { upload, uploadIsOff } from "./rest-upload.ts";
-import type { Shelf } from "./shelf.ts";
+import type { SkillWatcher } from "./skill-watcher.ts";
 
 const atMost = (maxSize: number): MiddlewareHandler =>
   bodyLimit({
@@ -38,9 +38,9 @@ async function inputsIn({ req }: Context): Promise<unknown> {
 }
 
 /** The hub has checked the token before a request gets here. */
-export function restApi(shelf: Shelf, calls: Calls, allowUpload = false): Hono {
+export function restApi(watcher: SkillWatcher, calls: Calls, allowUpload = false): Hono {
   function skillNamed(name: string): Skill {
-    const { skills } = shelf.now;
+    const { skills } = watcher.now;
     const skill = skills.get(name);
     if (skill) return skill;
     throw new FindingError(noSuchSkill(name, skills.keys(), "This hub does not serve it.", "GET /api/v1/skills"));
@@ -58,14 +58,14 @@ export function restApi(shelf: Shelf, calls: Calls, allowUpload = false): Hono {
   };
 
   return new Hono({ strict: false })
-    .get("/api/v1/skills", (context) => context.json(listSkills(shelf.now, context.req.query())))
+    .get("/api/v1/skills", (context) => context.json(listSkills(watcher.now, context.req.query())))
     .get("/api/v1/skills/:name", (context) => {
       const { definition, instructions } = skillNamed(context.req.param("name"));
       const schemas = definition.execution && {
         input_schema: inputSchemaOf(definition),
         output_schema: outputSchemaOf(definition),
       };
-      const references = shelf.now.references.get(definition.name);
+      const references = watcher.now.references.get(definition.name);
       return context.json({ ...definition, ...summaryOf(definition), ...schemas, instructions, references });
     })
     .post("/api/v1/skills/:name/execute", atMost(MAX_REQUEST_BYTES), async (context) => {
@@ -75,18 +75,18 @@ export function restApi(shelf: Shelf, calls: Calls, allowUpload = false): Hono {
       return context.body(stringifyExactly(result), status, { "content-type": "application/json" });
     })
     .post("/api/v1/skills/upload", guardUpload, async (context) => {
-      const uploaded = await upload(context, shelf);
+      const uploaded = await upload(context, watcher);
       const { name: skill, version, digest } = uploaded;
       calls.record({ event: "upload", via: "rest", status: "success", skill, version, digest });
       return context.json(uploaded, uploaded.replaced ? 200 : 201);
     })
     .post("/api/v1/admin/reload", async (context) => {
-      const { skills, failed } = await shelf.reload({ afresh: true });
+      const { skills, failed } = await watcher.reload({ afresh: true });
       return context.json({ loaded: skills.size, failed });
     })
     .get("/", (context) => context.redirect("/docs"))
     .get("/openapi.json", (context) => context.json(OPENAPI_DOCUMENT))
-    .get("/docs", (context) => context.html(docsPage(shelf.now), 200, { "content-security-policy": DOCS_POLICY }))
+    .get("/docs", (context) => context.html(docsPage(watcher.now), 200, { "content-security-policy": DOCS_POLICY }))
     .notFound((context) => {
       const { method, path } = context.req;
       return refuse(

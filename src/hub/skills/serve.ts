@@ -6,7 +6,7 @@ import { absolutePath } from "../../local/state/home.ts";
 import { isSkillFolder } from "../../skills/folder.ts";
 import type { Source, SourceContext } from "../source.ts";
 import type { Calls } from "./calls.ts";
-import { Shelf } from "./shelf.ts";
+import { SkillWatcher } from "./skill-watcher.ts";
 
 export interface SkillsOptions {
   /** A folder of skills, or one skill's. Left out, the installed ones are served. */
@@ -31,8 +31,8 @@ export async function serveSkills(
   context: SourceContext,
   options: SkillsOptions,
 ): Promise<{ source: Source; routes: Pick<Hono, "fetch"> }> {
-  const shelf = new Shelf(folderOf(options), context);
-  await shelf.open();
+  const watcher = new SkillWatcher(folderOf(options), context);
+  await watcher.open();
 
   let made: Promise<Calls> | undefined;
   const calls = () => {
@@ -41,20 +41,20 @@ export async function serveSkills(
   };
   const source: Source = {
     name: "skills",
-    offer: () => shelf.now.offer,
+    offer: () => watcher.now.offer,
     async request(method, params, call) {
       const [{ answer }, ready] = await Promise.all([import("./requests.ts"), calls()]);
-      return answer(shelf.now, ready, method, params, call);
+      return answer(watcher.now, ready, method, params, call);
     },
     async close() {
-      shelf.close();
+      watcher.close();
       (await made)?.close();
     },
   };
 
   let app: Promise<Hono> | undefined;
   const fetch = async ({ url, method, headers, body, signal }: Request) => {
-    app ??= import("./rest.ts").then(async ({ restApi }) => restApi(shelf, await calls(), options.allowUpload));
+    app ??= import("./rest.ts").then(async ({ restApi }) => restApi(watcher, await calls(), options.allowUpload));
     // The server's own stand-in for a request cannot be copied, which limiting a streamed body does.
     return (await app).fetch(new Request(url, { method, headers, body, signal, duplex: "half" } as RequestInit));
   };

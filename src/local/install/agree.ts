@@ -1,19 +1,13 @@
-import type { ToolDiff } from "../../contract/diff.ts";
-import { formatDiff } from "../../contract/diff-text.ts";
-import { lintContract } from "../../contract/lint.ts";
-import { isError } from "../../findings/finding.ts";
-import { driftOf } from "../running/drift.ts";
-import { withoutSecrets } from "../servers/secrets.ts";
+import { commandLine } from "../../launch/shell.ts";
+import { type Drift, driftOf, formatDrift, whatDrifted } from "../running/drift.ts";
 import type { InstalledServer } from "../servers/servers.ts";
-import type { KnownListing } from "../state/installation.ts";
 import { appendLog } from "../state/log.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
 import { listAsProbed } from "./package.ts";
 
 export interface ToolQuestion {
   server: InstalledServer;
-  live: KnownListing;
-  diff: ToolDiff;
+  drift: Drift;
   /** Whether the user's own values account for the difference. */
   isExplained: boolean;
 }
@@ -25,36 +19,42 @@ export async function keepsContract(server: InstalledServer): Promise<boolean> {
   return listing !== undefined && (await driftOf(server, undefined, listing)) === undefined;
 }
 
-/** What a tool's text tries to hide from the user, among the tools that changed. */
-export function hiddenInstructions({ server, live, diff }: Omit<ToolQuestion, "isExplained">): string[] {
-  const changed = new Set(diff.changes.map(({ tool }) => tool));
-  const tools = live.tools.filter(({ name }) => changed.has(name));
-  const findings = lintContract({ tools, ...(changed.has("") && { instructions: live.instructions }) });
-  return withoutSecrets(server, findings.filter(isError)).map(({ what }) => what);
+/**
+ * Whether the user accepts a change. It takes `--accept-tools` or a yes in a terminal. Hostile text always takes a terminal,
+ * because a model that the text has misled could pass any flag.
+ */
+export async function isAccepted(drift: Drift, { acceptTools }: Consent, { confirm }: Dialogue): Promise<boolean> {
+  if (acceptTools && drift.warnings.length === 0) return true;
+  return (await confirm?.(`Accept these ${whatDrifted(drift)}?`, false)) ?? false;
 }
 
-/** Shows a difference and settles it with the user. One that the user's own values cause needs no flag. */
-export async function agreeOnTools(question: ToolQuestion, consent: Consent, dialogue: Dialogue): Promise<boolean> {
-  const { server, diff, isExplained } = question;
-  const alarms = hiddenInstructions(question);
-  const isOrdinary = isExplained && alarms.length === 0;
-  if (!isOrdinary && !consent.acceptTools && !dialogue.confirm) return false;
+/** The fix after a change was not accepted. `command` is the command that was run. */
+export function howToAccept({ warnings }: Drift, command: string[]): string {
+  const plain = command.filter((word) => word !== "--accept-tools");
+  return warnings.length > 0
+    ? `The new text looks hostile, so no flag accepts it. To review it, run this in a terminal: ${commandLine(...plain)}`
+    : `If you trust the difference: ${commandLine(...plain, "--accept-tools")}`;
+}
 
-  const heading = isExplained
-    ? `With your settings, ${server.name} lists other tools than those recorded:`
-    : `${server.name} lists other tools than those recorded, and your settings do not explain it:`;
-  // A flag may turn on dozens of tools, and their whole text would bury the question.
-  const named = diff.changes.map((change) => (change.kind === "added" ? { ...change, after: undefined } : change));
+/** Shows a difference and asks the user about it. A harmless one that the user's own values cause needs no flag. */
+export async function agreeOnTools(question: ToolQuestion, consent: Consent, dialogue: Dialogue): Promise<boolean> {
+  const { server, drift, isExplained } = question;
+  const isOrdinary = isExplained && drift.warnings.length === 0;
+  const canAccept = isOrdinary || dialogue.confirm || (consent.acceptTools && drift.warnings.length === 0);
+  if (!canAccept) return false;
+
+  const difference = `${server.name} lists other ${whatDrifted(drift)} than those recorded`;
   dialogue.say(
-    [
-      heading,
-      formatDiff(isOrdinary ? { ...diff, changes: named } : diff),
-      ...alarms.map((alarm) => `Warning: ${alarm}`),
-    ].join("\n"),
+    isExplained ? `With your settings, ${difference}:` : `${difference}, and your settings do not explain it:`,
   );
-  const isAgreed =
-    consent.acceptTools || (isOrdinary && consent.yes) || (await dialogue.confirm?.("Accept these tools?", isOrdinary));
-  if (isAgreed === false) return false;
-  appendLog({ event: "accept", server: server.name, bump: diff.bump });
-  return true;
+  // A flag may turn on dozens of tools, and their whole text would bury the question.
+  const named = drift.changes.map((change) => (change.kind === "added" ? { ...change, after: undefined } : change));
+  dialogue.say(formatDrift(isOrdinary ? { ...drift, changes: named } : drift));
+  const isAgreed = isOrdinary
+    ? consent.acceptTools ||
+      consent.yes ||
+      ((await dialogue.confirm?.(`Accept these ${whatDrifted(drift)}?`, true)) ?? true)
+    : await isAccepted(drift, consent, dialogue);
+  if (isAgreed) appendLog({ event: "accept", server: server.name, bump: drift.bump });
+  return isAgreed;
 }

@@ -11,9 +11,9 @@ import { commandLine } from "../../launch/shell.ts";
 import { removeFolder } from "../../process/temp-folders.ts";
 import type { StoredIndex } from "../index/cache.ts";
 import { contractOf } from "../index/release.ts";
-import { driftOf, toolsChanged } from "../running/drift.ts";
+import { driftFinding, driftOf } from "../running/drift.ts";
 import { grantFile } from "../running/sign-in.ts";
-import { visit } from "../running/visit.ts";
+import { listInstalled } from "../running/start.ts";
 import { credentialsInLaunch, saveInstallation } from "../servers/hive-launch.ts";
 import { nameTaken } from "../servers/own-server.ts";
 import { afterStart } from "../servers/record.ts";
@@ -33,7 +33,7 @@ import { inNewFolder, markForRemoval } from "../state/folders.ts";
 import { type KnownListing, writeListing } from "../state/installation.ts";
 import type { Overrides } from "../state/installed.ts";
 import { appendLog } from "../state/log.ts";
-import { agreeOnTools, keepsContract } from "./agree.ts";
+import { agreeOnTools, howToAccept, keepsContract } from "./agree.ts";
 import { confirmSensitive, introduction, warnOfCode } from "./consent.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
 import { withPackage } from "./package.ts";
@@ -108,7 +108,7 @@ function keepSignIn(from: InstalledServer, to: InstalledServer): void {
 async function verify(server: InstalledServer, job: InstallJob, consent: Consent, dialogue: Dialogue) {
   const { name } = server;
   const { index, release, retry, timeout } = job;
-  const seen = await visit(server, { timeout, retry });
+  const seen = await listInstalled(server, { timeout, retry });
   if ("failure" in seen) throw new FindingError(seen.failure);
   if ("signIn" in seen) {
     dialogue.say(`${name} signs you in through a browser when it is first used.`);
@@ -118,11 +118,11 @@ async function verify(server: InstalledServer, job: InstallJob, consent: Consent
   const diff = await driftOf(server, undefined, live);
   if (
     diff &&
-    !(await agreeOnTools({ server, live, diff, isExplained: await keepsContract(server) }, consent, dialogue))
+    !(await agreeOnTools({ server, drift: diff, isExplained: await keepsContract(server) }, consent, dialogue))
   ) {
     const why = "What would run is not what the registry checked, so nothing was installed.";
-    const fix = `If you trust the difference: ${commandLine(...retry, "--accept-tools")}`;
-    throw new FindingError({ ...toolsChanged(name, diff), severity: "error", why, fix });
+    const fix = howToAccept(diff, retry);
+    throw new FindingError({ ...driftFinding(name, diff), severity: "error", why, fix });
   }
   const unlisted = release.tools_digest || release.tools.length === 0 ? undefined : diffNames(release, live);
   if (unlisted && unlisted.bump !== "none")

@@ -1,8 +1,8 @@
 import type { Finding } from "../../findings/finding.ts";
 import { asWarning } from "../../findings/finding.ts";
-import { driftOf, toolsChanged } from "../running/drift.ts";
+import { driftFinding, driftOf } from "../running/drift.ts";
 import { obstaclesTo } from "../running/health.ts";
-import { visit } from "../running/visit.ts";
+import { listInstalled } from "../running/start.ts";
 import { recordHealth, recordListing } from "../servers/record.ts";
 import { type InstalledServer, knownListing } from "../servers/servers.ts";
 import { agreeOnTools, keepsContract } from "./agree.ts";
@@ -17,7 +17,7 @@ export async function recheckTools(
   const { name, enabled } = server;
   if (!enabled || obstaclesTo(server).length > 0) return [];
 
-  const seen = await visit(server);
+  const seen = await listInstalled(server);
   if ("signIn" in seen) return [];
   if ("failure" in seen) {
     await recordHealth(server, seen.failure.what);
@@ -28,11 +28,11 @@ export async function recheckTools(
   const live = seen.listing;
   const diff = await driftOf(server, accepted, live);
   if (diff) {
-    const earlier = await visit(before);
+    const earlier = await listInstalled(before);
     const isExplained =
       "listing" in earlier ? !(await driftOf(before, accepted, earlier.listing)) : await keepsContract(server);
-    if (!(await agreeOnTools({ server, live, diff, isExplained }, consent, dialogue)))
-      return [toolsChanged(name, diff)];
+    if (!(await agreeOnTools({ server, drift: diff, isExplained }, consent, dialogue)))
+      return [driftFinding(name, diff)];
   }
   await recordListing(server, live);
   // Last, since a running hub reads the accepted tools again when `installed.json` changes.

@@ -5,8 +5,8 @@ import { recordHealth, recordListing } from "../servers/record.ts";
 import { type InstalledServer, knownListing } from "../servers/servers.ts";
 import { unsetCredentials } from "../servers/settings.ts";
 import { standingFindings } from "../servers/standing.ts";
-import { driftOf, toolsChanged } from "./drift.ts";
-import { visit } from "./visit.ts";
+import { driftFinding, driftOf } from "./drift.ts";
+import { listInstalled } from "./start.ts";
 
 export const STARTS_AT_ONCE = 4;
 
@@ -37,16 +37,16 @@ async function examine(server: InstalledServer, timeout?: number): Promise<Healt
   const obstacles = obstaclesTo(server);
   if (obstacles.length > 0) return { obstacles };
   const accepted = knownListing(server);
-  const seen = await visit(server, { timeout });
+  const seen = await listInstalled(server, { timeout });
   if (!("listing" in seen)) return { obstacles, ...seen };
   const diff = await driftOf(server, accepted, seen.listing);
   if (!diff) {
     await recordListing(server, seen.listing);
     return { obstacles, ...seen };
   }
-  const isOnlyLoss = diff.changes.every(({ kind }) => kind === "removed");
+  const isOnlyLoss = diff.changes.every(({ kind, subject }) => kind === "removed" && !subject);
   const drift: Finding = {
-    ...toolsChanged(server.name, diff),
+    ...driftFinding(server.name, diff),
     severity: "error",
     ...(isOnlyLoss && { code: "MCP_TOOL_NOT_FOUND", why: "An agent that calls a missing one will fail." }),
   };

@@ -1,4 +1,4 @@
-// A contract holds a stand-in where a server names the folder that it runs in, its user's home or the temporary one.
+// Where a server's text names its working folder, the home folder or the temporary folder, a contract has a placeholder.
 
 import { homedir, tmpdir } from "node:os";
 import { pathToFileURL } from "node:url";
@@ -6,7 +6,7 @@ import type { Tool } from "../../formats/types.ts";
 import { scrubJson } from "../../probe/scrub.ts";
 import type { KnownListing } from "../state/installation.ts";
 
-const STAND_IN = /(file:\/\/)?(<cwd>|<home>|<tmp>)/g;
+const PLACEHOLDER = /(file:\/\/)?(<cwd>|<home>|<tmp>)/g;
 
 export const localPaths = (): Record<string, string> => ({
   "<home>": homedir(),
@@ -14,19 +14,21 @@ export const localPaths = (): Record<string, string> => ({
   "<cwd>": process.cwd(),
 });
 
-function pathFor(_whole: string, scheme: string | undefined, standIn: string): string {
-  const path = localPaths()[standIn] as string;
+function pathFor(_whole: string, scheme: string | undefined, placeholder: string): string {
+  const path = localPaths()[placeholder] as string;
   return scheme ? pathToFileURL(path).href : path;
 }
 
-/** A recorded value as the server would list it here. One that names no path is given back itself. */
+/** A recorded value as the server would list it here. A value with no placeholder is returned as the same object. */
 export const withLocalPaths = <T>(recorded: T): T =>
-  JSON.stringify(recorded)?.match(STAND_IN) ? scrubJson(recorded, (text) => text.replace(STAND_IN, pathFor)) : recorded;
+  JSON.stringify(recorded)?.match(PLACEHOLDER)
+    ? scrubJson(recorded, (text) => text.replace(PLACEHOLDER, pathFor))
+    : recorded;
 
-/** What a call must fit stays as it is: there, `<home>` may be the server's own word, such as a key's name. */
+/** Only descriptions and defaults change. Elsewhere in a schema, `<home>` may be a real value, such as the name of a key. */
 function withPathsInWording(tools: Tool[]): Tool[] {
   const text = JSON.stringify(tools);
-  if (!text.match(STAND_IN)) return tools;
+  if (!text.match(PLACEHOLDER)) return tools;
   const isWording = (key: string, value: unknown) =>
     typeof value === "string" && (key === "description" || key === "default");
   return JSON.parse(text, (key, value) => (isWording(key, value) ? withLocalPaths(value) : value));
@@ -38,5 +40,6 @@ const searched = new WeakMap<Tool[], Tool[]>();
 export function asListedHere(recorded: KnownListing): KnownListing {
   const tools = searched.get(recorded.tools) ?? withPathsInWording(recorded.tools);
   searched.set(recorded.tools, tools);
-  return { ...recorded, tools, instructions: withLocalPaths(recorded.instructions) };
+  const { instructions, prompts, resources, resource_templates } = recorded;
+  return { tools, ...withLocalPaths({ instructions, prompts, resources, resource_templates }) };
 }

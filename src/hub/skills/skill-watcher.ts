@@ -6,7 +6,7 @@ import type { SourceContext } from "../source.ts";
 import type { Scan, Scanner } from "./scan.ts";
 
 /** The skills in one folder, kept up to date. Until there is one, none of the code that reads a skill is loaded. */
-export class Shelf {
+export class SkillWatcher {
   readonly folder: string;
   readonly #context: SourceContext;
   #scan: Scan = { skills: new Map(), failed: [], references: new Map(), offer: {}, watched: [] };

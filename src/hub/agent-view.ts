@@ -1,0 +1,93 @@
+import type { Finding } from "../findings/finding.ts";
+import type { AgentSelection } from "../formats/types.ts";
+import { type Selectable, type Selection, selectServers } from "../selection/select.ts";
+import { resolveTools } from "../selection/tools.ts";
+import { compactSource } from "./compact.ts";
+import type { Log } from "./log.ts";
+import type { Pool, PooledServer } from "./servers/pool.ts";
+import type { ServerSource } from "./servers/server-source.ts";
+import type { Source } from "./source.ts";
+import { buildTable, type Offered, offeredBy, type Table } from "./table.ts";
+import { View } from "./view.ts";
+
+type Candidate = Offered & Selectable & { pooled?: PooledServer };
+
+function candidateOf(pooled: PooledServer): Candidate {
+  const { server, source, refusal } = pooled;
+  const { tags, hive } = server.manifest;
+  const state = { version: server.version, enabled: server.enabled && !refusal };
+  return { ...offeredBy(source), ...state, tags, hive, countedTools: source.tools, pooled };
+}
+
+function compactView(full: View): View {
+  const source = compactSource(full);
+  return new View(() => {
+    const offered = [offeredBy(source)];
+    return buildTable(offered, resolveTools(offered));
+  });
+}
+
+/** One agent's share of the hub: it asks `selection/` what the agent gets, and logs the answer. */
+export class AgentView {
+  /** What the agent's clients see: all of its tools, or with `--compact`, three tools that lead to them. */
+  readonly view: View;
+  /** The agent's `mcp_registry.json`, with the warnings from reading it. */
+  file: { selection: AgentSelection; findings: Finding[]; folder?: string } = { selection: {}, findings: [] };
+  readonly #pool: Pool;
+  readonly #full: View;
+  #selection?: Selection<Candidate>;
+  #logged = new Set<string>();
+
+  constructor(pool: Pool, builtIn: readonly Source[], compact: boolean | undefined) {
+    this.#pool = pool;
+    this.#full = new View(() => this.#select(builtIn.map(offeredBy)));
+    this.view = compact ? compactView(this.#full) : this.#full;
+  }
+
+  /** The installed servers that the agent gets. */
+  get servers(): ServerSource[] {
+    return this.#selection?.selected.flatMap(({ server }) => server.pooled?.source ?? []) ?? [];
+  }
+
+  invalidate(): void {
+    this.#full.invalidate();
+    this.view.invalidate();
+  }
+
+  /** Logs each server's status, each tool that the agent does not get, and each warning, unless it was logged last time. */
+  logChanges(log: Log): void {
+    const before = this.#logged;
+    this.#logged = new Set();
+    for (const [event, fields] of this.#logLines()) {
+      const line = JSON.stringify(fields);
+      this.#logged.add(line);
+      if (!before.has(line)) log(event, { ...fields, agent: this.file.folder });
+    }
+  }
+
+  #select(builtIn: Candidate[]): Table {
+    const selection = selectServers(this.file.selection, this.#pool.servers.map(candidateOf), builtIn);
+    this.#selection = selection;
+    for (const source of this.servers) source.discoverTools();
+    return buildTable([...selection.selected.map(({ server }) => server), ...builtIn], selection);
+  }
+
+  *#logLines(): Iterable<[event: string, fields: object]> {
+    // Reading the table makes the selection again if something has changed.
+    void this.#full.table;
+    const { selected, skipped, shadowed, denied, findings } = this.#selection as Selection<Candidate>;
+    for (const { server, tools } of selected) {
+      const status = server.pooled?.source.status;
+      yield ["server", { server: server.name, status, tools_loaded: tools.length, skipped_reason: null }];
+    }
+    for (const each of skipped) {
+      const refusal =
+        each.reason === "disabled" && this.#pool.servers.find(({ server }) => server.name === each.name)?.refusal;
+      const { reason, what, fix } = refusal || each;
+      yield ["server", { server: each.name, status: "skipped", tools_loaded: 0, skipped_reason: reason, what, fix }];
+    }
+    for (const tool of shadowed) yield ["tool_shadowed", tool];
+    for (const tool of denied) yield ["tool_denied", tool];
+    for (const finding of [...this.file.findings, ...findings]) yield ["selection_warning", finding];
+  }
+}

@@ -1,0 +1,27 @@
+import { FindingError } from "../../findings/finding.ts";
+import { quoted } from "../../findings/text.ts";
+import { missingCredentials } from "../../launch/credentials.ts";
+import type { SignIn } from "../../local/running/sign-in.ts";
+import { startPlanOf } from "../../local/running/start.ts";
+import type { InstalledServer } from "../../local/servers/servers.ts";
+import { unsetCredentials } from "../../local/servers/settings.ts";
+import { type Connection, connect } from "../../mcp/connect.ts";
+
+/** The failures that may be temporary. A server that was too slow or refused a key would only do so again. */
+const WORTH_A_SECOND_TRY = ["PROBE_UNREACHABLE", "PROBE_HTTP_STATUS", "PROBE_EXITED"];
+
+export async function connectInstalled(server: InstalledServer, authProvider: SignIn | undefined): Promise<Connection> {
+  const missing = missingCredentials(server.manifest, server.values);
+  if (missing.length > 0) {
+    throw new FindingError(
+      unsetCredentials(server, "error").map((finding) => ({ ...finding, subject: quoted(server.name) })),
+    );
+  }
+  const { plan, timeoutMs } = startPlanOf(server);
+  const attempt = () => connect(plan, { timeoutMs, authProvider });
+  return attempt().catch((cause) => {
+    const mayBeTemporary =
+      cause instanceof FindingError && cause.findings.some(({ code }) => WORTH_A_SECOND_TRY.includes(code));
+    return mayBeTemporary ? attempt() : Promise.reject(cause);
+  });
+}

@@ -1,0 +1,67 @@
+import { error, type Finding, withSubject } from "../../findings/finding.ts";
+import { quoted } from "../../findings/text.ts";
+import { isSecret } from "../../launch/credentials.ts";
+import { commandLine } from "../../launch/shell.ts";
+import { withoutSecrets } from "../servers/secrets.ts";
+import type { InstalledServer } from "../servers/servers.ts";
+import { setCommand } from "../servers/settings.ts";
+
+/** The user's own server has no manifest to say that it uses OAuth, so it may if it is given no credential. */
+export const usesOAuth = (server: InstalledServer): boolean =>
+  server.manifest.auth === "oauth" || (server.kind !== "registry" && !sendsCredential(server));
+
+const sendsCredential = ({ manifest, transport, overrides }: InstalledServer): boolean =>
+  Object.keys({ ...manifest[transport]?.headers, ...overrides.headers }).length > 0 ||
+  Boolean(manifest.credentials?.length);
+
+const AUTH_WORDS =
+  /\b40[13]\b|unauthori[sz]ed|forbidden|authenticat|(invalid|missing|expired|bad).{0,20}(key|token|credential)/i;
+
+/** Guesses from a server's own output which credentials are wrong: those that it names, or all secret ones after an authorization error. */
+function blamedCredentials({ manifest }: InstalledServer, { code, what, detail = "" }: Finding): string[] {
+  const { credentials = [] } = manifest;
+  const words = `${what}\n${detail}`;
+  const named = credentials.filter(({ env_var }) => words.includes(env_var));
+  const isAboutAuth = code === "PROBE_AUTH_REQUIRED" || AUTH_WORDS.test(words);
+  return (named.length > 0 ? named : isAboutAuth ? credentials.filter(isSecret) : []).map(({ env_var }) => env_var);
+}
+
+/** Rewrites a finding that was made for an entry's author. A user gets Hive's error code, a fix that a user can make, and no secret. */
+export const explainToUser = (server: InstalledServer, finding: Finding, retry = ["config", server.name]): Finding =>
+  reworded(server, withoutSecrets(server, finding), retry);
+
+function reworded(server: InstalledServer, finding: Finding, retry: string[]): Finding {
+  const { name, manifest, kind } = server;
+  if (!finding.code.startsWith("PROBE_")) return finding;
+  const { why, detail } = finding;
+  const { what, subject } = withSubject(finding, quoted(name));
+  const parts = { what, subject, why, detail };
+  const again = retry[0] === "config" ? ["doctor", name] : retry;
+  const blamed = blamedCredentials(server, finding);
+  if (blamed.length > 0) return error("MCP_AUTH_MISSING", { ...parts, fix: setCommand(retry, blamed) });
+  if (finding.code === "PROBE_AUTH_REQUIRED") {
+    const orSignIn = usesOAuth(server) ? " (or, for OAuth, call one of its tools through `hive-mcp serve`)" : "";
+    return error("MCP_AUTH_MISSING", {
+      ...parts,
+      fix: `${commandLine(...retry)} --header 'Authorization: Bearer …'${orSignIn}`,
+    });
+  }
+  if (finding.code === "PROBE_TIMEOUT")
+    return error("MCP_CONNECT_TIMEOUT", {
+      ...parts,
+      fix: `If it is only slow: ${commandLine(...again, "--timeout", "300")}`,
+    });
+
+  const needs = manifest.prerequisites?.length ? `Set up what it needs (${manifest.prerequisites.join(" ")})` : "";
+  const advice =
+    finding.code === "PROBE_EXITED" ? "Correct the error in the server's output above" : finding.fix.replace(/\.$/, "");
+  const fix = `${needs || advice}, then run: ${commandLine(...again)}`;
+  if (finding.code === "PROBE_COMMAND_NOT_FOUND") return error("SERVER_RUNTIME_MISSING", { ...parts, fix });
+  if (finding.code === "PROBE_TRANSPORT_MISMATCH") {
+    const other = server.transport === "sse" ? "http" : "sse";
+    const readd = `${commandLine("remove", name)} && ${commandLine("add", "--name", name, "--transport", other, "--url")} …`;
+    return error("MCP_PROTOCOL_MISMATCH", { ...parts, fix: kind === "registry" ? commandLine("update", name) : readd });
+  }
+  const isProtocol = finding.code === "PROBE_PROTOCOL" || finding.code === "PROBE_NOT_MCP";
+  return error(isProtocol ? "MCP_PROTOCOL_MISMATCH" : "MCP_HEALTH_FAILED", { ...parts, fix });
+}

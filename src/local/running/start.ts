@@ -1,0 +1,58 @@
+import { type Finding, findingsOf } from "../../findings/finding.ts";
+import type { LaunchPlan } from "../../mcp/address.ts";
+import type { Listing } from "../../mcp/list.ts";
+import { startAndList } from "../../mcp/start-and-list.ts";
+import { type InstalledServer, knownListing, runnableManifest, usersLaunch } from "../servers/servers.ts";
+import { explainToUser, usesOAuth } from "./failure.ts";
+import { withPlaceholders } from "./placeholders.ts";
+import { storedTokens } from "./sign-in.ts";
+
+/** The result of starting a server once. `signIn` means that it answered, but lists nothing until the user has signed in. */
+type StartResult = { listing: Listing; milliseconds: number } | { signIn: true } | { failure: Finding };
+
+interface StartOptions {
+  /** In seconds. */
+  timeout?: number;
+  /** The command that takes a new value, without its `--set`. */
+  retry?: string[];
+}
+
+const TIMEOUT_SECONDS = 30;
+/** `npx`, `uvx` and `docker` may have to download the package first. */
+const DOWNLOAD_TIMEOUT_SECONDS = 120;
+
+/** How to start a server with the user's settings, and how long that may take. */
+export function startPlanOf(server: InstalledServer, seconds?: number): { plan: LaunchPlan; timeoutMs: number } {
+  const { transport, values } = server;
+  const manifest = runnableManifest(server);
+  const mayDownload = /^(npx|uvx|docker)$/.test(manifest[transport]?.command ?? "");
+  const usual = Math.max(
+    mayDownload ? DOWNLOAD_TIMEOUT_SECONDS : TIMEOUT_SECONDS,
+    manifest.probe?.timeout_seconds ?? 0,
+  );
+  return {
+    plan: { manifest, transport, values, customize: (launch) => usersLaunch(server, launch) },
+    timeoutMs: 1000 * (seconds ?? usual),
+  };
+}
+
+/** Starts an installed server, lists what it offers, and stops it. */
+export async function listInstalled(
+  server: InstalledServer,
+  { timeout, retry }: StartOptions = {},
+): Promise<StartResult> {
+  try {
+    const { plan, timeoutMs } = startPlanOf(server, timeout);
+    const authProvider = usesOAuth(server) ? storedTokens(server) : undefined;
+    const { listing, startMs: milliseconds } = await startAndList(plan, { timeoutMs, authProvider });
+    if (server.kind !== "registry") return { listing, milliseconds };
+    const known = knownListing(server);
+    // A list that the server failed to give keeps its record.
+    const kept = Object.fromEntries((listing.failed ?? []).map((list) => [list, known?.[list]]));
+    return { listing: { ...(await withPlaceholders(server, known, listing)), ...kept }, milliseconds };
+  } catch (cause) {
+    const [finding] = findingsOf(cause) as [Finding];
+    if (finding.code === "PROBE_AUTH_REQUIRED" && server.manifest.auth === "oauth") return { signIn: true };
+    return { failure: explainToUser(server, finding, retry) };
+  }
+}
