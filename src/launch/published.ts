@@ -1,22 +1,22 @@
-import { isMalware } from "../ecosystems/facts.ts";
 import { isObject, mapValues } from "../formats/json-value.ts";
 import type { Advisory, IndexEntry, Manifest, Transport } from "../formats/types.ts";
 import { type Block, blocksOf, TRANSPORTS } from "./blocks.ts";
 import { bridgeBlock, holdsValue, literalBlock, stdioBlock } from "./hive-blocks.ts";
 import { refusalBlock } from "./hive-launcher.ts";
 import { joinTemplate, placeholdersIn, splitTemplate } from "./placeholders.ts";
+import { withdrawalOf } from "./withdrawal.ts";
 
 /** An entry's launch as the index has it: with no placeholder, and with a default that Hive's client can run. */
 export type PublishedLaunch = Pick<IndexEntry, "transport" | Transport | "native" | "hive_limitation">;
 
 type NativeLaunch = Pick<Manifest, "transport" | Transport>;
 
-export function publishLaunch(pinned: Manifest, advisories: readonly Advisory[] = []): PublishedLaunch {
-  if (pinned.withdrawn) return refusedLaunch(`${pinned.name} was withdrawn from the registry: ${pinned.withdrawn}`);
-  const malware = advisories.find(isMalware);
-  const published = malware
-    ? refusedLaunch(`${pinned.name} must not run: it is reported as malware (${malware.id}).`)
+export function publishLaunch(pinned: Manifest, advisories?: Advisory[]): PublishedLaunch {
+  const reason = withdrawalOf({ withdrawn: pinned.withdrawn, advisories });
+  const published = reason
+    ? refusedLaunch(`${pinned.name} was withdrawn from the registry: ${reason}`)
     : launchForHive(pinned);
+  if (pinned.withdrawn) return published;
   const native = (["transport", ...TRANSPORTS] as const)
     .filter((key) => JSON.stringify(published[key]) !== JSON.stringify(pinned[key]))
     .map((key) => [key, key === "transport" ? pinned.transport : pinned[key] ? encodeBlock(pinned[key]) : false]);

@@ -54,10 +54,11 @@ describe("an npm server", () => {
     expect(env).not.toHaveProperty("EXTRA");
   });
 
-  it("is installed by Hive's own command, or by ours when Hive cannot fill its launch in", () => {
-    const { text, project } = buildSnippet([entryOf("plain"), entry], { client: "hive" });
-    expect(text).toBe("hive mcp install plain\nhive-mcp install notes");
-    expect(JSON.parse(project.text)).toEqual({ include: ["plain", "notes"] });
+  it("is installed by Hive's own command, or by ours when Hive cannot start it", () => {
+    const listener = entryOf("listener", fixtureFields({}, "http"));
+    const { text, project } = buildSnippet([entry, listener], { client: "hive" });
+    expect(text).toBe("hive mcp install notes\nhive-mcp install listener");
+    expect(JSON.parse(project.text)).toEqual({ include: ["notes", "listener"] });
   });
 
   it("has one-click links that carry the same entry", () => {
