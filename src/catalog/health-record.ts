@@ -4,10 +4,12 @@ import { writeJsonFile } from "../formats/files.node.ts";
 import { layout } from "../formats/layout.ts";
 import type { Contract, Health, History, Manifest } from "../formats/types.ts";
 import { readEntry } from "../manifest/entry.node.ts";
+import { writeRecord } from "../probe/write-record.ts";
 import type { HealthResult } from "./health.ts";
 import { recordRelease, recordRun } from "./history.ts";
 import { launchDigest } from "./launch-digest.ts";
 import { readHistory } from "./load.ts";
+import { archiveLock, withTreeDigest } from "./release-locks.ts";
 
 /** Up to this many entries may all be broken at once. */
 const HANDFUL = 5;
@@ -37,10 +39,9 @@ export function applyResult(
   const contract = recorded ?? firstContract;
   const health = { state, code, reason, stderr, start_ms };
   const history = recordRun(earlier, { at, health, launchDigest: launchDigest(manifest, contract) });
-  return {
-    history: state === "passing" && contract ? recordRelease(history, manifest, contract, at) : history,
-    firstContract,
-  };
+  if (state !== "passing" || !contract) return { history };
+  const released = recordRelease(history, manifest, contract, at);
+  return { history: withTreeDigest(released, manifest.version, contract.package), firstContract };
 }
 
 /** Writes each result into the registry, or none after an outage. A recorded contract is never replaced. */
@@ -50,9 +51,9 @@ export function writeResults(root: string, results: readonly Recordable[]): Find
   // Every file is read before any is written, so that a damaged one stops the whole and not half.
   const updates = results.map((result) => {
     const entry = { ...readEntry(join(root, layout.manifest(result.name))), history: readHistory(root, result.name) };
-    return { name: result.name, update: applyResult(entry, result) };
+    return { name: result.name, lock: entry.contract ? entry.lock : result.lock, update: applyResult(entry, result) };
   });
-  return updates.flatMap(({ name, update }) => {
+  return updates.flatMap(({ name, lock, update }) => {
     if (!update) {
       const fix = `Run \`hive-mcp registry health ${name} --write\`.`;
       return warning("PROBE_RESULT_STALE", {
@@ -61,7 +62,8 @@ export function writeResults(root: string, results: readonly Recordable[]): Find
         fix,
       });
     }
-    if (update.firstContract) writeJsonFile(join(root, layout.contract(name)), update.firstContract);
+    if (update.firstContract) writeRecord(join(root, layout.entry(name)), update.firstContract, lock);
+    if (lock) archiveLock(root, name, update.history, lock);
     writeJsonFile(join(root, layout.history(name)), update.history);
     return [];
   });

@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import type { ExactPackage } from "../ecosystems/osv.node.ts";
 import { type Finding, isError } from "../findings/finding.ts";
 import { timestamp } from "../formats/json-value.ts";
-import type { Contract, Health, ToolChange } from "../formats/types.ts";
+import type { Contract, Health, Lock, ToolChange } from "../formats/types.ts";
 import { summary } from "../mcp/failure.ts";
 import { notRun } from "../mcp/not-run.ts";
 import { type ProbedEntry, probeEntry } from "../probe/probe.ts";
@@ -23,6 +23,8 @@ export interface HealthResult extends Health {
   launch_digest: string;
   /** The first contract of an entry that passed and has none. */
   contract?: Contract;
+  /** The lock of that first contract. */
+  lock?: Lock;
   changes: ToolChange[];
   dependencies: ExactPackage[];
   findings: Finding[];
@@ -62,7 +64,7 @@ async function checkEntry(
   const about = { checked_at: timestamp(now), launch_digest: launchDigest(manifest, recorded) };
   try {
     const probed = await probeEntry(entry, { now, allowNetwork, privateHosts });
-    const { contract, changes, dependencies } = probed;
+    const { contract, lock, changes, dependencies } = probed;
     const findings = probed.findings.filter(({ code }) => !claimsNothing || code !== "PROBE_DRIFT");
     const health: Health =
       claimsNothing && contract ? { state: "passing", start_ms: probed.health.start_ms } : probed.health;
@@ -70,7 +72,15 @@ async function checkEntry(
     const refusal = health.state === "passing" ? findings.find(isError) : undefined;
     const isFirst = health.state === "passing" && !refusal && !recorded;
     const verdict = refusal ? healthFrom({ ...refusal, detail: undefined }) : health;
-    return { name: manifest.name, ...verdict, ...about, ...(isFirst && { contract }), changes, dependencies, findings };
+    return {
+      name: manifest.name,
+      ...verdict,
+      ...about,
+      ...(isFirst && { contract, lock }),
+      changes,
+      dependencies,
+      findings,
+    };
   } catch (cause) {
     // A fault of ours neither counts against the entry nor ends the run for the others.
     const fault = notRun(

@@ -40,10 +40,12 @@ export const skillOf = (file: ChangedFile): string | undefined => folderUnder(la
 export const foldersOf = (files: ChangedFile[], folderOf: typeof entryOf): string[] =>
   [...new Set(files.flatMap((file) => folderOf(file) ?? []))].sort();
 
-/** The three files of an entry. Any other, such as a `.gitattributes`, could change how they are read. */
+/** The files of an entry. Any other, such as a `.gitattributes`, could change how they are read. */
 export function isEntryFile(file: ChangedFile): boolean {
   const name = entryOf(file);
-  return !!name && [layout.manifest(name), layout.contract(name), layout.readme(name)].includes(file.path);
+  return (
+    !!name && [layout.manifest, layout.contract, layout.lock, layout.readme].some((path) => path(name) === file.path)
+  );
 }
 
 /** Such a change leaves alone the code and the workflow that check it. */

@@ -5,8 +5,10 @@ import { type Code, codesByArea } from "../../findings/codes.ts";
 import { type Finding, warning } from "../../findings/finding.ts";
 import { readJsonDocument, writeTextFile } from "../../formats/files.node.ts";
 import { validate as validateContract } from "../../formats/generated/contract.ts";
+import { validate as validateLock } from "../../formats/generated/lock.ts";
 import { LIMITS } from "../../formats/limits.ts";
-import type { Contract } from "../../formats/types.ts";
+import type { Contract, Lock } from "../../formats/types.ts";
+import { lockMismatch } from "../../manifest/check-lock.node.ts";
 import { VERDICTS } from "../decide/verdict.ts";
 
 // An artifact comes from a job that ran a stranger's code. Only the fields below are kept, each in its own form.
@@ -21,6 +23,12 @@ const clipped = (length: number) =>
     z.transform((value) => value.slice(0, length)),
   );
 const recorded = z.optional(z.custom<Contract>((value) => validateContract(value)));
+const lock = z.optional(z.custom<Lock>((value) => validateLock(value)));
+
+/** A contract without its own lock would stop every later build. */
+const lockFitsContract = z.refine<{ contract?: Contract; lock?: Lock }>(
+  ({ contract, lock }) => !lockMismatch(contract?.package, lock),
+);
 
 const health = {
   state: z.enum(["passing", "drifted", "auth_required", "failing", "unchecked"]),
@@ -63,37 +71,43 @@ export const CheckArtifact = z.object({
 });
 
 export const HealthArtifact = z.array(
-  z.object({
-    name: z.string(),
-    ...health,
-    checked_at: z.iso.datetime(),
-    launch_digest: z.string(),
-    contract: recorded,
-    changes: z.array(
-      z.object({
-        tool: z.string(),
-        kind: z.enum(["added", "removed", "changed"]),
-        bump: z.enum(["none", "patch", "minor", "major"]),
-        text: z.string(),
-        before: z.optional(z.string()),
-        after: z.optional(z.string()),
-      }),
-    ),
-    dependencies: z.array(
-      z.object({ ecosystem: z.enum(["npm", "pip", "docker"]), name: text(400), version: text(400) }),
-    ),
-  }),
+  z
+    .object({
+      name: z.string(),
+      ...health,
+      checked_at: z.iso.datetime(),
+      launch_digest: z.string(),
+      contract: recorded,
+      lock,
+      changes: z.array(
+        z.object({
+          tool: z.string(),
+          kind: z.enum(["added", "removed", "changed"]),
+          bump: z.enum(["none", "patch", "minor", "major"]),
+          text: z.string(),
+          before: z.optional(z.string()),
+          after: z.optional(z.string()),
+        }),
+      ),
+      dependencies: z.array(
+        z.object({ ecosystem: z.enum(["npm", "pip", "docker"]), name: text(400), version: text(400) }),
+      ),
+    })
+    .check(lockFitsContract),
 );
 
 export const BumpArtifact = z.array(
-  z.object({
-    name: z.string(),
-    state: z.enum(["current", "bumped", "refused", "unchecked"]),
-    reason: z.string(),
-    contract: recorded,
-    health: z.optional(z.object(health)),
-    advisories,
-  }),
+  z
+    .object({
+      name: z.string(),
+      state: z.enum(["current", "bumped", "refused", "unchecked"]),
+      reason: z.string(),
+      contract: recorded,
+      lock,
+      health: z.optional(z.object(health)),
+      advisories,
+    })
+    .check(lockFitsContract),
 );
 
 export const writeArtifact = (folder: string, value: unknown): void =>

@@ -58,14 +58,18 @@ function proposalOf(root: string, facts: Facts, branch: string, title: string): 
   };
 }
 
-/** Takes only the contract from a shard, writes the manifest itself, and puts both through the gate. */
+/** Takes only the contract and the lock from a shard, writes the manifest itself, and puts both through the gate. */
 export async function proposeBumps(job: Job): Promise<Finding[]> {
   const { root, now, log } = job;
   const { accepted, findings } = collectShards(job, "bump", BumpArtifact);
   const hasLostShard = findings.length > 0;
-  const bumps = accepted.flatMap(({ entry, result: { name, state, contract, health, advisories } }) =>
+  const bumps = accepted.flatMap(({ entry, result: { name, state, contract, lock, health, advisories } }) =>
     state === "bumped" && contract && health
-      ? { name, ...bumpedEntry(entry, contract), observation: { health, seen: contract, findings: [], advisories } }
+      ? {
+          name,
+          ...bumpedEntry(entry, contract, lock),
+          observation: { health, seen: contract, lock, findings: [], advisories },
+        }
       : [],
   );
   const files = bumps

@@ -23,7 +23,9 @@ export type Listed = Entry & { history?: History };
 /** By what the history lacks, not by what one push changed, so that a skipped run loses nothing. */
 function isUnrecorded({ manifest, contract, history }: Listed): boolean {
   if (history?.launch_digest !== launchDigest(manifest, contract)) return true;
-  return !!contract && !history.releases.some(({ version }) => version === manifest.version);
+  const release = history.releases.find(({ version }) => version === manifest.version);
+  const lacksLock = contract?.package?.tree_digest !== undefined && !release?.package?.tree_digest;
+  return !!contract && (!release || lacksLock);
 }
 
 const TASKS: Record<string, (entry: Listed) => boolean> = { publish: isUnrecorded, health: () => true, bump: canBump };
