@@ -11,13 +11,14 @@ with zipfile.ZipFile(out, "w") as wheel:
 sys.stdout.buffer.write(out.getvalue())`;
 
 /** A wheel whose one module is also a program with the project's name. */
-function wheelOf(name, version, source) {
+function wheelOf(name, version, { source, requires, python, tag }) {
   const module = name.replaceAll("-", "_");
   const info = `${module}-${version}.dist-info`;
+  const needs = [...(python ? [`Requires-Python: ${python}`] : []), ...requires.map((one) => `Requires-Dist: ${one}`)];
   const files = {
     [`${module}.py`]: source,
-    [`${info}/METADATA`]: `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n`,
-    [`${info}/WHEEL`]: "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    [`${info}/METADATA`]: `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n${needs.map((line) => `${line}\n`).join("")}`,
+    [`${info}/WHEEL`]: `Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: ${tag}\n`,
     [`${info}/entry_points.txt`]: `[console_scripts]\n${name} = ${module}:main\n`,
     [`${info}/RECORD`]: "",
   };
@@ -33,7 +34,7 @@ const link = ({ filename, url, hashes, yanked }) =>
 
 /** A loopback index that the real uv installs from. A `plain` one serves only HTML pages, with no dates or metadata. */
 export async function startPythonIndex({ plain = false } = {}) {
-  const releases = [];
+  let releases = [];
   const server = await listen((request, response) => {
     const [, api, name, version] = request.url.split("/");
     const files = releases.filter((release) => release.name === name);
@@ -52,11 +53,13 @@ export async function startPythonIndex({ plain = false } = {}) {
 
   return {
     ...server,
-    env: { UV_DEFAULT_INDEX: `${server.url}/simple` },
+    env: { UV_DEFAULT_INDEX: `${server.url}/simple`, UV_PYTHON_DOWNLOADS: "never" },
     /** With `source`, the wheel can be installed. Gives its digest. */
-    publish(name, version, { source = "", time = "2020-01-01T00:00:00Z", yanked = "", sdist = false, info = {} } = {}) {
-      const bytes = source ? wheelOf(name, version, source) : Buffer.from(name + version);
-      const filename = `${name.replaceAll("-", "_")}-${version}${sdist ? ".tar.gz" : "-py3-none-any.whl"}`;
+    publish(name, version, options = {}) {
+      const { source = "", time = "2020-01-01T00:00:00Z", yanked = "", sdist = false, info = {} } = options;
+      const { requires = [], python, tag = "py3-none-any" } = options;
+      const bytes = source ? wheelOf(name, version, { source, requires, python, tag }) : Buffer.from(name + version);
+      const filename = `${name.replaceAll("-", "_")}-${version}${sdist ? ".tar.gz" : `-${tag}.whl`}`;
       const hashes = { sha256: createHash("sha256").update(bytes).digest("hex") };
       const file = {
         filename,
@@ -64,9 +67,13 @@ export async function startPythonIndex({ plain = false } = {}) {
         hashes,
         "upload-time": time,
         yanked: yanked || false,
+        "requires-python": python,
       };
       releases.push({ name, version, info, file, bytes });
       return `sha256:${hashes.sha256}`;
+    },
+    remove(name, version) {
+      releases = releases.filter((release) => release.name !== name || release.version !== version);
     },
   };
 }

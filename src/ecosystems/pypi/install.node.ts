@@ -1,93 +1,127 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { error, FindingError } from "../../findings/finding.ts";
 import { listed } from "../../findings/text.ts";
-import { callersVariables } from "../../process/environment.ts";
+import type { Lock, LockedPackage } from "../../formats/types.ts";
 import type { Installed, InstallRequest } from "../installed.ts";
-import { digestMismatch, networkSettings, noProgram, realProgram, runInstaller } from "../installer.node.ts";
-import { formatPackageSpec } from "../package-spec.ts";
+import { digestMismatch, noProgram, unavailable } from "../installer.node.ts";
+import { packagesIn } from "../lock.ts";
+import { requireRecordedLock, treeDigest } from "../lock-file.node.ts";
+import { formatPackageSpec, parsePackageSpec } from "../package-spec.ts";
 import { lookUpRelease } from "../release.node.ts";
 import { projectName } from "./adapter.ts";
+import { oldestPythonIn, requestedPython, requirementsText, topPackage } from "./requirements.ts";
+import { resolveIn } from "./resolve.node.ts";
+import { type Uv, withUv } from "./uv.node.ts";
 
-const INDEX_SETTINGS = /^UV_(DEFAULT_INDEX|(EXTRA_)?INDEX(_\w+)?|NATIVE_TLS|SYSTEM_CERTS|INSECURE_HOST|HTTP_\w+)$/;
 const IS_WINDOWS = process.platform === "win32";
 
-/** With wheels alone, no code of the package runs as it is installed. uv itself refuses a dependency on a URL. */
-export async function installPypi({ command, pin, folder, sandbox, privateHosts }: InstallRequest): Promise<Installed> {
-  const uv = uvIn(folder, sandbox);
+/** Installs the lock's tree. With no lock, it first makes one from the date. Only wheels are used, so no code runs. */
+export async function installPypi(request: InstallRequest): Promise<Installed> {
+  const { command, pin, folder, sandbox, privateHosts } = request;
   const { name } = command.spec;
+  requireRecordedLock(request);
   const { version, digest } =
     pin.version && pin.digest
       ? { version: pin.version, digest: pin.digest }
       : await lookUpRelease({ ...command.spec, version: pin.version }, privateHosts);
   const release = formatPackageSpec({ ...command.spec, version });
-  const python = command.flags.find((flag) => flag.name === "--python")?.value;
-  const choice = ["--python", "venv", "--only-binary", ":all:", "--exclude-newer", pin.resolved_at];
 
-  writeFileSync(join(folder, "requirements.in"), `${release}\n`);
-  await uv(release, ["venv", "--no-project", "--relocatable", ...(python ? ["--python", python] : []), "venv"]);
-  await uv(release, [
-    "pip",
-    "compile",
-    ...choice,
-    "--generate-hashes",
-    "--no-header",
-    "--no-annotate",
-    "requirements.in",
-    "-o",
-    "requirements.txt",
-  ]);
-  const tree = requirementsIn(readFileSync(join(folder, "requirements.txt"), "utf8"));
-  const digests = tree.find((one) => one.name === projectName(name))?.digests ?? [];
-  if (!digests.includes(digest)) throw digestMismatch(release, digest, digests[0] ?? "of no file");
-  await uv(release, ["pip", "sync", ...choice, "--require-hashes", "requirements.txt"]);
-
-  const executable = command.executable ?? name;
-  const programs = programsOf(join(folder, "venv"), name);
-  if (!programs.includes(executable)) {
-    const fix = programs.length
-      ? `Launch it as \`uvx --from ${name} PROGRAM\`, with ${listed(programs, "or")}.`
-      : "Publish it with a console script.";
-    throw noProgram(`${release} has no program called ${executable}`, fix);
-  }
-  return {
-    package: { ecosystem: "pip", name, version, digest, resolved_at: pin.resolved_at },
-    dependencies: tree.map((one) => ({ ecosystem: "pip", name: one.name, version: one.version })),
-    program: IS_WINDOWS ? join("venv", "Scripts", `${executable}.exe`) : join("venv", "bin", executable),
-  };
+  return withUv(folder, sandbox, async (uv) => {
+    const lock = request.lock ?? (await resolveIn(folder, uv, request, version));
+    const top = topPackage(lock, name);
+    if (!top?.digests.includes(digest)) throw digestMismatch(release, digest, top?.digests[0] ?? "of no file");
+    await createVenv(uv, release, pythonFor(requestedPython(command), oldestPythonIn(top.marker)));
+    await installLock(uv, release, lock, folder);
+    return {
+      package: { ecosystem: "pip", name, version, digest, resolved_at: pin.resolved_at, tree_digest: treeDigest(lock) },
+      lock,
+      dependencies: packagesIn(lock),
+      program: installedProgram(request, release, top),
+    };
+  });
 }
 
-function uvIn(cwd: string, sandbox: boolean | undefined): (subject: string, args: string[]) => Promise<string> {
-  const program = realProgram(IS_WINDOWS ? "uv.exe" : "uv");
-  const network = networkSettings();
-  if (!sandbox) {
-    const env = { ...network.env, ...callersVariables(/^(UV|XDG)_/) };
-    return (subject, args) => runInstaller(subject, { command: program, args: ["--quiet", ...args], cwd, env });
-  }
-  // A Python that uv downloads must still be there when the server runs.
-  const own = { UV_PYTHON_INSTALL_DIR: join(cwd, "python"), UV_LINK_MODE: "copy" };
-  const env = { ...network.env, ...callersVariables(INDEX_SETTINGS), ...own };
-  // conda's build of uv loads libraries from its prefix.
-  const libraries = [join(dirname(program), "..", "lib")].filter((path) => existsSync(path));
-  const box = { readOnly: [program, ...libraries, ...network.files], writable: [cwd], network: true };
-  return (subject, args) => runInstaller(subject, { command: program, args: ["--quiet", ...args], cwd, env }, box);
+/** A Python that both the launch and the lock allow, as uv's `--python` takes it. */
+function pythonFor(requested: string | undefined, oldestInLock = "3.8"): string {
+  if (!requested) return `>=${oldestInLock}`;
+  return requested.startsWith(">=") ? `${requested},>=${oldestInLock}` : requested;
 }
 
-function requirementsIn(text: string): { name: string; version: string; digests: string[] }[] {
-  return [...text.replace(/\\\r?\n/g, " ").matchAll(/^([\w.-]+)==(\S+)(.*)/gm)].map(
-    ([, name = "", version = "", rest = ""]) => ({
-      name,
-      version,
-      digests: rest.match(/sha256:\w+/g) ?? [],
+/** As under uvx, uv looks for that Python on the machine, and otherwise downloads it. */
+async function createVenv(uv: Uv, release: string, python: string): Promise<void> {
+  await uv(release, ["venv", "--no-project", "--relocatable", "--python", python, "venv"]).catch((cause) => {
+    if (!(cause instanceof FindingError)) throw cause;
+    throw unavailable(
+      `${release} needs Python ${python}, and uv could not find or download it`,
+      cause.findings[0]?.detail,
+      `Install that Python, for example with \`uv python install "${python}"\`, then try again.`,
+    );
+  });
+}
+
+/** No date is passed, so this also works on a mirror that has no upload times. A yanked file still installs. */
+async function installLock(uv: Uv, release: string, lock: Lock, folder: string): Promise<void> {
+  // In a requirements file, a name such as `-e` or `x.whl` would be read as an option or as a local file.
+  const misread = lock.packages.find(({ name, version }) => !parsePackageSpec("pip", `${name}==${version}`));
+  if (misread) throw notAvailable(misread);
+  writeFileSync(join(folder, "requirements.txt"), requirementsText(lock));
+  const args = ["pip", "sync", "--python", "venv", "--only-binary", ":all:", "--require-hashes", "requirements.txt"];
+  await uv(release, args).catch((cause) => {
+    const [finding] = cause instanceof FindingError ? cause.findings : [];
+    throw (finding?.code === "INSTALL_FAILED" && failureOfPackage(lock, finding.detail ?? "")) || cause;
+  });
+}
+
+/** uv reports in prose only. This looks for the locked releases and digests in it, and not at its wording. */
+function failureOfPackage({ packages }: Lock, output: string): FindingError | undefined {
+  const digests = output.match(/sha256:[0-9a-f]{64}/g) ?? [];
+  const replaced = packages.find((locked) => digests.some((digest) => locked.digests.includes(digest)));
+  const served = digests.find((digest) => !replaced?.digests.includes(digest));
+  if (replaced && served) return digestMismatch(releaseOf(replaced), replaced.digests[0] ?? "", served);
+  // uv writes a marker in braces after the name.
+  const words = new Set(output.replace(/\{[^{}]*\}/g, "").split(/[\s`,]+/));
+  const missing = packages.find((locked) => words.has(releaseOf(locked)));
+  return missing && notAvailable(missing, output);
+}
+
+const releaseOf = ({ name, version }: LockedPackage): string => `${name}==${version}`;
+
+const notAvailable = (locked: LockedPackage, detail?: string): FindingError =>
+  new FindingError(
+    error("INSTALL_FAILED", {
+      what: `The package index has no recorded file of ${releaseOf(locked)} for this machine`,
+      why: "It is part of the tree that was checked, and no other version is installed in its place.",
+      detail,
+      fix: "If you use a mirror, check that it has this version. Otherwise tell the entry's maintainer.",
     }),
   );
+
+function installedProgram({ command, folder }: InstallRequest, release: string, top: LockedPackage): string {
+  const { name } = command.spec;
+  const executable = command.executable ?? name;
+  const programs = programsOf(join(folder, "venv"), name);
+  if (!programs)
+    throw unavailable(
+      `${release} is not locked for this machine`,
+      `It is locked for: ${top.marker}`,
+      "Use a system for which all of its dependencies have wheels.",
+    );
+  if (programs.includes(executable))
+    return IS_WINDOWS ? join("venv", "Scripts", `${executable}.exe`) : join("venv", "bin", executable);
+  const fix = programs.length
+    ? `Launch it as \`uvx --from ${name} PROGRAM\`, with ${listed(programs, "or")}.`
+    : "Publish it with a console script.";
+  throw noProgram(`${release} has no program called ${executable}`, fix);
 }
 
-/** The programs that the package itself installed, and not those of its dependencies or of Python. */
-function programsOf(venv: string, name: string): string[] {
+/** The programs that the package itself installed, and not those of its dependencies or of Python. Undefined when it is not installed. */
+function programsOf(venv: string, name: string): string[] | undefined {
   const versions = IS_WINDOWS ? [] : readdirSync(join(venv, "lib")).filter((item) => /^(python|pypy)/.test(item));
   const packages = join(venv, IS_WINDOWS ? "Lib" : "lib", ...versions.slice(0, 1), "site-packages");
   const isOwn = (item: string) => projectName(/^(.+)-[^-]+\.dist-info$/.exec(item)?.[1] ?? "") === projectName(name);
   const info = readdirSync(packages).find(isOwn);
-  const record = info ? readFileSync(join(packages, info, "RECORD"), "utf8") : "";
+  if (!info) return undefined;
+  const record = readFileSync(join(packages, info, "RECORD"), "utf8");
   return [...record.matchAll(/^(?:\.\.\/)+(?:bin|Scripts)\/([^,/]+?)(?:\.exe)?,/gm)].map(([, program = ""]) => program);
 }
