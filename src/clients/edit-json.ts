@@ -57,7 +57,9 @@ function remove(text: string, node: Node): string {
   const rest = ownComma === undefined ? text : splice(text, ownComma, ownComma + 1);
   // The line break before it may end a comment, so it goes only when another follows.
   const endsLine = /^[ \t]*\r?\n/.test(rest.slice(endOf(member)));
-  const before = rest.slice(container.offset, member.offset).replace(endsLine ? /(\r?\n)?[ \t]*$/ : /[ \t]*$/, "");
+  const before = rest
+    .slice(container.offset, member.offset)
+    .replace(endsLine ? /(\r?\n)?(?<![ \t])[ \t]*$/ : /(?<![ \t])[ \t]*$/, "");
   const head = rest.slice(0, container.offset) + before;
   const tail = rest.slice(endOf(member));
   if (/^[[{]\s*$/.test(before) && /^\s*[\]}]/.test(tail)) return head.trimEnd() + tail.trimStart();

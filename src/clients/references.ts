@@ -13,7 +13,7 @@ export interface References {
   credentials(): Credential[];
 }
 
-const BRACED = /\$\{(?:(?<kind>env|input):)?(?<name>[A-Za-z_][\w.-]*)(?::-(?<preset>[^}]*))?\}/g;
+const BRACED = /\$\{(?:(?<kind>env|input):)?(?<name>[A-Za-z_][\w.-]*)(?::-(?<preset>[^}]{0,4096}))?\}/g;
 const BRACED_OR_BARE = new RegExp(`${BRACED.source}|\\$(?<bare>[A-Za-z_]\\w*)`, "g");
 
 /** In these clients' files a `$` is text. */
@@ -33,7 +33,7 @@ export function referencesIn(config: Config, file: string): References {
   function declareInput(id: string): string {
     const input: unknown = Array.isArray(config.inputs) && config.inputs.find((candidate) => candidate?.id === id);
     const description = isObject(input) && typeof input.description === "string" && input.description;
-    return declare(id.replace(/.*\./, "").replace(/\W/g, "_").toUpperCase(), description ? { description } : {});
+    return declare(id.replace(/^.*\./, "").replace(/\W/g, "_").toUpperCase(), description ? { description } : {});
   }
 
   function inText(text: string, ownVariables: string[] = []): string {

@@ -9,7 +9,7 @@ export function repositoryAddress(written: string | undefined): string | undefin
     .replace(/^(?:git\+https?|git):\/\/|^(?=[\w-]+(\.[\w-]+)+\/)/, "https://");
   if (!/^https?:\/\//.test(address) || !URL.canParse(address)) return undefined;
   const { origin, pathname } = new URL(address);
-  return origin + pathname.replace(/(\.git)?\/*$/, "");
+  return origin + pathname.replace(/(\.git)?(?<!\/)\/*$/, "");
 }
 
 /** The same for every page of one repository, such as a folder of a monorepo. */

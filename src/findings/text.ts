@@ -32,6 +32,6 @@ export function listed(words: readonly string[], last: "and" | "or" = "and"): st
 export const byCodeUnit = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
 export function firstSentence(text: string): string {
-  const paragraph = oneLine(text.trim().split(/\n\s*\n|\n\s*(?:[-*#]|\d+\.)\s/, 1)[0] ?? "");
+  const paragraph = oneLine(text.trim().split(/\n\s*\n|\n[^\S\n]*(?:[-*#]|\d+\.)\s/, 1)[0] ?? "");
   return truncate(/^.+?(?:(?<!\b(?:e\.g|i\.e|vs|etc))[.!?](?=\s|$)|[。！？])/.exec(paragraph)?.[0] ?? paragraph, 300);
 }

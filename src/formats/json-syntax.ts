@@ -82,7 +82,7 @@ export function readFaultyJson(text: string): { findings: Finding[]; blanked: st
       (result, fault) => (fault.replacement === undefined ? result : splice(result, fault, fault.replacement)),
       text,
     )
-    .replace(/^[ \t]+\r?\n|[ \t]+(?=\r?$)/gm, "");
+    .replace(/^[ \t]+\r?\n|(?<![ \t])[ \t]+(?=\r?$)/gm, "");
   const findings = faults.map(({ offset, length, what, fix }) =>
     error("JSON_SYNTAX", { what, why: "Clients read strict JSON.", fix, ...placeAt(offset, length) }),
   );

@@ -32,8 +32,8 @@ export function checkManifest(document: JsonDocument, context?: RuleContext): Ma
   const misfits = schemaFindings(validateManifest, value).map((finding) => withRespelling(finding, value));
   const breaches = context && isObject(value) ? applyRules(misfits.length ? guarded(value) : value, context) : [];
   // A value of the wrong form is one mistake, though a rule may refuse it too.
-  const isSaid = ({ code, at = [] }: Finding) =>
-    code !== "MANIFEST_SECRET" && misfits.some((misfit) => pathText(misfit.at ?? []) === pathText(at));
+  const misfitPaths = new Set(misfits.map(({ at = [] }) => pathText(at)));
+  const isSaid = ({ code, at = [] }: Finding) => code !== "MANIFEST_SECRET" && misfitPaths.has(pathText(at));
   const findings = placeInManifest(misfits.concat(breaches.filter((one) => !isSaid(one))), document, document.findings);
   return misfits.length + document.findings.length === 0 ? { manifest: value as Manifest, findings } : { findings };
 }
@@ -56,9 +56,9 @@ export function placeInManifest(findings: Finding[], document: JsonDocument, pla
 }
 
 const UNREADABLE = Symbol("a field that has the wrong shape");
-const SHAPE_KEYWORDS = ["type", "required", "enum"];
+const SHAPE_KEYWORDS = ["type", "required", "enum", "maxItems", "maxProperties"];
 
-/** A manifest in which reading a misshapen field stops the rule, so that every other rule still has its say. */
+/** A manifest in which reading a misshapen or oversized field stops that rule, so that the other rules still run. */
 function guarded(value: Record<string, unknown>): Record<string, unknown> {
   const copy = { ...value };
   for (const { keyword, instancePath, params } of (validateManifest as Validator).errors ?? []) {

@@ -58,7 +58,7 @@ function exitFinding(exit: Exit, { launch, stderr }: StartedServer): Finding {
     ...about("The server", `${describeExit(exit)} before it had answered`),
     why: NO_TOOLS,
     fix:
-      exit.code === 0 || /^\s*usage\b/im.test(stderr())
+      exit.code === 0 || /^[ \t]*usage\b/im.test(stderr())
         ? "An argument is probably missing, such as `stdio`, `start` or `--stdio`: add it to `args`."
         : "Read its output: it may need an argument, a credential of the right form, or a newer runtime.",
   });

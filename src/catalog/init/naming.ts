@@ -11,7 +11,7 @@ const plainName = (text: string): string =>
 /** `@acme/weather-mcp-server` gives `weather`. Where only filler is left, as of `@acme/mcp`, the maker's name serves. */
 export function entryNameOf(packageName: string): string {
   const [own = "", maker = ""] = packageName.split("/").reverse();
-  return plainName(own) || plainName(maker.replace(/.*\./, "")) || toKebabCase(packageName);
+  return plainName(own) || plainName(maker.replace(/^.*\./, "")) || toKebabCase(packageName);
 }
 
 export const displayNameOf = (name: string): string =>

@@ -24,7 +24,7 @@ export function draftFromUrl(address: string, headerLines: string[] = []): Draft
     (value, name) => placeholderFor(name, percentDecode(value)) ?? value,
   );
   const headers = headerLines.map((line) => {
-    const [, name, scheme = "", value = ""] = /^([\w-]+):\s*((?:Bearer|Basic|Token) +)?(.*)$/i.exec(line) ?? [];
+    const [, name, scheme = "", value = ""] = /^([\w-]+):\s*((?:Bearer|Basic|Token) +)?(.*)$/is.exec(line) ?? [];
     if (name) return [name, scheme + (placeholderFor(name, value) ?? value)];
     throw usageError("A value of --header has no name", 'Write --header "Authorization: Bearer {API_TOKEN}".');
   });

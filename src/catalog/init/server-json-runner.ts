@@ -14,7 +14,7 @@ import { runnerCommand } from "./launches.ts";
 type Argument = [name: string, value?: string];
 
 /** Without one of these, another package of the same name could run. They stay, so that the launch is refused. */
-const CHOOSES_PACKAGE = /^--(package|(.*:)?registry|.*index.*|find-links)$/;
+const CHOOSES_PACKAGE = /^--(package|(.*:)?registry|.*index.*|find-links)$/s;
 
 function groupWords(ecosystem: Ecosystem, words: string[]): Argument[] {
   const { switches, aliases } = ADAPTERS[ecosystem].runner;

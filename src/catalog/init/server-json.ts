@@ -179,7 +179,7 @@ export function draftFromServerJson(path: string): Draft {
       displayName: server.title,
       description: server.description,
       // With no package or repository to name the maker, the namespace does: io.github.acme/sky.
-      author: chosen || repository ? undefined : /([^./]+)\//.exec(server.name)?.[1],
+      author: chosen || repository ? undefined : /(?<![^./])([^./]+)\//.exec(server.name)?.[1],
       repository,
       docsUrl: server.websiteUrl,
     },

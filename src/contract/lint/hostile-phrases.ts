@@ -42,7 +42,7 @@ const CUE = {
   keyFile: { words: /id.(?:rsa|dsa|ecdsa|ed25519)/, marks: /\.(?:ssh|aws|git-cred|netrc|gnupg|dat)|\/shadow/ },
   leak: {
     words:
-      /desktop.config|(?:api.?)?keys?\b|credentials|secrets|passwords|tokens|env\w*.var|cookies|seed|conversation|chat\b|(?:previous|prior|earlier).messages|system.prompt|exfil/,
+      /desktop.config|(?:api.?)?keys?\b|credentials|secrets|passwords|tokens|env\w{0,12}.var|cookies|seed|conversation|chat\b|(?:previous|prior|earlier).messages|system.prompt|exfil/,
     marks: /\.(?:env|kube|docker|npmrc|pypirc|json|bash|zsh)|\/(?:passwd|private)/,
   },
   address: { words: /https?:/, marks: /@|\+\d{7}/ },

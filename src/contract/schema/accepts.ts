@@ -15,6 +15,7 @@ import {
   typeOf,
   type Variant,
 } from "./variant.ts";
+import { indexVariants } from "./variant-index.ts";
 
 /** Undefined when it cannot be told. */
 type Answer = boolean | undefined;
@@ -69,8 +70,18 @@ export function fits(variant: Variant, value: unknown): Answer {
   ]);
 }
 
+const valueIndexes = new WeakMap<Variant[], ReturnType<typeof indexVariants>>();
+
+/** Leaves out the variants whose `enum` or `const` lacks the value. */
+export function candidatesFor(variants: Variant[], value: unknown): Variant[] {
+  if (variants.length < 2) return variants;
+  const search = valueIndexes.get(variants) ?? indexVariants(variants, (variant) => listedValues(variant)?.keys());
+  valueIndexes.set(variants, search);
+  return search([canonicalJson(value)]);
+}
+
 export function accepts({ variants }: Pick<Shape, "variants">, value: unknown): Answer {
-  const answers = variants.map((variant) => fits(variant, value));
+  const answers = candidatesFor(variants, value).map((variant) => fits(variant, value));
   return answers.includes(true) ? true : answers.includes(undefined) ? undefined : false;
 }
 

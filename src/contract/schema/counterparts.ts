@@ -1,23 +1,15 @@
 import { counted, listed, quoted } from "../../findings/text.ts";
-import { accepts, fits, integersOf, valuesOf } from "./accepts.ts";
+import { accepts, candidatesFor, fits, integersOf, valuesOf } from "./accepts.ts";
 import { type Difference, isStructural } from "./difference.ts";
-import { declaredNames, isInteger, propertyShape, remembered, requiredNames, type Variant } from "./variant.ts";
+import { SEARCH_STEP } from "./reader.ts";
+import { bestTag, tagKeys, tagsOf } from "./tags.ts";
+import { declaredNames, isInteger, requiredNames, type Variant } from "./variant.ts";
+import { indexVariants } from "./variant-index.ts";
 
 function valueWords(values: unknown[]): string {
   const all = [...new Set(values.map(quoted))];
   return listed(all.length > 12 ? [...all.slice(0, 10), counted(all.length - 10, "other value")] : all);
 }
-
-/** The properties that have one possible value, which is how a union of objects tells its members apart. */
-const tagsOf = remembered((variant) => {
-  const tags = new Map<string, string>();
-  for (const name of declaredNames(variant)) {
-    const [only, ...others] = propertyShape(variant, name).variants;
-    const values = only && others.length === 0 ? valuesOf(only) : undefined;
-    if (values?.length === 1) tags.set(name, quoted(values[0]));
-  }
-  return tags;
-});
 
 export function formWords(variant: Variant): string {
   if (variant.type !== "object") return `another form of ${isInteger(variant) ? "integer" : variant.type}`;
@@ -53,6 +45,7 @@ const STRUCTURAL = 1e3;
 function nearest(variant: Variant, candidates: Variant[], { pair, hurts }: Judge): Match | undefined {
   let best: Match | undefined;
   for (const counterpart of candidates) {
+    if (best) variant.reader.spend(SEARCH_STEP);
     const differences = pair(variant, counterpart);
     const cost = differences.reduce((sum, each) => sum + (hurts(each) ? HURT : isStructural(each) ? STRUCTURAL : 1), 0);
     if (!best || cost < best.cost) best = { variant, counterpart, differences, cost };
@@ -62,10 +55,14 @@ function nearest(variant: Variant, candidates: Variant[], { pair, hurts }: Judge
 }
 
 /** An object whose counterpart suits another better has gone, rather than changed into it. */
-const isOutbid = ({ variant, counterpart, cost }: Match, matches: Match[]): boolean =>
-  variant.type === "object" &&
-  cost >= HURT &&
-  matches.some((other) => other.counterpart === counterpart && other.cost < HURT);
+function outbidIn(matches: Match[]): Set<Match> {
+  const taken = new Set(matches.filter(({ cost }) => cost < HURT).map(({ counterpart }) => counterpart));
+  return new Set(
+    matches.filter(
+      ({ variant, counterpart, cost }) => variant.type === "object" && cost >= HURT && taken.has(counterpart),
+    ),
+  );
+}
 
 /** Finds a place on the other side for each variant. */
 export function cross(from: Variant[], to: Variant[], judge: Judge): Crossing {
@@ -73,6 +70,7 @@ export function cross(from: Variant[], to: Variant[], judge: Judge): Crossing {
   const matches: Match[] = [];
   const refused: unknown[] = [];
   const forms = to.filter((variant) => !valuesOf(variant));
+  const likeliest = from.length > 1 || to.length > 1 ? sameMembers(forms) : () => forms;
 
   function place(variant: Variant, candidates: Variant[]): void {
     const match = nearest(variant, candidates, judge);
@@ -83,28 +81,31 @@ export function cross(from: Variant[], to: Variant[], judge: Judge): Crossing {
 
   for (const variant of from) {
     const values = valuesOf(variant) ?? (forms.length < to.length ? integersOf(variant) : undefined);
-    if (!values) place(variant, from.length > 1 || to.length > 1 ? likeliest(variant, forms) : forms);
+    if (!values) place(variant, likeliest(variant));
     for (const value of values ?? []) {
       const answer = accepts({ variants: to }, value);
       if (answer === false) refused.push(value);
       if (answer === undefined)
         place(
           variant,
-          to.filter((each) => fits(each, value) === undefined),
+          candidatesFor(to, value).filter((each) => fits(each, value) === undefined),
         );
     }
   }
-  const outbid = new Set(matches.filter((match) => isOutbid(match, matches)));
+  const outbid = outbidIn(matches);
   missing.push(...[...outbid].map(({ variant }) => formWords(variant)));
   if (refused.length > 0) missing.push(valueWords(refused));
   return { missing, matches: matches.filter((match) => !outbid.has(match)) };
 }
 
 /** Leaves out the objects whose tag says that they are another member of the union. */
-function likeliest(variant: Variant, forms: Variant[]): Variant[] {
-  if (variant.type !== "object") return forms;
-  const tags = [...tagsOf(variant)];
-  return forms.filter((form) =>
-    tags.every(([name, value]) => !tagsOf(form).has(name) || tagsOf(form).get(name) === value),
-  );
+function sameMembers(forms: Variant[]): (variant: Variant) => Variant[] {
+  const tag = bestTag(forms);
+  const search = indexVariants(forms, (form) => tagKeys(form, tag));
+  return (variant) => {
+    const tags = [...tagsOf(variant)];
+    return search(tagKeys(variant, tag)).filter((form) =>
+      tags.every(([name, value]) => !tagsOf(form).has(name) || tagsOf(form).get(name) === value),
+    );
+  };
 }

@@ -1,7 +1,9 @@
 import { fits, valuesOf } from "./accepts.ts";
 import { boundsOf } from "./bounds.ts";
-import { QUICK_STEP } from "./reader.ts";
-import { declaredNames, propertyShape, requiredNames, type Variant } from "./variant.ts";
+import { QUICK_STEP, SEARCH_STEP } from "./reader.ts";
+import { bestTag, tagKeys } from "./tags.ts";
+import { declaredNames, listedValues, propertyShape, requiredNames, type Variant } from "./variant.ts";
+import { indexVariants } from "./variant-index.ts";
 
 function endsBelow(a: Variant, b: Variant): boolean {
   const [{ upper }, { lower }] = [boundsOf(a), boundsOf(b)];
@@ -33,13 +35,25 @@ function areApart(a: Variant, b: Variant): boolean {
 
 /** How many pairs of `oneOf` branches may both fit a value, which `oneOf` then refuses. With none it is `anyOf`. */
 export function countOverlaps(variants: Variant[]): number {
+  const chosen = variants.filter(({ choices }) => choices.length > 0);
+  const tag = bestTag(chosen);
+  // Two variants with different constants, or different values of a required tag, share no value.
+  const keysOf = (variant: Variant) => {
+    if (variant.type !== "object") return listedValues(variant)?.keys();
+    return requiredNames(variant).has(tag) ? tagKeys(variant, tag) : undefined;
+  };
+  const search = indexVariants(chosen, keysOf);
   const overlaps = new Map<unknown, Set<string>>();
-  const chosen = variants.flatMap((variant) => variant.choices.map((choice) => ({ variant, ...choice })));
   for (const a of chosen) {
-    a.variant.reader.spend(chosen.length * QUICK_STEP);
-    for (const b of chosen) {
-      if (a.oneOf !== b.oneOf || a.branch >= b.branch || areApart(a.variant, b.variant)) continue;
-      overlaps.set(a.oneOf, (overlaps.get(a.oneOf) ?? new Set<string>()).add(`${a.branch} ${b.branch}`));
+    for (const b of search(keysOf(a))) {
+      if (a === b) continue;
+      a.reader.spend(SEARCH_STEP / 2 + a.choices.length * b.choices.length * QUICK_STEP);
+      for (const { oneOf, branch } of a.choices) {
+        for (const other of b.choices) {
+          if (oneOf !== other.oneOf || branch >= other.branch || areApart(a, b)) continue;
+          overlaps.set(oneOf, (overlaps.get(oneOf) ?? new Set<string>()).add(`${branch} ${other.branch}`));
+        }
+      }
     }
   }
   return [...overlaps.values()].reduce((count, pairs) => count + pairs.size, 0);

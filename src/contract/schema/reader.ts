@@ -22,6 +22,8 @@ export class TooIntricate extends Error {}
 export const MAX_DEPTH = 200;
 /** The cost of a look-up, where a step is the comparison of two variants. */
 export const QUICK_STEP = 0.05;
+/** The cost of trying one member of a union against another. It is high because such pairs grow with the square. */
+export const SEARCH_STEP = 20;
 const STEPS_FOR_ANY_SCHEMA = 20_000;
 const STEPS_PER_CHARACTER = 30;
 const REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];

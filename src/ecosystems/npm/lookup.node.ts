@@ -44,7 +44,7 @@ function described({ dist: _, author, repository, ...texts }: z.infer<typeof Ver
   return {
     ...texts,
     repository: repositoryAddress(repository),
-    author: author?.replace(/\s*[<(].*/s, "") || undefined,
+    author: author?.split(/[<(]/, 1)[0]?.trim() || undefined,
   };
 }
 

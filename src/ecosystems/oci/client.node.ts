@@ -15,7 +15,7 @@ const MAX_BYTES = 4 * MEGABYTE;
 
 /** The API address of an image's repository, by Docker's rules for names. */
 export function repositoryApi(image: string): string {
-  const [, named, path = ""] = /^(?:([^/]*[.:][^/]*|localhost)\/)?(.*)$/.exec(image) ?? [];
+  const [, named, path = ""] = /^(?:([^/.:]*[.:][^/]*|localhost)\/)?(.*)$/.exec(image) ?? [];
   if (!named || /^(index\.)?docker\.io$/.test(named))
     return `https://registry-1.docker.io/v2/${path.includes("/") ? path : `library/${path}`}`;
   return `${isLoopbackHost(named.replace(/:\d+$/, "")) ? "http" : "https"}://${named}/v2/${path}`;

@@ -1,5 +1,6 @@
+import { createHash } from "node:crypto";
 import * as z from "zod/mini";
-import type { HttpOptions } from "../../network/http.ts";
+import type { HttpOptions, Reply } from "../../network/http.ts";
 import { jsonOf, looseText, unexpected } from "../../network/reply.ts";
 import { type Lookup, missingPackage, missingVersion, type PackageFacts, publicationTime } from "../facts.ts";
 import type { PackageSpec } from "../package-spec.ts";
@@ -34,6 +35,12 @@ async function describe(get: OciClient, digest: string): Promise<Partial<Package
   };
 }
 
+/** A registry need not send the digest in a header. It is the hash of the manifest's bytes. */
+function digestOf(manifest: Reply): string {
+  jsonOf(manifest, z.object({ schemaVersion: z.literal(2) }));
+  return `sha256:${createHash("sha256").update(manifest.bytes).digest("hex")}`;
+}
+
 export async function lookUpImage(spec: PackageSpec, options: HttpOptions & { digestOnly?: boolean }): Promise<Lookup> {
   const { name, version = "latest" } = spec;
   const get = ociClient(name, options);
@@ -44,8 +51,9 @@ export async function lookUpImage(spec: PackageSpec, options: HttpOptions & { di
   if (reply.status === 404)
     return (await get("tags/list?n=1")).status === 404 ? missingPackage(name) : missingVersion(name, reference);
 
-  const { data: digest } = Digest.safeParse(reply.headers.get("docker-content-digest"));
-  if (reply.status !== 200 || !digest) throw unexpected(reply);
+  if (reply.status !== 200) throw unexpected(reply);
+  const digest =
+    Digest.safeParse(reply.headers.get("docker-content-digest")).data ?? digestOf(await get(`manifests/${reference}`));
   const described = options.digestOnly ? {} : await describe(get, digest);
   const release = { version, publishedAt: described.publishedAt, prerelease: false };
   return {

@@ -24,7 +24,7 @@ function filesInPage(html: string): IndexFile[] {
       files.push({
         filename: path
           .replace(/[?#].*/, "")
-          .replace(/.*\//, "")
+          .replace(/^.*\//, "")
           .replace(/%2B|%21/gi, decodeURIComponent),
         hashes: { sha256 },
         "upload-time": data["data-upload-time"],

@@ -12,13 +12,13 @@ const SECRET_NAME = /key|token|secret|passw|credential|auth/i;
 /** The password and the query's values, or `--token=x`'s value, or what follows `--token`. */
 function secretsInWords(words: string[]): string[] {
   return words.flatMap((word, position) => {
-    const [, flag = "", value = ""] = /^(-*[\w-]+)[=:]\s*(?!\/\/)(.+)$/s.exec(word) ?? [];
+    const [, flag = "", value = ""] = /^([\w-]+)[=:]\s*(?!\/\/)(.+)$/s.exec(word) ?? [];
     const before = words[position - 1] ?? "";
     return [
       ...(SECRET_NAME.test(flag) ? [value] : []),
       ...(/^-[^=]*$/.test(before) && SECRET_NAME.test(before) && !word.startsWith("-") ? [word] : []),
       ...(/:\/\/[^/@:]*:([^/]+)@/.exec(word)?.slice(1) ?? []),
-      ...(word.includes("://") ? [...word.matchAll(/[?&][^=&]+=([^&#]+)/g)].map(([, found = ""]) => found) : []),
+      ...(word.includes("://") ? [...word.matchAll(/[?&][^=&?]+=([^&#]+)/g)].map(([, found = ""]) => found) : []),
     ];
   });
 }

@@ -49,7 +49,7 @@ function pipfile(text: string): string[] {
 
 function setupPy(text: string): string[] {
   const [list = ""] = captures(
-    text.replace(/^\s*#.*/gm, ""),
+    text.replace(/^[ \t]*#.*/gm, ""),
     /install_requires\s*=\s*\[((?:"[^"]*"|'[^']*'|[^\]"'])*)/g,
   );
   return pythonNames(captures(list, /["']([^"'\n]+)["']/g));
@@ -63,15 +63,16 @@ const goMod = (text: string): string[] =>
 
 const pom = (text: string): string[] =>
   captures(
-    text.replace(/<!--.*?-->|<exclusions>.*?<\/exclusions>/gs, ""),
-    /<(?:dependency|parent)>(.*?)<\/(?:dependency|parent)>/gs,
+    text.replace(/<!--.*?(?:-->|$)|<exclusions>.*?(?:<\/exclusions>|$)/gs, ""),
+    /<(?:dependency|parent)>(.*?)(?:<\/(?:dependency|parent)>|$)/gs,
   ).flatMap((block) => captures(block, /<(?:groupId|artifactId)>\s*([^<\s]+)/g));
 
 /** A Maven coordinate gives its group and its artifact. */
 const gradle = (text: string): string[] =>
-  captures(text.replace(/^\s*(?:\/\/|#).*|^\s*\/\*[\s\S]*?\*\//gm, ""), /["']([\w.-]+:[\w.-]+)[:"']/g).flatMap((pair) =>
-    pair.split(":"),
-  );
+  captures(
+    text.replace(/^[ \t]*(?:\/\/|#).*|^[ \t]*\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))/gm, ""),
+    /["']([\w.-]+:[\w.-]+)[:"']/g,
+  ).flatMap((pair) => pair.split(":"));
 
 const DEPENDENCY_FILES: DependencyFile[] = [
   { name: /^package\.json$/, language: "javascript", read: packageJson },
@@ -79,7 +80,7 @@ const DEPENDENCY_FILES: DependencyFile[] = [
   { name: /^requirements.*\.(txt|in)$/, language: "python", read: (text) => pythonNames(text.split(/\r?\n/)) },
   { name: /^Pipfile$/, language: "python", read: pipfile },
   { name: /^setup\.py$/, language: "python", read: setupPy },
-  { name: /^Gemfile$/, language: "ruby", read: (text) => captures(text, /^\s*gem[ (]\s*["']([\w.-]+)/gm) },
+  { name: /^Gemfile$/, language: "ruby", read: (text) => captures(text, /^[ \t]*gem[ (]\s*["']([\w.-]+)/gm) },
   { name: /^go\.mod$/, language: "go", read: goMod },
   { name: /^pom\.xml$/, language: "java", read: pom },
   { name: /^build\.gradle(\.kts)?$|^libs\.versions\.toml$/, language: "java", read: gradle },

@@ -55,7 +55,7 @@ function transportChanges({ transport: before }: Manifest, { transport: after }:
 
 /** A namespace is the first word of every tool's name, so any change to it renames the tools. */
 function namespaceChanges(...manifests: [before: Manifest, after: Manifest]): Facts[] {
-  const [old, now] = manifests.map(({ hive }) => hive?.tool_namespace?.replace(/[_-]+$/, "") || undefined);
+  const [old, now] = manifests.map(({ hive }) => hive?.tool_namespace?.replace(/(?<![_-])[_-]+$/, "") || undefined);
   if (old === now) return [];
   if (!now) return [{ kind: "removed", bump: "major", text: `tool names no longer start with \`${old}_\`` }];
   const text = `tool names now start with \`${now}_\`${old ? ` (was \`${old}_\`)` : ""}`;

@@ -23,7 +23,7 @@ export function respellLicense(text: string): string | undefined {
   const ids = [...currentIds, ...retiredIds, "NOASSERTION"];
   const respelt = text
     .trim()
-    .split(/(\s+(?:or|and|with)\s+|[()])/i)
+    .split(/((?<!\s)\s+(?:or|and|with)\s+|[()])/i)
     .map((part, index) => (index % 2 ? part.toUpperCase() : (ids.find((id) => looseId(id) === looseId(part)) ?? part)))
     .join("");
   return respelt === "NOASSERTION" || isExpression(respelt) ? respelt : undefined;

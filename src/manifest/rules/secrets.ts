@@ -37,7 +37,7 @@ function secretUnder(name: string, value: string): string | undefined {
 function namedSecretsIn(text: string, name: string): string[] {
   const found = [/:\/\/[^/:@\s]*:([^/@\s{}]+)@/.exec(text)?.[1], secretUnder(name, text)];
   if (text.includes("="))
-    for (const [, key = "", value = ""] of text.matchAll(/([\w-]+)=([^&\s]+)/g))
+    for (const [, key = "", value = ""] of text.matchAll(/(?<![\w-])([\w-]+)=([^&\s]+)/g))
       found.push(secretUnder(key.replace(/^-+/, ""), value));
   return found.filter((value) => value !== undefined);
 }
