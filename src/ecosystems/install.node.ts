@@ -1,11 +1,13 @@
 import { accessSync, constants, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Lock } from "../formats/types.ts";
 import { UnreachableError } from "../network/unreachable.ts";
 import { NODE_ADAPTERS } from "./adapters.node.ts";
 import { ADAPTERS } from "./adapters.ts";
 import type { Installed, InstallRequest } from "./installed.ts";
 import { unavailable } from "./installer.node.ts";
 import { requireRecordedLock, treeDigest } from "./lock-file.node.ts";
+import type { ResolveRequest } from "./node-adapter.ts";
 
 /**
  * Installs one release from its lock, or with none as of a date, and checks every digest before any of its code runs.
@@ -18,11 +20,18 @@ export async function installPackage(request: InstallRequest): Promise<Installed
   const pin = { ...request.pin, version: request.pin.version ?? spec.version };
   const folder = realpathSync(request.folder);
   if (!ADAPTERS[spec.ecosystem].runsInContainer) requireRunnable(folder);
-  const installed = await NODE_ADAPTERS[spec.ecosystem].install({ ...request, pin, folder }).catch((cause) => {
-    throw cause instanceof UnreachableError ? unavailable(cause.message) : cause;
-  });
+  const installed = await NODE_ADAPTERS[spec.ecosystem].install({ ...request, pin, folder }).catch(asFinding);
   if (!installed.lock) return installed;
   return { ...installed, package: { ...installed.package, tree_digest: treeDigest(installed.lock) } };
+}
+
+/** The lock that a release and a date give today, with nothing installed. An image has none. Throws a `FindingError`. */
+export async function resolvePackage(request: ResolveRequest): Promise<Lock | undefined> {
+  return NODE_ADAPTERS[request.command.spec.ecosystem].resolve?.(request).catch(asFinding);
+}
+
+function asFinding(cause: unknown): never {
+  throw cause instanceof UnreachableError ? unavailable(cause.message) : cause;
 }
 
 /** On a file system that is mounted `noexec`, every package would seem to be broken. */

@@ -1,4 +1,4 @@
-import type { PinnedPackage } from "../formats/types.ts";
+import type { Lock, PinnedPackage } from "../formats/types.ts";
 import type { Lookup, PackageFacts, PackageRelease } from "./facts.ts";
 import type { Installed, InstallRequest } from "./installed.ts";
 import type { LookupOptions } from "./lookup.node.ts";
@@ -10,11 +10,15 @@ export interface NodeAdapter {
   lookUp(spec: PackageSpec, options: LookupOptions): Promise<Lookup>;
   /** The version to move a pin to, if there is one. */
   findNewer(pin: PinnedPackage, search: NewerSearch): string | undefined;
+  /** The lock that a release and a date give, with nothing installed. Undefined when one digest covers everything. */
+  resolve: ((request: ResolveRequest) => Promise<Lock>) | undefined;
   /** Installs the request's lock, or else resolves the tree and returns its lock. Throws a `FindingError`. */
   install(request: InstallRequest): Promise<Installed>;
   /** Undefined when nobody publishes download counts. */
   downloads: DownloadCounter | undefined;
 }
+
+export type ResolveRequest = Pick<InstallRequest, "command" | "pin" | "sandbox" | "privateHosts">;
 
 export interface NewerSearch {
   /** What the manifest's tag, or `latest`, names today. */

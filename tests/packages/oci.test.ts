@@ -18,6 +18,16 @@ it.each([
   ["localhost:5000/a", "http://localhost:5000/v2/a"],
 ])("the image %s is at %s", (image, api) => expect(repositoryApi(image)).toBe(api));
 
+it("works out the digest when the registry sends none, but not from a page that is no manifest", async () => {
+  const manifest = '{ "schemaVersion": 2 }\n';
+  const registry = await listen((request, response) =>
+    response.end(request.url.includes("/app/") ? manifest : "<html>"),
+  );
+  onTestFinished(registry.close);
+  expect((await lookUp(`${registry.host}/app`)).package.digest).toBe(digestOf(manifest));
+  expect(await lookUp(`${registry.host}/sign-in`)).toMatchObject({ status: "unavailable" });
+});
+
 describe.skipIf(lacks("docker-registry"))("against a real registry", () => {
   let host: string;
   let digest: string;

@@ -5,6 +5,7 @@ import type { NodeAdapter } from "../node-adapter.ts";
 export const npm: NodeAdapter = {
   lookUp: async (spec, options) => (await import("./lookup.node.ts")).lookUpNpm(spec, options),
   findNewer: newerVersion,
+  resolve: async (request) => (await import("./resolve.node.ts")).resolveNpm(request),
   install: async (request) => (await import("./install.node.ts")).installNpm(request),
   downloads: {
     async address(name, env) {

@@ -5,6 +5,7 @@ export const oci: NodeAdapter = {
   // An image is newer when its tag has moved to another digest.
   findNewer: (pin, { tagged, isOldEnough }) =>
     tagged.digest !== pin.digest && isOldEnough(tagged) ? tagged.version : undefined,
+  resolve: undefined,
   install: async (request) => (await import("./image.node.ts")).pullImage(request),
   downloads: undefined,
 };

@@ -6,6 +6,7 @@ import { projectName } from "./adapter.ts";
 export const pypi: NodeAdapter = {
   lookUp: async (spec, options) => (await import("./lookup.node.ts")).lookUpPypi(spec, options),
   findNewer: newerVersion,
+  resolve: async (request) => (await import("./resolve.node.ts")).resolvePypi(request),
   install: async (request) => (await import("./install.node.ts")).installPypi(request),
   downloads: {
     async address(name, env) {

@@ -6,7 +6,6 @@ import type { Lock, LockedPackage } from "../../formats/types.ts";
 import type { Installed, InstallRequest } from "../installed.ts";
 import { digestMismatch, noProgram, unavailable } from "../installer.node.ts";
 import { packagesIn } from "../lock.ts";
-import { requireRecordedLock, treeDigest } from "../lock-file.node.ts";
 import { formatPackageSpec, parsePackageSpec } from "../package-spec.ts";
 import { lookUpRelease } from "../release.node.ts";
 import { projectName } from "./adapter.ts";
@@ -20,7 +19,6 @@ const IS_WINDOWS = process.platform === "win32";
 export async function installPypi(request: InstallRequest): Promise<Installed> {
   const { command, pin, folder, sandbox, privateHosts } = request;
   const { name } = command.spec;
-  requireRecordedLock(request);
   const { version, digest } =
     pin.version && pin.digest
       ? { version: pin.version, digest: pin.digest }
@@ -34,7 +32,7 @@ export async function installPypi(request: InstallRequest): Promise<Installed> {
     await createVenv(uv, release, pythonFor(requestedPython(command), oldestPythonIn(top.marker)));
     await installLock(uv, release, lock, folder);
     return {
-      package: { ecosystem: "pip", name, version, digest, resolved_at: pin.resolved_at, tree_digest: treeDigest(lock) },
+      package: { ecosystem: "pip", name, version, digest, resolved_at: pin.resolved_at },
       lock,
       dependencies: packagesIn(lock),
       program: installedProgram(request, release, top),

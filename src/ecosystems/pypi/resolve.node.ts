@@ -4,14 +4,12 @@ import { gt } from "@renovatebot/pep440";
 import { FindingError } from "../../findings/finding.ts";
 import type { Lock, LockedPackage } from "../../formats/types.ts";
 import { privateFolder, removeFolder } from "../../process/temp-folders.ts";
-import type { InstallRequest } from "../installed.ts";
 import { makeLock } from "../lock.ts";
+import type { ResolveRequest } from "../node-adapter.ts";
 import { formatPackageSpec } from "../package-spec.ts";
 import { lookUpRelease } from "../release.node.ts";
 import { parseRequirements, requestedPython, topPackage, withOldestPython } from "./requirements.ts";
 import { type Uv, withUv } from "./uv.node.ts";
-
-type ResolveRequest = Pick<InstallRequest, "command" | "pin" | "sandbox" | "privateHosts">;
 
 /** A lock starts at the first of these that the whole tree supports. MCP's own Python SDK needs 3.10. */
 const PYTHONS = ["3.10", "3.11", "3.12", "3.13", "3.14", "3.15"];
