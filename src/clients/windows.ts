@@ -1,8 +1,12 @@
+import { adapterOfRunner } from "../ecosystems/adapters.ts";
 import type { ProcessLaunch } from "../process/launch.ts";
 import { slotsIn } from "./slots.ts";
 
-/** npm ships beside node.exe. The script drops its first argument, which also ends Node's own options. */
-const NPX_WITHOUT_SHELL = ["-e", "require(path.join(process.execPath,'../node_modules/npm/bin/npx-cli.js'))", "npx"];
+/** Node's arguments that run a runner's own script. That drops its first argument, which also ends Node's options. */
+function withoutShell(runner: string | undefined): string[] | undefined {
+  const script = adapterOfRunner(runner)?.runner.windowsScript;
+  return runner && script ? ["-e", `require(path.join(process.execPath,'../${script}'))`, runner] : undefined;
+}
 
 /**
  * A client quotes an argument only when it holds a space, and by the rules of C programs, which cmd.exe does not share.
@@ -18,18 +22,20 @@ function survivesCmd(argument: string): boolean {
  * as it could any that the user has yet to give, Node runs npx's own script instead.
  */
 export function forWindows(launch: ProcessLaunch): ProcessLaunch {
-  if (launch.command !== "npx") return launch;
+  const nodeArgs = withoutShell(launch.command);
+  if (!nodeArgs) return launch;
   return launch.args.every(survivesCmd)
-    ? { ...launch, command: "cmd", args: ["/c", "npx", ...launch.args] }
-    : { ...launch, command: "node", args: [...NPX_WITHOUT_SHELL, ...launch.args] };
+    ? { ...launch, command: "cmd", args: ["/c", launch.command, ...launch.args] }
+    : { ...launch, command: "node", args: [...nodeArgs, ...launch.args] };
 }
 
 /** The plain command behind either Windows form. */
 export function fromWindows(command: string, args: string[]): { command: string; args: string[] } {
-  if (/^cmd(\.exe)?$/i.test(command) && args[0]?.toLowerCase() === "/c" && args[1] === "npx")
-    return { command: "npx", args: args.slice(2) };
-  if (command === "node" && NPX_WITHOUT_SHELL.every((word, index) => args[index] === word))
-    return { command: "npx", args: args.slice(NPX_WITHOUT_SHELL.length) };
+  const [first, second = "", third = ""] = args;
+  if (/^cmd(\.exe)?$/i.test(command) && first?.toLowerCase() === "/c" && withoutShell(second))
+    return { command: second, args: args.slice(2) };
+  if (command === "node" && withoutShell(third)?.every((word, index) => args[index] === word))
+    return { command: third, args: args.slice(3) };
   return { command, args };
 }
 

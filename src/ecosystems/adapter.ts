@@ -19,6 +19,8 @@ export interface Adapter {
    * `digest`: a version is a tag that can move, and one digest covers everything that runs.
    */
   pinnedBy: "version" | "digest";
+  /** The rules by which its versions are ordered. */
+  versionOrder: "semver" | "pep440";
   /** A container sees only the variables, ports and folders that the runner's flags pass to it. */
   runsInContainer: boolean;
   spec: SpecSyntax;
@@ -64,6 +66,8 @@ export interface Runner {
   allowsProgram?(program: string): boolean;
   /** The user's variables that tell it where to get packages. */
   settings: RegExp;
+  /** Set when it is a batch file on Windows: the script that it runs, relative to the folder of node.exe. */
+  windowsScript?: string;
   /** The software that it comes with, and the other programs of that software. */
   comesWith: { name: string; url: string; programs: string[] };
 }

@@ -11,6 +11,14 @@ export type Downloads = { status: "found"; weekly: number } | { status: "uncount
 
 const Count = z.int().check(z.nonnegative());
 
+/** The host that counts a package's downloads, with its rate limit. Undefined when there is none to ask. */
+export async function downloadService({ ecosystem, name }: Omit<PackageSpec, "version">) {
+  const counter = NODE_ADAPTERS[ecosystem].downloads;
+  const address = await orUnavailable(async () => counter?.address(name, process.env));
+  const host = typeof address === "string" && URL.parse(address)?.host;
+  return counter && host ? { host, perMinute: counter.requestsPerMinute } : undefined;
+}
+
 /** A package's downloads in the last week. */
 export function lookUpDownloads(spec: Omit<PackageSpec, "version">, options: ServiceOptions = {}): Promise<Downloads> {
   return orUnavailable<Downloads>(async () => {

@@ -8,6 +8,8 @@ import type { PackageSpec } from "./package-spec.ts";
 export interface NodeAdapter {
   /** Asks the package registry about one release. Throws an `UnreachableError` when it gets no answer. */
   lookUp(spec: PackageSpec, options: LookupOptions): Promise<Lookup>;
+  /** Needed when packages come from more than one registry, each with a rate limit of its own. */
+  registryOf?(name: string): string;
   /** The version to move a pin to, if there is one. */
   findNewer(pin: PinnedPackage, search: NewerSearch): string | undefined;
   /** The lock that a release and a date give, with nothing installed. Undefined when one digest covers everything. */

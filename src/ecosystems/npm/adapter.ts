@@ -26,6 +26,7 @@ export const npm: Adapter = {
   osvName: "npm",
   serverJsonType: "npm",
   pinnedBy: "version",
+  versionOrder: "semver",
   runsInContainer: false,
   spec: {
     pattern:
@@ -44,6 +45,7 @@ export const npm: Adapter = {
     dateFlag: "--before",
     ignoresDateWithoutTimes: true,
     settings: /^npm_config_(registry|cache|userconfig|cafile)$/i,
+    windowsScript: "node_modules/npm/bin/npx-cli.js",
     comesWith: { name: "Node.js", url: "https://nodejs.org", programs: ["node", "npm"] },
   },
   pinnedArgs: (_, pin, { runsScripts }) => pinnedNpxArgs(pin, runsScripts),

@@ -22,6 +22,8 @@ export const oci: Adapter = {
   osvName: undefined,
   serverJsonType: "oci",
   pinnedBy: "digest",
+  // Numbered tags, such as `1.2` and `v1.10`, sort as PyPI's versions do.
+  versionOrder: "pep440",
   runsInContainer: true,
   spec: {
     pattern:

@@ -18,6 +18,7 @@ export const pypi: Adapter = {
   osvName: "PyPI",
   serverJsonType: "pypi",
   pinnedBy: "version",
+  versionOrder: "pep440",
   runsInContainer: false,
   spec: {
     pattern:

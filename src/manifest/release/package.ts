@@ -1,6 +1,7 @@
 import * as pep440 from "@renovatebot/pep440";
 import semverLessThan from "semver/functions/lt.js";
 import validSemver from "semver/functions/valid.js";
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { type Ecosystem, packageIdentity } from "../../ecosystems/package-spec.ts";
 import type { ToolChange } from "../../formats/types.ts";
 import { launchedPackage } from "../../launch/blocks.ts";
@@ -9,8 +10,8 @@ import { NEEDS_APPROVAL } from "./settings.ts";
 
 /** False when either is a tag such as `latest`, which has no order. */
 function isOlder(ecosystem: Ecosystem, version = "", other = ""): boolean {
-  if (ecosystem === "npm") return !!validSemver(version) && !!validSemver(other) && semverLessThan(version, other);
-  // An image's numbered tags, such as `1.2` and `v1.10`, sort as PyPI's versions do.
+  if (ADAPTERS[ecosystem].versionOrder === "semver")
+    return !!validSemver(version) && !!validSemver(other) && semverLessThan(version, other);
   return !!pep440.valid(version) && !!pep440.valid(other) && pep440.lt(version, other);
 }
 
@@ -23,7 +24,8 @@ function pinChanges(before: ReleaseState, after: ReleaseState): string[] {
   const [oldDate, newDate] = [before.package.resolved_at, after.package.resolved_at];
   if (newDate < oldDate) return [`the dependencies go back from ${oldDate} to ${newDate}`];
   // An image's tag is expected to move.
-  const isRepublished = now.ecosystem !== "docker" && old.version === now.version && old.digest !== now.digest;
+  const isRepublished =
+    ADAPTERS[now.ecosystem].pinnedBy === "version" && old.version === now.version && old.digest !== now.digest;
   return isRepublished ? [`version ${now.version} of the package has other content than before`] : [];
 }
 

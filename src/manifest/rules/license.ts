@@ -20,11 +20,12 @@ const looseId = (text: string): string =>
 
 /** The expression with each licence in its right spelling, when that makes it valid. */
 export function respellLicense(text: string): string | undefined {
-  const ids = [...currentIds, ...retiredIds, "NOASSERTION"];
+  // Reversed, so that a current id wins over a retired one.
+  const ids = new Map([...currentIds, ...retiredIds, "NOASSERTION"].reverse().map((id) => [looseId(id), id]));
   const respelt = text
     .trim()
     .split(/((?<!\s)\s+(?:or|and|with)\s+|[()])/i)
-    .map((part, index) => (index % 2 ? part.toUpperCase() : (ids.find((id) => looseId(id) === looseId(part)) ?? part)))
+    .map((part, index) => (index % 2 ? part.toUpperCase() : (ids.get(looseId(part)) ?? part)))
     .join("");
   return respelt === "NOASSERTION" || isExpression(respelt) ? respelt : undefined;
 }
@@ -35,7 +36,11 @@ function adviceFor(license: string): string {
   return didYouMean(license, currentIds) ?? 'Use an id from spdx.org/licenses, "LicenseRef-<name>" or "NOASSERTION".';
 }
 
+/** The schema refuses a longer one, and the SPDX parser is slow on it. */
+const MAX_LENGTH = 200;
+
 export const licenseIsSpdx: Rule = ({ license }) => {
+  if (license.length > MAX_LENGTH) return [];
   if (license === "NOASSERTION") {
     return [
       warning("MANIFEST_LICENSE_UNKNOWN", {

@@ -57,7 +57,7 @@ async function record({ root, now }: Job, accepted: Accepted[], subject: string)
     manifest,
     pin: (contract ?? result.contract)?.package,
     dependencies: result.dependencies,
-    needsOwnership: !history?.ownership || history.releases.at(-1)?.version !== manifest.version,
+    history,
   }));
   const news = await lookUpNews(probed, private_hosts);
 
