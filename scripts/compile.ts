@@ -2,9 +2,11 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { generateFormats } from "./generate-formats.ts";
+import { generateWordLists } from "./generate-word-lists.ts";
 import { writeSiteBuilderPackage } from "./site-builder-package.ts";
 
 await generateFormats();
+generateWordLists();
 
 /** A file named `*.entry.ts` is a program of its own, which `programPath` finds. */
 const programs = readdirSync("src", { recursive: true, encoding: "utf8" })

@@ -5,7 +5,8 @@ export interface Rendered {
   html: string;
   /** The text of the first paragraph. */
   opening: string;
-  headings: { level: number; id: string; text: string }[];
+  /** `body` is the text from a heading to the next one. */
+  headings: { level: number; id: string; text: string; body: string }[];
 }
 
 interface Rendering {
@@ -46,7 +47,11 @@ export function renderMarkdown(source: string, rendering: Rendering): Rendered {
       const id = (rendering.isForeign ? FOREIGN_ID : "") + slugger.slug(text);
       for (const tag of [token, tokens[index + 2] as Token]) tag.tag = `h${level}`;
       token.attrSet("id", id);
-      headings.push({ level, id, text });
+      headings.push({ level, id, text, body: "" });
+    }
+    const section = headings.at(-1);
+    if (section && token.content && tokens[index - 1]?.type !== "heading_open") {
+      section.body += `${textOf(token) || token.content}\n`;
     }
     if (token.type === "th_open" || token.type === "td_open") alignByClass(token);
     if (token.type === "th_open" && !tokens[index + 1]?.content) {

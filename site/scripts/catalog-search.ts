@@ -1,7 +1,10 @@
 import { counted } from "../../src/findings/text.ts";
 import type { Sort } from "../../src/search/filters.ts";
+import { searchNotice } from "../../src/search/notice.ts";
+import type { SearchResult } from "../../src/search/search.ts";
 import { card } from "../markup/card.ts";
 import { PAGE_SIZE, pager } from "../markup/pager.ts";
+import { wordsOfAddress } from "./address-words.ts";
 import { part } from "./dom.ts";
 import { ResultCards } from "./result-cards.ts";
 import type { Answer } from "./search-worker.ts";
@@ -9,12 +12,16 @@ import { SEARCH_UNAVAILABLE, Searcher } from "./searcher.ts";
 
 type Control = HTMLInputElement | HTMLSelectElement;
 
+const NO_CREDENTIALS = "no-credentials";
+
+const cardOf = ({ document, matchedTool }: SearchResult): string => String(card(document, matchedTool));
+
 /** A search whose whole state is the page's address. Each control's name is its parameter. */
 class CatalogSearch extends HTMLElement {
   readonly #field = part<HTMLInputElement>(this, "[name=q]");
   readonly #controls = [...this.querySelectorAll<Control>("[name]")];
-  readonly #results = part(this, ".results .cards");
-  readonly #cards = new ResultCards(this.#results);
+  readonly #cards = new ResultCards(part(this, ".results > .cards"));
+  readonly #related = new ResultCards(part(this, ".related .cards"));
   readonly #searcher = new Searcher((answer) => this.#show(answer));
   #page = 1;
   /** One run of typing is one step of the back button. */
@@ -33,19 +40,17 @@ class CatalogSearch extends HTMLElement {
     if (this.hasAttribute("data-guess") && !location.search) this.#guess();
   }
 
-  /** On the page for a missing address, its last words are probably what was wanted. */
   #guess(): void {
-    const last = location.pathname.split("/").findLast(Boolean) ?? "";
-    this.#field.value = (new URLSearchParams(`q=${last}`).get("q") ?? "").replace(/\.\w+$/, "").replaceAll("-", " ");
+    this.#field.value = wordsOfAddress();
     this.#search();
   }
 
   #readAddress(): void {
     const parameters = new URLSearchParams(location.search);
+    // Links that people have saved name this filter so.
+    if (parameters.get("credentials") === "none") parameters.set("needs", NO_CREDENTIALS);
     for (const control of this.#controls) {
-      const value = parameters.get(control.name) ?? "";
-      if (control instanceof HTMLInputElement && control.type === "checkbox") control.checked = value === control.value;
-      else control.value = value;
+      control.value = parameters.get(control.name) ?? "";
       if (control instanceof HTMLSelectElement && control.selectedIndex < 0) control.selectedIndex = 0;
     }
     this.#page = Math.max(1, Number.parseInt(parameters.get("page") ?? "", 10) || 1);
@@ -54,9 +59,7 @@ class CatalogSearch extends HTMLElement {
   }
 
   #chosen(): Record<string, string> {
-    const set = this.#controls.filter((it) =>
-      it.type === "checkbox" ? (it as HTMLInputElement).checked : it.value.trim(),
-    );
+    const set = this.#controls.filter(({ value }) => value.trim());
     return Object.fromEntries(set.map(({ name, value }) => [name, value]));
   }
 
@@ -74,10 +77,10 @@ class CatalogSearch extends HTMLElement {
 
   #search(): void {
     const chosen = this.#chosen();
-    const { q: query = "", sort, credentials, ...filters } = chosen;
+    const { q: query = "", sort, ...filters } = chosen;
     const isActive = Object.keys(chosen).length > 0;
     this.toggleAttribute("data-active", isActive);
-    this.toggleAttribute("data-filtered", Boolean(credentials) || Object.keys(filters).length > 0);
+    this.toggleAttribute("data-filtered", Object.keys(filters).length > 0);
     for (const control of this.#controls) control.classList.toggle("set", control.name in chosen);
     if (!isActive) {
       this.#searcher.cancel();
@@ -87,7 +90,7 @@ class CatalogSearch extends HTMLElement {
     this.#cards.expectOthers();
     this.#searcher.ask({
       query,
-      filters: { ...filters, noCredentials: Boolean(credentials) },
+      filters: filters.needs === NO_CREDENTIALS ? { ...filters, needs: "", noCredentials: true } : filters,
       sort: sort as Sort | undefined,
       limit: PAGE_SIZE,
       offset: (this.#page - 1) * PAGE_SIZE,
@@ -95,16 +98,19 @@ class CatalogSearch extends HTMLElement {
   }
 
   #show(answer: Answer): void {
-    const { total = 0, results = [] } = answer ?? {};
+    const { total = 0, results = [], related = [] } = answer ?? {};
     const last = Math.ceil(total / PAGE_SIZE);
     if (total > 0 && this.#page > last) {
       this.#page = last;
       this.#search();
       return;
     }
-    const cards = results.map(({ document, matchedTool }) => String(card(document, matchedTool)));
-    this.#cards.show(cards, this.#isTyping);
-    part(this, "[role=status]").textContent = answer ? counted(total, "result") : SEARCH_UNAVAILABLE;
+    this.#cards.show(results.map(cardOf), this.#isTyping);
+    this.#related.show(related.map(cardOf));
+    part(this, ".related").hidden = related.length === 0;
+    part(this, "[role=status]").textContent = answer
+      ? [counted(total, "result"), searchNotice(answer)].filter(Boolean).join(". ")
+      : SEARCH_UNAVAILABLE;
     part(this, ".results .nothing").hidden = !answer || total > 0;
     part(this, ".results .pages").innerHTML = String(pager(this.#page, last, (page) => this.#address(page)));
   }
@@ -128,7 +134,7 @@ class CatalogSearch extends HTMLElement {
 
   #moveFocus(event: KeyboardEvent): void {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    const stops = [this.#field, ...this.#results.querySelectorAll<HTMLElement>("h3 a")];
+    const stops = [this.#field, ...this.querySelectorAll<HTMLElement>(".results h3 a")];
     const at = stops.indexOf(event.target as HTMLElement);
     if (!step || at < 0 || event.isComposing || !stops[at + step]) return;
     event.preventDefault();

@@ -1,7 +1,7 @@
 // Fetches the search data, indexes it and answers queries, all off the page's thread.
-import { sitePaths } from "../../src/catalog/site/paths.ts";
 import type { SearchDocument } from "../../src/search/documents.ts";
-import { createSearch, type Search, type SearchOptions } from "../../src/search/search.ts";
+import { createSearch, type Search, type SearchAnswer, type SearchOptions } from "../../src/search/search.ts";
+import type { WordLists } from "../../src/search/vocabulary.ts";
 import { fetchJson } from "./fetch-json.ts";
 
 export interface Question extends SearchOptions {
@@ -9,18 +9,23 @@ export interface Question extends SearchOptions {
 }
 
 /** Null when the data could not be fetched. The next question tries again. */
-export type Answer = ReturnType<Search> | null;
+export type Answer = SearchAnswer | null;
+
+let dataPath = "";
+let loading: Promise<Search | undefined>;
 
 async function load(): Promise<Search | undefined> {
-  const data = await fetchJson<{ documents: SearchDocument[]; synonyms: string[][] }>(sitePaths.searchData).catch(
-    () => undefined,
-  );
-  return data && createSearch(data.documents, data.synonyms);
+  const data = await fetchJson<{ documents: SearchDocument[] } & WordLists>(dataPath).catch(() => undefined);
+  return data && createSearch(data.documents, data);
 }
 
-let loading = load();
-
-addEventListener("message", async ({ data: { query, ...options } }: MessageEvent<Question>) => {
+// The first message is the path of the data, and the others are questions.
+addEventListener("message", async ({ data }: MessageEvent<string | Question>) => {
+  if (typeof data === "string") {
+    dataPath = data;
+    loading = load();
+    return;
+  }
   if (!(await loading)) loading = load();
-  postMessage(((await loading)?.(query, options) ?? null) satisfies Answer);
+  postMessage(((await loading)?.(data.query, data) ?? null) satisfies Answer);
 });

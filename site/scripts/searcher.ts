@@ -1,3 +1,4 @@
+import { sitePaths } from "../../src/catalog/site/paths.ts";
 import type { Answer, Question } from "./search-worker.ts";
 
 /** Asks the search worker one question at a time. Of those that come meanwhile, only the last is answered. */
@@ -7,10 +8,14 @@ export class Searcher {
   #waiting?: Question;
   #isWanted = false;
   readonly #onAnswer: (answer: Answer) => void;
+  readonly #dataPath: string;
 
-  constructor(onAnswer: (answer: Answer) => void) {
+  /** It searches the catalog, unless it is given the path of other data. */
+  constructor(onAnswer: (answer: Answer) => void, dataPath = sitePaths.searchData) {
     this.#onAnswer = onAnswer;
-    // The data is fetched after the first view, and before it is needed.
+    this.#dataPath = dataPath;
+    // The catalog is fetched after the first view, and before it is needed. Other data waits for the first question.
+    if (dataPath !== sitePaths.searchData) return;
     addEventListener("load", () => (window.requestIdleCallback ?? setTimeout)(() => this.#started()));
   }
 
@@ -30,6 +35,7 @@ export class Searcher {
   #started(): Worker {
     if (this.#worker) return this.#worker;
     this.#worker = new Worker(new URL("./search-worker.ts", import.meta.url), { type: "module" });
+    this.#worker.postMessage(this.#dataPath);
     this.#worker.addEventListener("message", ({ data }) => this.#answered(data));
     this.#worker.addEventListener("error", () => {
       this.#worker?.terminate();

@@ -4,6 +4,7 @@ import type { Contract, IndexEntry, Manifest, RegistryIndex, ToolSummary } from 
 import { isRequired } from "../launch/credentials.ts";
 import { pinManifest } from "../launch/pin.ts";
 import { publishLaunch } from "../launch/published.ts";
+import { wordListsOf } from "../search/vocabulary.ts";
 import { launchDigest } from "./launch-digest.ts";
 import type { Catalog, CatalogEntry } from "./load.ts";
 
@@ -13,7 +14,7 @@ export function buildIndex({ entries, skills, packs, taxonomy }: Catalog): Regis
     servers: Object.fromEntries(entries.map((entry) => [entry.manifest.name, indexEntry(entry)])),
     skills: Object.fromEntries(skills.map((skill) => [skill.name, skill])),
     packs,
-    synonyms: taxonomy.synonyms ?? [],
+    ...wordListsOf(taxonomy),
   };
 }
 

@@ -1,8 +1,6 @@
 import { FindingError } from "../findings/finding.ts";
 import { firstSentence } from "../findings/text.ts";
-import type { Tool } from "../formats/types.ts";
-import type { SearchDocument } from "../search/documents.ts";
-import type { Search } from "../search/search.ts";
+import type { Search, SearchResult } from "../search/search.ts";
 import { describeOwnTools, jsonResult, type OwnTool, runOwnTool } from "./own-tools.ts";
 import { resourceOwner, route, toolNotFound } from "./router.ts";
 import type { Source } from "./source.ts";
@@ -13,23 +11,23 @@ const searches = new WeakMap<Table, Search>();
 
 const serverOf = (table: Table, tool: string): string => table.tools.get(tool)?.source.name ?? "";
 
-function toolDocument(table: Table, { name, title, description = "" }: Tool): SearchDocument {
-  const rest = { categories: [], transports: [], runtime: "other" as const, needs_credentials: false };
-  const tags = [serverOf(table, name)];
-  return { kind: "server", name, display_name: title ?? name, description, tags, tools: [[name, ""]], ...rest };
-}
-
 async function findTools(table: Table, query: string, limit: number, offset: number) {
-  const { createSearch } = await import("../search/search.ts");
-  const search = searches.get(table) ?? createSearch(table.lists.tools.map((tool) => toolDocument(table, tool)));
+  const { createToolSearch } = await import("./tool-search.ts");
+  const search = searches.get(table) ?? createToolSearch(table.lists.tools, (name) => serverOf(table, name));
   searches.set(table, search);
-  const { total, results } = search(query, { limit, offset });
-  const tools = results.map(({ document: { name, description } }) => ({
+  const { total, results, related, corrected, ignored } = search(query, { limit, offset });
+  const summaryOf = ({ document: { name, description } }: SearchResult) => ({
     name,
     server: serverOf(table, name),
     description: firstSentence(description),
-  }));
-  return { total, tools };
+  });
+  return {
+    total,
+    tools: results.map(summaryOf),
+    ...(related.length > 0 && { related: related.map(summaryOf) }),
+    ...(ignored.length > 0 && { ignored }),
+    corrected,
+  };
 }
 
 function compactTools(full: View): OwnTool[] {

@@ -13,6 +13,7 @@ export interface SearchDocument {
   name: string;
   display_name: string;
   description: string;
+  use_cases?: string[];
   tags: string[];
   categories: string[];
   /** Each tool's name and the start of its description. */
@@ -56,6 +57,7 @@ export function serverDocument(entry: IndexEntry): SearchDocument {
     name: entry.name,
     display_name: entry.display_name ?? entry.name,
     description: entry.description ?? "",
+    use_cases: entry.use_cases,
     tags: entry.tags ?? [],
     categories: entry.categories ?? [],
     tools: (entry.tools ?? []).map(({ name, description }) => [name, summaryOf(description)]),
@@ -87,6 +89,20 @@ export function skillDocument({ name, description, tags = [], category, runtime 
     needs_credentials: false,
   };
 }
+
+/** Lets search rank something that is no entry, such as a tool or a section of the docs. */
+export const plainDocument = (
+  fields: Pick<SearchDocument, "name" | "display_name" | "description"> & Partial<SearchDocument>,
+): SearchDocument => ({
+  kind: "server",
+  tags: [],
+  categories: [],
+  tools: [],
+  transports: [],
+  runtime: "other",
+  needs_credentials: false,
+  ...fields,
+});
 
 export const searchDocuments = ({
   servers,

@@ -51,7 +51,7 @@ export type Sort = (typeof SORTS)[number];
 
 /** Among equals in any of these, the better match stays first. */
 export const ORDERS: Record<Exclude<Sort, "relevance">, Order> = {
-  name: (a, b) => byCodeUnit(a.name, b.name),
+  name: (a, b) => byCodeUnit(a.display_name.toLowerCase(), b.display_name.toLowerCase()),
   downloads: byDownloads,
   validated: (a, b) => byCodeUnit(b.last_validated_at ?? "", a.last_validated_at ?? ""),
   tools: (a, b) => b.tools.length - a.tools.length,

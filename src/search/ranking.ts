@@ -1,100 +1,119 @@
 import type { SearchDocument } from "./documents.ts";
-import type { Reading, Term } from "./terms.ts";
-import { FIELD, FIELD_BITS, FIELD_MASK, type WordIndex } from "./word-index.ts";
+import { type Collection, hasInHeading, hasInToolName, topicMatches, wordMatches } from "./matching.ts";
+import { phrasePattern } from "./patterns.ts";
+import type { Query, Term } from "./terms.ts";
+import { emphasisOf, importanceOf, rarityOf, topicWeightOf } from "./weights.ts";
 
-/** What a word is worth, for each set of fields that it stands in. */
-const WORTH = Array.from({ length: FIELD_MASK + 1 }, (_, fields) => {
-  const worthIn = (field: number, worth: number) => (fields & field ? worth : 0);
-  return (
-    Math.max(worthIn(FIELD.name, 3), worthIn(FIELD.title, 2.5)) +
-    worthIn(FIELD.description, 1.6) +
-    worthIn(FIELD.toolName, 1.2) +
-    worthIn(FIELD.label, 1) +
-    worthIn(FIELD.toolSummary, 0.3)
-  );
-});
-
+/** A document fits when it answers this share of the query. */
+const MIN_FIT = 0.45;
+/** But it does not when it is this far behind the best one, both in what it answers and in its score. */
+const FAR_BEHIND = { answered: 0.7, score: 0.1 };
+/** An entry whose tags are about something else probably uses the word in another sense. */
+const OTHER_SENSE_SHARE = 0.55;
 const DEPRECATED_SHARE = 0.05;
-/** A document with less than this share of the query, beside the best one's, is no answer to it. */
-const LEAST_COVERAGE = 0.4;
 
-const SEPARATOR = "[\\s_./-]?";
-
-/** Filler is dropped from a query, so "pdf to markdown" is still a phrase with it in between. */
-const BETWEEN_TERMS = `${SEPARATOR}(?:(?:to|an?|the|of|for|from)[\\s_-])?`;
-
-const hasInHeading = (pattern: RegExp, { name, display_name, description }: SearchDocument): boolean =>
-  pattern.test(name) || pattern.test(display_name) || pattern.test(description);
-
-const hasInToolName = (pattern: RegExp, { tools }: SearchDocument): boolean =>
-  tools.some((tool) => pattern.test(tool[0]));
-
-/** A reading of several words is looked for as a phrase, in the documents that have its rarest word. */
-function postingsOf({ words }: Reading, documents: readonly SearchDocument[], index: WordIndex): number[] {
-  const [rarest = []] = words.map((word) => index.postings.get(word) ?? []).sort((a, b) => a.length - b.length);
-  if (words.length === 1) return rarest;
-  const phrase = new RegExp(words.join(SEPARATOR), "i");
-  return rarest.filter((posting) => {
-    const document = documents[posting >> FIELD_BITS] as SearchDocument;
-    return hasInHeading(phrase, document) || hasInToolName(phrase, document);
-  });
+interface Candidate {
+  document: SearchDocument;
+  position: number;
+  score: number;
+  /** The importance of the terms that it answers. */
+  answered: number;
+  /** How many of the terms it says itself, and how many of the products among them. */
+  termCount: number;
+  productCount: number;
+  /** It answers more than the query's verb. */
+  hasSubject: boolean;
 }
 
-const alternatives = (term: Term): string => term.readings.map(({ words }) => words.join(SEPARATOR)).join("|");
+export interface Ranking {
+  /** The best first. Equal matches keep the documents' own order. */
+  fitting: SearchDocument[];
+  /** Those that match too little of the query to be an answer. There are many, so they are ordered on demand. */
+  weak(): SearchDocument[];
+  /** The terms that no document has. */
+  unmatched: Term[];
+}
 
-/** Matches the terms next to each other, in the order typed. */
-export const phraseOf = (terms: Term[]): RegExp =>
-  new RegExp(terms.map((term) => `(?:${alternatives(term)})`).join(BETWEEN_TERMS), "i");
+function gatherCandidates(terms: Term[], collection: Collection) {
+  const { documents } = collection;
+  const byPosition = new Array<Candidate | undefined>(documents.length);
+  const candidates: Candidate[] = [];
+  const unmatched: Term[] = [];
+  let totalImportance = 0;
 
-/** Matches the term at the start of a word, or of a hump. */
-export const mentionOf = (term: Term): RegExp => new RegExp(`(?<![a-z])(?:${alternatives(term)})`, "i");
-
-/** The positions of the matching documents, best first. Equal matches keep the documents' own order. */
-export function rank(
-  terms: Term[],
-  documents: readonly SearchDocument[],
-  index: WordIndex,
-  asksForTool: boolean,
-): number[] {
-  const scores = new Float32Array(documents.length);
-  const coverage = new Float32Array(documents.length);
-  const termCounts = new Uint8Array(documents.length);
-  const best = new Float32Array(documents.length);
-  const matched: number[] = [];
+  function newCandidate(position: number): Candidate {
+    const document = documents[position] as SearchDocument;
+    const candidate = { document, position, score: 0, answered: 0, termCount: 0, productCount: 0, hasSubject: false };
+    byPosition[position] = candidate;
+    candidates.push(candidate);
+    return candidate;
+  }
 
   for (const term of terms) {
-    const holders: number[] = [];
-    for (const reading of term.readings) {
-      for (const posting of postingsOf(reading, documents, index)) {
-        const position = posting >> FIELD_BITS;
-        const worth = (WORTH[posting & FIELD_MASK] as number) * reading.weight;
-        if (best[position] === 0) holders.push(position);
-        if (worth > (best[position] as number)) best[position] = worth;
-      }
-    }
-    const rarity = term.emphasis * Math.log(1 + documents.length / (holders.length + 1)) ** 1.5;
-    for (const position of holders) {
-      const worth = best[position] as number;
-      if ((termCounts[position] as number)++ === 0) matched.push(position);
-      (scores[position] as number) += worth * rarity;
-      (coverage[position] as number) += Math.min(1, 0.25 + worth * 0.75) * rarity;
-      best[position] = 0;
-    }
-  }
+    const byWord = wordMatches(term, collection);
+    const byTopic = topicMatches(term, collection);
+    const positions = byWord.positions.concat(byTopic.positions.filter((position) => !byWord.worth[position]));
+    if (positions.length === 0) unmatched.push(term);
 
-  const phrase = terms.length > 1 ? phraseOf(terms) : undefined;
-  const bestCoverage = matched.reduce((most, position) => Math.max(most, coverage[position] as number), 0);
-  const answers = matched.filter((position) => (coverage[position] as number) >= bestCoverage * LEAST_COVERAGE);
-  for (const position of answers) {
-    const document = documents[position] as SearchDocument;
-    const together = phrase && termCounts[position] === terms.length ? phraseFactor(phrase, document, asksForTool) : 1;
-    (scores[position] as number) *=
-      ((coverage[position] as number) / bestCoverage) ** 2 * together * (document.deprecated ? DEPRECATED_SHARE : 1);
+    const importance = importanceOf(term, byTopic.positions.length > 0);
+    totalImportance += importance;
+    const emphasis = emphasisOf(term);
+    const rarity = rarityOf(byWord.positions.length, documents.length);
+    const topicWeight = topicWeightOf(term, documents.length);
+    const isProduct = term.meaning?.isProduct;
+
+    for (const position of positions) {
+      const candidate = byPosition[position] ?? newCandidate(position);
+      const { tags, categories } = candidate.document;
+      const wordWorth = byWord.worth[position] as number;
+      const wordCertainty = byWord.certainty[position] as number;
+      const topicWorth = byTopic.worth[position] ?? 0;
+      const isOtherSense = isProduct === false && !topicWorth && tags.length > 0 && categories.length > 0;
+      const share = isOtherSense ? OTHER_SENSE_SHARE : 1;
+      candidate.score += emphasis * (wordWorth * rarity * share + topicWorth * topicWeight);
+      candidate.answered += importance * Math.max(wordCertainty * share, byTopic.certainty[position] ?? 0);
+      if (wordWorth > 0) candidate.termCount++;
+      if (isProduct && wordCertainty > 0.5) candidate.productCount++;
+      if (!term.isAction) candidate.hasSubject = true;
+    }
   }
-  return answers.sort((a, b) => (scores[b] as number) - (scores[a] as number) || a - b);
+  return { candidates, unmatched, totalImportance };
 }
 
-function phraseFactor(phrase: RegExp, document: SearchDocument, asksForTool: boolean): number {
-  if (hasInToolName(phrase, document)) return asksForTool ? 20 : 2.2;
+export function rank({ terms, isToolName }: Query, collection: Collection): Ranking {
+  const { candidates, unmatched, totalImportance } = gatherCandidates(terms, collection);
+  const phrase = terms.length > 1 ? phrasePattern(terms) : undefined;
+  const productCount = terms.filter(({ meaning }) => meaning?.isProduct).length;
+  const needsSubject = terms.some(({ isAction }) => !isAction);
+  const matching = needsSubject ? candidates.filter(({ hasSubject }) => hasSubject) : candidates;
+
+  const best = { answered: 0, score: 0 };
+  for (const candidate of matching) {
+    const { document, answered, termCount } = candidate;
+    const fit = answered / totalImportance;
+    const together = phrase && termCount === terms.length ? phraseFactor(phrase, document, isToolName) : 1;
+    candidate.score *= fit * Math.sqrt(fit) * (document.deprecated ? DEPRECATED_SHARE : 1);
+    best.answered = Math.max(best.answered, answered);
+    best.score = Math.max(best.score, candidate.score);
+    candidate.score *= together;
+  }
+
+  const fits = ({ answered, score, productCount: named }: Candidate) =>
+    answered >= totalImportance * MIN_FIT &&
+    named === productCount &&
+    (answered >= best.answered * FAR_BEHIND.answered || score >= best.score * FAR_BEHIND.score);
+  return {
+    fitting: bestFirst(matching.filter(fits)),
+    weak: () => bestFirst(matching.filter((candidate) => !fits(candidate))),
+    unmatched,
+  };
+}
+
+const bestFirst = (candidates: Candidate[]): SearchDocument[] =>
+  candidates.sort((a, b) => b.score - a.score || a.position - b.position).map(({ document }) => document);
+
+/** Words that stand together, as typed, say more than the same words apart. */
+function phraseFactor(phrase: RegExp, document: SearchDocument, isToolName: boolean): number {
+  if (hasInToolName(phrase, document)) return isToolName ? 20 : 2.2;
   return hasInHeading(phrase, document) ? 2 : 1;
 }

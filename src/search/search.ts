@@ -1,10 +1,15 @@
 import Fuse from "fuse.js";
+import { toolFinder } from "./best-tool.ts";
 import type { SearchDocument } from "./documents.ts";
+import { isRealWord } from "./english.ts";
 import { byStanding, type Filters, ORDERS, passesFilters, type Sort } from "./filters.ts";
-import { mentionOf, phraseOf, rank } from "./ranking.ts";
-import { readSynonyms, type Term, termsOf } from "./terms.ts";
-import { gatherPostings, type Postings, wordIndexOf } from "./word-index.ts";
-import { splitHumps, wordsOf } from "./words.ts";
+import { type Ranking, rank } from "./ranking.ts";
+import { lexiconOf } from "./spelling.ts";
+import { parseQuery, type Query } from "./terms.ts";
+import { indexTopics } from "./topics.ts";
+import { readVocabulary, type Vocabulary, type WordLists } from "./vocabulary.ts";
+import { indexWords, type WordIndex } from "./word-index.ts";
+import { wordsOf } from "./words.ts";
 
 export interface SearchOptions {
   filters?: Filters;
@@ -20,11 +25,23 @@ export interface SearchResult {
   matchedTool?: string;
 }
 
-/** An empty query finds everything, the soundest entries first. */
-export type Search = (query: string, options?: SearchOptions) => { total: number; results: SearchResult[] };
+export interface SearchAnswer {
+  total: number;
+  /** Empty when nothing really fits. */
+  results: SearchResult[];
+  /** Weaker matches. They are offered only beside a few results, or none. */
+  related: SearchResult[];
+  /** What was searched for, if a typing mistake was fixed. */
+  corrected?: string;
+  /** The words that the results were found without, since nothing has them. */
+  ignored: string[];
+}
 
-/** `create_issue`, `searchNotes` or `files.read`. */
-const TOOL_NAME = /^\S*(_|[a-z][A-Z]|\w[./]\w)\S*$/;
+/** An empty query finds everything, the soundest entries first. */
+export type Search = (query: string, options?: SearchOptions) => SearchAnswer;
+
+/** Related entries fill the answer up to this many. */
+const SHORT_ANSWER = 6;
 
 const PACKAGE_NAME = /^\S*[-/]\S*$/;
 
@@ -34,69 +51,63 @@ const runsPackage = ({ package: spec }: SearchDocument, name: string): boolean =
 /** The slow part of setting up a search, as plain data, so that it can be kept. */
 interface PreparedSearch {
   documents: SearchDocument[];
-  postings: Postings;
-  synonymGroups: readonly string[][];
+  index: WordIndex;
+  vocabulary: Vocabulary;
 }
 
-export function prepareSearch(
-  unordered: readonly SearchDocument[],
-  synonymGroups: readonly string[][] = [],
-): PreparedSearch {
+export function prepareSearch(unordered: readonly SearchDocument[], wordLists: WordLists = {}): PreparedSearch {
   const documents = unordered.toSorted(byStanding);
-  return { documents, postings: gatherPostings(documents), synonymGroups };
+  return { documents, index: indexWords(documents), vocabulary: readVocabulary(wordLists) };
 }
 
 export const createSearch = (...sources: Parameters<typeof prepareSearch>): Search =>
   searchIn(prepareSearch(...sources));
 
-export function searchIn({ documents, postings, synonymGroups }: PreparedSearch): Search {
-  const index = wordIndexOf(postings);
-  const synonyms = readSynonyms(synonymGroups);
-  const byName = new Map(documents.toReversed().map((document) => [document.name, document]));
+export function searchIn({ documents, index, vocabulary }: PreparedSearch): Search {
+  const collection = { ...lexiconOf(index, vocabulary), documents, topics: indexTopics(documents, vocabulary) };
   let fuzzy: Fuse<SearchDocument> | undefined;
 
-  function find(query: string, terms: Term[]): SearchDocument[] {
-    const ranked = rank(terms, documents, index, TOOL_NAME.test(query)).map(
-      (position) => documents[position] as SearchDocument,
-    );
-    const named = byName.get(query) ?? byName.get(wordsOf(query).join("-"));
+  /** The entry with this name, and those that run this package. */
+  function exactMatches(text: string): SearchDocument[] {
+    const slug = wordsOf(text).join("-");
+    const named = documents.find(({ name }) => name === text) ?? documents.find(({ name }) => name === slug);
     // A plain word is a topic, whoever has taken it as a package's name.
-    const packaged = PACKAGE_NAME.test(query) ? documents.filter((document) => runsPackage(document, query)) : [];
-    if (named || packaged.length > 0) return [...new Set([...(named ? [named] : []), ...packaged, ...ranked])];
-    if (ranked.length > 0) return ranked;
-    // No word is known, even as a slip: it may be part of a name.
-    fuzzy ??= new Fuse(documents, { keys: ["name"], threshold: 0.25, ignoreLocation: true });
-    return fuzzy.search(query.slice(0, 32)).map(({ item }) => item);
+    const packaged = PACKAGE_NAME.test(text) ? documents.filter((document) => runsPackage(document, text)) : [];
+    return named ? [named, ...packaged] : packaged;
+  }
+
+  /** One word that is unknown, even as a typing mistake, may be part of a name. */
+  function partialNames({ terms: [term, ...others] }: Query): SearchDocument[] {
+    if (!term || others.length > 0 || term.meaning || isRealWord(term.word)) return [];
+    fuzzy ??= new Fuse(documents, { keys: ["name"], threshold: 0.15, ignoreLocation: true });
+    return fuzzy.search(term.word.slice(0, 32)).map(({ item }) => item);
+  }
+
+  function find(text: string, query: Query): Ranking & Pick<Query, "corrected"> {
+    const ranking = rank(query, collection);
+    const exact = exactMatches(text);
+    const sure = exact.length > 0 || ranking.fitting.length > 0 ? exact : partialNames(query);
+    if (sure.length === 0) return { ...ranking, corrected: query.corrected };
+    const fitting = [...new Set([...sure, ...ranking.fitting])];
+    return { fitting, weak: () => ranking.weak().filter((document) => !sure.includes(document)), unmatched: [] };
   }
 
   return (typed, { filters, sort = "relevance", limit = 20, offset = 0 } = {}) => {
-    const query = typed.trim();
-    const terms = termsOf(query, index, synonyms);
-    const found = query ? find(query, terms) : documents;
-    const kept = filters ? found.filter((document) => passesFilters(document, filters)) : found;
+    const text = typed.trim();
+    const query = parseQuery(text, collection);
+    const found = text ? find(text, query) : { fitting: documents, weak: () => [], unmatched: [] };
+    const filtered = (all: SearchDocument[]) => (filters ? all.filter((it) => passesFilters(it, filters)) : all);
+    const kept = filtered(found.fitting);
     const page = (sort === "relevance" ? kept : kept.toSorted(ORDERS[sort])).slice(offset, offset + limit);
-    const toolIn = toolMatcher(terms);
-    return { total: kept.length, results: page.map((document) => ({ document, matchedTool: toolIn(document) })) };
-  };
-}
-
-/** Finds the tool that says most of what the entry's own name does not. */
-function toolMatcher(terms: Term[]): (document: SearchDocument) => string | undefined {
-  const mentions = terms.map(mentionOf);
-  const phrase = terms.length > 1 ? phraseOf(terms) : undefined;
-  return ({ name, display_name, tools }) => {
-    if (tools.length === 0) return undefined;
-    const wanted = mentions.filter((mention) => !mention.test(name) && !mention.test(display_name));
-    const named = phrase ? tools.filter(([tool]) => phrase.test(tool)).map(([tool]) => tool) : [];
-    if (named.length > 0 || wanted.length === 0) return named.sort((a, b) => a.length - b.length)[0];
-
-    let best: { tool: string; score: number } | undefined;
-    for (const [tool, summary] of tools) {
-      const spaced = splitHumps(tool);
-      const hits = wanted.map((mention): number => (mention.test(spaced) ? 2 : mention.test(summary) ? 1 : 0));
-      const score = hits.includes(0) ? 0 : hits.reduce((sum, hit) => sum + hit) - tool.length / 1000;
-      if (score > (best?.score ?? 0)) best = { tool, score };
-    }
-    return best?.tool;
+    const room = offset > 0 ? 0 : Math.min(limit, SHORT_ANSWER) - kept.length;
+    const toolIn = toolFinder(query.terms, vocabulary);
+    const resultOf = (document: SearchDocument) => ({ document, matchedTool: toolIn(document) });
+    return {
+      total: kept.length,
+      results: page.map(resultOf),
+      related: room > 0 ? filtered(found.weak()).slice(0, room).map(resultOf) : [],
+      corrected: found.corrected,
+      ignored: kept.length > 0 ? found.unmatched.map(({ word }) => word) : [],
+    };
   };
 }

@@ -36,17 +36,3 @@ export function indexedWordsOf(text: string): string[] {
   const humped = HUMP.test(text) && text.match(HUMPED_WORD);
   return wordsOf(humped ? `${text} ${splitHumps(humped.join(" "))}` : text);
 }
-
-/** Words that tell no entry of this catalog from another. */
-export const FILLER_WORDS = new Set(
-  "a an and any are as at be by can do for from how i in into is it mcp me my of on or server servers some that the this to use using via want with".split(
-    " ",
-  ),
-);
-
-/** In "draw diagrams" the thing matters more than what is done with it, however rare the verb. */
-export const ACTION_WORDS = new Set(
-  "access add analyse analyze ask browse build call check connect control convert create delete download draw edit execute explore extract fetch find generate get handle inspect list load look make manage monitor open play post publish query read remove retrieve review run save scan search send set show start store sync take track update upload view watch work write".split(
-    " ",
-  ),
-);

@@ -8,9 +8,9 @@ import { hiveMcp, hiveMcpJson } from "../support/cli.ts";
 import { tempFolder, writeFiles } from "../support/folders.ts";
 import { manifestOf, tempRegistry } from "../support/registry.ts";
 
-const { synonyms } = JSON.parse(readFileSync("registry/taxonomy.json", "utf8"));
+const taxonomy = JSON.parse(readFileSync("registry/taxonomy.json", "utf8"));
 const tools = (...names) => names.map((name) => ({ name, description: "" }));
-const searchOver = (entries) => createSearch(entries.map(serverDocument), synonyms);
+const searchOver = (entries) => createSearch(entries.map(serverDocument), taxonomy);
 
 const search = searchOver([
   manifestOf("tracker", {
@@ -89,6 +89,11 @@ test("filters, sorting and paging apply to everything when nothing is typed", ()
     total: 16,
     results: [{ document: { name: "tracker" } }],
   });
+});
+
+test("sorting by name goes by the title that is shown", () => {
+  const titled = searchOver([manifestOf("a", { display_name: "Zebra" }), manifestOf("b", { display_name: "apple" })]);
+  expect(titled("", { sort: "name" }).results.map(({ document }) => document.name)).toEqual(["b", "a"]);
 });
 
 test("hive-mcp search reads an index, and keeps its text from the terminal", async () => {

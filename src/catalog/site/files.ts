@@ -5,6 +5,7 @@ import { layout } from "../../formats/layout.ts";
 import { packageRoot } from "../../formats/package-root.node.ts";
 import type { IndexEntry, RegistryIndex } from "../../formats/types.ts";
 import { searchDocuments } from "../../search/documents.ts";
+import { wordListsOf } from "../../search/vocabulary.ts";
 import { indexText } from "../index.ts";
 import type { Catalog } from "../load.ts";
 import { releaseLocks } from "../release-locks.ts";
@@ -22,7 +23,7 @@ export function* dataFiles(catalog: Catalog, index: RegistryIndex, news: NewsIte
   const { root, entries, skills } = catalog;
   yield [layout.index, indexText(index)];
   yield [sitePaths.outline, JSON.stringify(outlineOf(catalog, news))];
-  yield [sitePaths.searchData, JSON.stringify({ documents: searchDocuments(index), synonyms: index.synonyms })];
+  yield [sitePaths.searchData, JSON.stringify({ documents: searchDocuments(index), ...wordListsOf(index) })];
   for (const entry of entries) {
     const { name } = entry.manifest;
     yield [layout.serverDetails(name), JSON.stringify(serverDetails(entry, index.servers[name] as IndexEntry))];

@@ -4,7 +4,8 @@ import { NEED_LABELS } from "../../launch/needs.ts";
 import { searchOf } from "../../local/index/search.ts";
 import { loadIndex } from "../../local/index/source.ts";
 import type { Filters, Sort } from "../../search/filters.ts";
-import type { SearchResult } from "../../search/search.ts";
+import { searchNotice } from "../../search/notice.ts";
+import type { SearchAnswer, SearchResult } from "../../search/search.ts";
 import { type Outcome, progress } from "../outcome.ts";
 
 interface Options extends Omit<Filters, "noCredentials"> {
@@ -21,25 +22,33 @@ export async function run(
   const loaded = await loadIndex({ index: address });
   if (loaded.findings.length > 0) progress(formatFindings(loaded.findings));
   const search = searchOf(loaded);
-  const { total, results } = search(words.join(" "), {
+  const answer = search(words.join(" "), {
     filters: { ...filters, noCredentials: !credentials },
     sort,
     limit,
   });
+  const { total, results, related, corrected = null, ignored } = answer;
   return {
-    json: {
-      total,
-      results: results.map(({ document: { tools, ...document }, matchedTool }) => ({
-        ...document,
-        tool_count: tools.length,
-        matched_tool: matchedTool,
-      })),
-    },
-    text: () =>
-      total === 0
-        ? "Nothing matches. Try other words, or fewer filters."
-        : [...results.map(describe), closing(results.length, total)].join("\n"),
+    json: { total, results: results.map(jsonOf), related: related.map(jsonOf), corrected, ignored },
+    text: () => textOf(answer),
   };
+}
+
+const jsonOf = ({ document: { tools, ...document }, matchedTool }: SearchResult) => ({
+  ...document,
+  tool_count: tools.length,
+  matched_tool: matchedTool,
+});
+
+function textOf(answer: SearchAnswer): string {
+  const { total, results, related } = answer;
+  const paragraphs = [
+    searchNotice(answer),
+    total === 0 ? "Nothing fits. Try other words, or fewer filters." : results.map(describe).join("\n"),
+    related.length > 0 && ["Related, but not a close match:", ...related.map(describe)].join("\n"),
+    total > 0 && closing(results.length, total),
+  ];
+  return paragraphs.filter(Boolean).join("\n\n");
 }
 
 function describe({ document, matchedTool }: SearchResult): string {
@@ -52,4 +61,4 @@ function describe({ document, matchedTool }: SearchResult): string {
 }
 
 const closing = (shown: number, total: number): string =>
-  `\n${shown < total ? `${shown} of ` : ""}${counted(total, "match", "matches")}. Next: hive-mcp info NAME`;
+  `${shown < total ? `${shown} of ` : ""}${counted(total, "match", "matches")}. Next: hive-mcp info NAME`;

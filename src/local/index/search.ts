@@ -18,7 +18,7 @@ export function searchOf(index: IndexFile): Search {
   } catch {
     // Absent or damaged, it is made again.
   }
-  const prepared = prepareSearch(searchDocuments(index.read()), index.read().synonyms);
+  const prepared = prepareSearch(searchDocuments(index.read()), index.read());
   try {
     writePrivateFile(path, Buffer.concat([stamp, serialize(prepared)]));
   } catch {

@@ -13,6 +13,9 @@ const NULLABLE = ["last_checked_at", "last_validated_at"];
 
 const isText = (value: unknown): boolean => typeof value === "string";
 
+const textsOf = (list: unknown): unknown[] => itemsOf(list).filter(isText);
+const textListsOf = (lists: unknown) => (isObject(lists) ? mapValues(lists, textsOf) : undefined);
+
 function mendTextLists(record: Record<string, unknown>, keys: string[]): Record<string, unknown> {
   for (const key of keys) {
     const list = record[key];
@@ -92,6 +95,9 @@ export function usableIndex(value: unknown): RegistryIndex | undefined {
   }
   return {
     ...value,
+    synonyms: itemsOf(value.synonyms).map(textsOf),
+    everyday_words: textListsOf(value.everyday_words),
+    products: textListsOf(value.products),
     packs: withText(value.packs, "name").filter(({ servers }) => Array.isArray(servers)),
   } as unknown as RegistryIndex;
 }

@@ -29,6 +29,8 @@ describe("search", () => {
       "category=productivity": ["tickets", "notes"],
       "category=productivity&sort=name": ["notes", "tickets"],
       "category=productivity&credentials=none": ["notes"],
+      "category=productivity&needs=key": ["tickets"],
+      "category=productivity&needs=nothing": ["notes"],
       "tag=kubernetes": ["clusters"],
       "tier=verified&health=nonsense": ["tickets"],
       "transport=http": ["weather"],
@@ -102,5 +104,51 @@ describe("search", () => {
   it("searches for the words of a missing address", async () => {
     const page = await open("servers/tikets/");
     await eventually(async () => (await found(page))[0]).toBe("tickets");
+  });
+});
+
+describe("what search says of its answer", () => {
+  it("names a word that it changed, and one that it dropped", async () => {
+    const page = await open("?q=tickest");
+    await eventually(() => shownText(page, "[role=status]")).toContain('Showing results for "tickets".');
+    await page.fill("[name=q]", "kubernetes wedding");
+    await eventually(() => shownText(page, "[role=status]")).toContain('Searched without "wedding"');
+  });
+
+  it("says that nothing fits, and shows weaker matches apart", async () => {
+    const page = await open("?q=kubernetes+giraffe+saxophone");
+    await eventually(() => texts(page, ".results .related .title code")).toEqual(["clusters"]);
+    expect(await shownText(page, ".results .nothing h3")).toBe("Nothing fits");
+    expect(await page.locator(".results > .cards .card").count()).toBe(0);
+  });
+});
+
+describe("the docs", () => {
+  const links = (page) => page.locator("docs-search li a").evaluateAll((all) => all.map(({ href }) => href));
+
+  it("are searched from a docs page, down to the section, and Back returns to the results", async () => {
+    const page = await open("docs/hub/");
+    await page.keyboard.press("/");
+    await page.keyboard.type("make an entry findable");
+    await eventually(async () => (await links(page))[0]).toBe(url("docs/search/#make-an-entry-findable"));
+    await page.keyboard.press("Enter");
+    await page.keyboard.press("Enter");
+    await page.waitForURL(url("docs/search/#make-an-entry-findable"));
+    await page.goBack();
+    await eventually(async () => (await links(page)).length).toBeGreaterThan(0);
+  });
+
+  it("offer the page that a mistyped address meant, and no servers", async () => {
+    const page = await open("docs/instal/");
+    await eventually(async () => (await links(page))[0]).toBe(url("docs/install/"));
+    expect(await page.locator("catalog-search").count()).toBe(0);
+  });
+
+  it("have a table of contents on a phone", async () => {
+    const page = await open("docs/search/");
+    await page.setViewportSize({ width: 375, height: 667 });
+    await page.locator(".contents summary").click();
+    await page.locator(".contents").getByRole("link", { name: "Make an entry findable" }).click();
+    expect(new URL(page.url()).hash).toBe("#make-an-entry-findable");
   });
 });
