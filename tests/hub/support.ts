@@ -55,7 +55,8 @@ export function fixture(name, names = ["echo"], options = {}) {
 
 /**
  * A server on stdio that runs `onCall` for each call or read. The script has `line`, `method` and `params`, and answers
- * with `answer(result)` or `raw(text)`. `send(message)` writes anything else.
+ * with `answer(result)` or `raw(text)`. `send(message)` writes anything else. It can set `globalThis.tools`, and
+ * `globalThis.listErrors` to make that many lists fail.
  */
 export function scripted(name, names, onCall, options = {}) {
   const script = `require("readline").createInterface({ input: process.stdin }).on("line", async (line) => {
@@ -65,6 +66,7 @@ export function scripted(name, names, onCall, options = {}) {
     const answer = (result) => send({ id, result });
     if (!method) return globalThis.onAnswer?.(id, error);
     if (method === "initialize") answer({ ...params, capabilities: ${JSON.stringify(options.capabilities ?? { tools: {} })}, serverInfo: { name: "s", version: "1" } });
+    else if (method === "tools/list" && globalThis.listErrors-- > 0) send({ id, error: { code: -32603, message: "Not now" } });
     else if (method === "tools/list") answer({ tools: globalThis.tools ?? ${JSON.stringify(names.map((each) => tool(each)))} });
     else if (id !== undefined) { ${onCall} }
   })`;

@@ -1,0 +1,23 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { Session } from "../../src/hub/session.ts";
+import { buildTable, offeredBy } from "../../src/hub/table.ts";
+import { View } from "../../src/hub/view.ts";
+import { resolveTools } from "../../src/selection/tools.ts";
+import { request } from "./support.ts";
+
+test("a subscription that is ended while the client's stream is down stays off, and the others come back", async () => {
+  const subscribed = new Set();
+  const resources = ["a", "b"].map((name) => ({ name, uri: `notes://${name}` }));
+  const subscribe = async (uri) => subscribed.add(uri) && (() => subscribed.delete(uri));
+  const offered = [offeredBy({ name: "notes", offer: () => ({ resources }), subscribe })];
+  const session = new Session(new View(() => buildTable(offered, resolveTools(offered))));
+  const ignore = () => {};
+  session.attach(ignore);
+  for (const { uri } of resources) await session.receive(request(1, "resources/subscribe", { uri }), ignore);
+  session.detach();
+  await session.receive(request(2, "resources/unsubscribe", { uri: "notes://a" }), ignore);
+  session.attach(ignore);
+  await nextTurn();
+  expect([...subscribed]).toEqual(["notes://b"]);
+});
