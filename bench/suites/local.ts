@@ -12,7 +12,7 @@ import { resolveLaunch } from "../../src/launch/resolve.ts";
 import { loadIndex } from "../../src/local/index/source.ts";
 import { requireServer } from "../../src/local/servers/find.ts";
 import { launchOf } from "../../src/local/servers/servers.ts";
-import { contractOf } from "../../src/probe/record.ts";
+import { makeContract } from "../../src/probe/record.ts";
 import type { ProcessLaunch } from "../../src/process/launch.ts";
 import { corpusServers, hasCorpus } from "../corpus.ts";
 import { greet, overStdio, start } from "../hub-peers.ts";
@@ -41,7 +41,7 @@ async function* commandRows(home: string): AsyncIterable<Row> {
   placeServers(
     state,
     installed.map(({ manifest, tools }) => {
-      const contract = contractOf({ protocol_version: "2025-11-25", tools }, undefined);
+      const contract = makeContract({ protocol_version: "2025-11-25", tools }, undefined);
       return { manifest, contract, known: contract };
     }),
   );

@@ -8,7 +8,7 @@ import { slotsIn, soleSlot } from "./slots.ts";
 export type ClientEntry = Record<string, unknown>;
 
 /** What a client does: start a process, or connect to a URL. */
-export type Connection = ProcessLaunch | Pick<NetworkLaunch, "transport" | "url" | "headers">;
+export type ClientLaunch = ProcessLaunch | Pick<NetworkLaunch, "transport" | "url" | "headers">;
 
 /** Writes a text's slots in the client's own way. */
 type Write = (text: string) => string;
@@ -20,7 +20,7 @@ const withoutEmpty = (entry: ClientEntry): ClientEntry =>
     ),
   );
 
-export function jsonEntry(connection: Connection, { typed, urlKey }: ConfigClient, write: Write): ClientEntry {
+export function jsonEntry(connection: ClientLaunch, { typed, urlKey }: ConfigClient, write: Write): ClientEntry {
   if ("url" in connection) {
     const { transport, url, headers } = connection;
     return withoutEmpty({
@@ -51,7 +51,7 @@ export const codexCanSend = (headers: Record<string, string>): boolean =>
 const CODEX_STARTUP_SECONDS = 60;
 
 /** Codex expands nothing. It has fields that name variables instead. */
-export function codexEntry(connection: Connection, write: Write): ClientEntry {
+export function codexEntry(connection: ClientLaunch, write: Write): ClientEntry {
   if ("url" in connection) {
     const headers = Object.entries(connection.headers);
     return withoutEmpty({

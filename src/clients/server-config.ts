@@ -8,7 +8,7 @@ import { blank } from "../launch/placeholders.ts";
 import type { Launch } from "../launch/resolve.ts";
 import type { ProcessLaunch } from "../process/launch.ts";
 import { CONFIG_CLIENTS, type ConfigClient, type ConfigClientId } from "./clients.ts";
-import { type ClientEntry, type Connection, codexCanSend, codexEntry, jsonEntry } from "./entries.ts";
+import { type ClientEntry, type ClientLaunch, codexCanSend, codexEntry, jsonEntry } from "./entries.ts";
 import { bridged, type LaunchWishes, launchWithSlots, throughHub } from "./route.ts";
 import { fillSlots, slotsIn } from "./slots.ts";
 import { forWindows } from "./windows.ts";
@@ -56,7 +56,7 @@ function refuseReferences(server: Launchable, launch: Launch, { label, variables
   );
 }
 
-function connectionFor(server: Launchable, launch: Launch, { client, os }: ConfigWishes): Connection {
+function connectionFor(server: Launchable, launch: Launch, { client, os }: ConfigWishes): ClientLaunch {
   const started = (process: ProcessLaunch) => (os === "windows" ? forWindows(process) : process);
   if (launch.transport === "stdio") return started(launch.process);
   const { transport, url, headers } = launch;

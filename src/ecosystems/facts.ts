@@ -15,7 +15,7 @@ export interface PackageRelease {
   prerelease: boolean;
 }
 
-/** What a package's registry says about one release. Every text is a stranger's. */
+/** What a package's registry says about one release. Every text in it is untrusted. */
 export interface PackageFacts extends PackageRelease {
   ecosystem: Ecosystem;
   name: string;

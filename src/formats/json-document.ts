@@ -5,12 +5,12 @@ import { duplicateKeys, readFaultyJson } from "./json-syntax.ts";
 import { countKeys, parseOrUndefined } from "./json-value.ts";
 import { LIMITS } from "./limits.ts";
 
-/** A JSON file as it was read. `value` is undefined when nothing could be made of it. */
+/** A JSON file as it was read. `value` is undefined when it could not be parsed. */
 export interface JsonDocument {
   file: string;
   text: string;
   value: unknown;
-  /** Faults of the text itself, already placed. */
+  /** Errors in the text itself, with their lines and columns. */
   findings: Finding[];
 }
 
@@ -38,7 +38,7 @@ export function parseJsonDocument(text: string, file: string): JsonDocument {
   }
   const keys = countKeys(value, LIMITS.nesting);
   if (keys === undefined) return document(undefined, [tooDeep()]);
-  // Each key ends in `":`, so with as many keys as those, none was written twice and the slow scan is spared.
+  // Each key ends in `":`. If that count equals the number of keys, there is no duplicate, and the slow scan is skipped.
   return document(value, keys === (text.match(/"\s*:/g)?.length ?? 0) ? [] : duplicateKeys(text));
 }
 

@@ -8,7 +8,7 @@ interface Fault {
   length: number;
   what: string;
   fix: string;
-  /** The text that mends it, when there is one right answer. */
+  /** The text that fixes it, when there is one right answer. */
   replacement?: string;
 }
 
@@ -24,7 +24,7 @@ const EXPECTED: Record<string, [what: string, fix: string]> = {
   ValueExpected: ["A value is missing", "Write a value here."],
 };
 
-/** Names what people really do to JSON, where the parser only says what it expected. */
+/** Recognizes common mistakes, such as a trailing comma. The parser only says what it expected. */
 export function describeFault(text: string, { error, offset, length }: ParseError): Fault {
   const code = printParseErrorCode(error);
   const rest = text.slice(offset);
@@ -65,7 +65,7 @@ const MAX_FAULTS = 100;
 
 /**
  * Finds the syntax errors, reading on past each one that has a single right answer.
- * `blanked` is the text with those mended in place, so that every offset still holds; `mended` is fit to save.
+ * `blanked` is the text with those fixed and every offset unchanged. `mended` is the tidy version, for saving.
  */
 export function readFaultyJson(text: string): { findings: Finding[]; blanked: string; mended: string } {
   const placeAt = placesIn(text);

@@ -11,7 +11,7 @@ export function parseOrUndefined(text: string): unknown {
   }
 }
 
-/** Looks up a stranger's key, which may be `constructor` or `__proto__`. */
+/** Reads an object's own property. Use it for an untrusted key, which may be `constructor` or `__proto__`. */
 export const own = <T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined =>
   record && Object.hasOwn(record, key) ? record[key] : undefined;
 

@@ -7,7 +7,7 @@ export const MEGABYTE = 1024 * 1024;
 export const LIMITS = {
   manifestBytes: 2 * MEGABYTE,
   toolListBytes: 16 * MEGABYTE,
-  /** A file that holds a tool list is indented, which the list on the wire is not. */
+  /** Larger than `toolListBytes`, because a file is indented. */
   toolFileBytes: 64 * MEGABYTE,
   lockBytes: 8 * MEGABYTE,
   indexBytes: 256 * MEGABYTE,

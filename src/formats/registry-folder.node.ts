@@ -19,7 +19,7 @@ export function findRegistryRoot(from: string): string | undefined {
   }
 }
 
-/** The registry that `--root` names, or else the one that the user stands in. */
+/** The registry that `--root` names, or else the one that contains the working folder. */
 export function requireRegistryRoot(root?: string): string {
   const found = root === undefined ? findRegistryRoot(".") : isRegistry(root) && resolve(root);
   if (found) return found;

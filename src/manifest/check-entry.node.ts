@@ -60,7 +60,7 @@ function itemsIn(folder: string): Dirent[] {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch {
-    // Reading the manifest says what is wrong.
+    // The error is reported when the manifest is read.
     return [];
   }
 }
@@ -69,7 +69,7 @@ function itemsIn(folder: string): Dirent[] {
 export function checkEntry(manifestPath: string, context: RuleContext): EntryCheck {
   const folder = dirname(manifestPath);
   const isListed = context.folderName !== undefined;
-  // A manifest that lies among other files, as in a server's own repository, answers only for itself and its records.
+  // In a server's own repository, only the manifest and its recorded files are checked, not the files around them.
   const items = itemsIn(folder).filter(
     ({ name }) =>
       isListed || (basename(manifestPath) === "manifest.json" && name !== "README.md" && ENTRY_FILES.includes(name)),

@@ -25,20 +25,27 @@ export function checkManifestText(text: string, file: string, context: RuleConte
   return { findings: [{ ...tooLarge("The manifest", bytes, LIMITS.manifestBytes), file }] };
 }
 
-/** Every finding at once. With no context, only the schema is checked. */
+/** Reports all of the findings, not only the first. With no context, only the schema is checked. */
 export function checkManifest(document: JsonDocument, context?: RuleContext): ManifestCheck {
   const { value } = document;
   if (value === undefined) return { findings: document.findings };
-  const misfits = schemaFindings(validateManifest, value).map((finding) => withRespelling(finding, value));
-  const breaches = context && isObject(value) ? applyRules(misfits.length ? guarded(value) : value, context) : [];
+  const schemaErrors = schemaFindings(validateManifest, value).map((finding) => withRespelling(finding, value));
+  const ruleFindings =
+    context && isObject(value) ? applyRules(schemaErrors.length ? withUnreadableFields(value) : value, context) : [];
   // A value of the wrong form is one mistake, though a rule may refuse it too.
-  const misfitPaths = new Set(misfits.map(({ at = [] }) => pathText(at)));
-  const isSaid = ({ code, at = [] }: Finding) => code !== "MANIFEST_SECRET" && misfitPaths.has(pathText(at));
-  const findings = placeInManifest(misfits.concat(breaches.filter((one) => !isSaid(one))), document, document.findings);
-  return misfits.length + document.findings.length === 0 ? { manifest: value as Manifest, findings } : { findings };
+  const schemaErrorPaths = new Set(schemaErrors.map(({ at = [] }) => pathText(at)));
+  const isDuplicate = ({ code, at = [] }: Finding) => code !== "MANIFEST_SECRET" && schemaErrorPaths.has(pathText(at));
+  const findings = placeInManifest(
+    schemaErrors.concat(ruleFindings.filter((one) => !isDuplicate(one))),
+    document,
+    document.findings,
+  );
+  return schemaErrors.length + document.findings.length === 0
+    ? { manifest: value as Manifest, findings }
+    : { findings };
 }
 
-/** Places findings in a manifest, in the order of its lines, with no secret of it showing in any of them. */
+/** Gives findings their lines in a manifest, sorts them by line, and hides any secret that they would show. */
 export function placeInManifest(findings: Finding[], document: JsonDocument, placed: Finding[] = []): Finding[] {
   if (findings.length + placed.length === 0) return [];
   const secrets = writtenSecrets(document.value).map(({ value }) => value);
@@ -59,7 +66,7 @@ const UNREADABLE = Symbol("a field that has the wrong shape");
 const SHAPE_KEYWORDS = ["type", "required", "enum", "maxItems", "maxProperties"];
 
 /** A manifest in which reading a misshapen or oversized field stops that rule, so that the other rules still run. */
-function guarded(value: Record<string, unknown>): Record<string, unknown> {
+function withUnreadableFields(value: Record<string, unknown>): Record<string, unknown> {
   const copy = { ...value };
   for (const { keyword, instancePath, params } of (validateManifest as Validator).errors ?? []) {
     if (!SHAPE_KEYWORDS.includes(keyword)) continue;

@@ -13,7 +13,7 @@ function editsFor(text: string, { at = [], mend }: Finding): Edit[] {
   return target ? [{ offset: target.offset, length: target.length, content: JSON.stringify(value) }] : [];
 }
 
-/** The text with every finding mended that has one right answer. All else keeps its layout. */
+/** Applies every fix that has only one right answer. The rest of the text keeps its layout. */
 function mendText(text: string, findings: Finding[]): string {
   if (findings.some(({ code }) => code === "JSON_SYNTAX")) return readFaultyJson(text).mended;
   // With a key written twice, an edit could land on the copy that nobody reads.
@@ -23,7 +23,7 @@ function mendText(text: string, findings: Finding[]): string {
     .reduce((mended, finding) => applyEdits(mended, editsFor(mended, finding)), text);
 }
 
-/** Mends the JSON files that people write, and gives those that changed. */
+/** Fixes the JSON files that people write, and returns those that changed. */
 export function mendFiles(findings: Finding[]): string[] {
   const byFile = new Map<string, Finding[]>();
   for (const finding of findings) {

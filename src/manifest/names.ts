@@ -11,11 +11,11 @@ export const toKebabCase = (text: string): string =>
 const FILLER = /\b(?:mcp|server|official)\b|-/g;
 const READS_AS: Record<string, string> = { 0: "o", 1: "l", i: "l", 3: "e", 5: "s", rn: "m", vv: "w" };
 
-/** What is left of a name at a glance: the same for `playwright`, `p1aywright` and `playwright-mcp`. */
+/** A key that is equal for names that look alike, such as `playwright`, `p1aywright` and `playwright-mcp`. */
 export const glanceOf = (name: string): string =>
   (name.replace(FILLER, "") || name).replace(/[0135i]|rn|vv/g, (letters) => READS_AS[letters] ?? letters);
 
-/** Shorter names are one slip from many honest ones. */
+/** A shorter name is one typo away from many honest names, so it is not checked. */
 const SLIP_MIN_LENGTH = 6;
 
 /** Whether one letter added, dropped, replaced or swapped with the next turns one name into the other. */

@@ -11,7 +11,7 @@ import { asRule, placeInManifest } from "./check.ts";
 import type { EntryCheck } from "./check-entry.node.ts";
 import { isSameServer, Peers } from "./rules/peers.ts";
 
-/** Adds to each check its collisions with the entries that came before it: those not checked, then the senior ones. */
+/** Adds to each check its collisions with the entries that came before it: those that are not being checked, then the older ones. */
 export function judgeAgainstPeers(root: string, checks: Map<string, EntryCheck>, listed: Iterable<string>): void {
   const histories = join(root, layout.histories) + sep;
   const historyOf = (name: string) => `${histories}${name}.json`;
@@ -65,7 +65,7 @@ function tellingWords(manifest: Manifest): string[] {
   );
 }
 
-/** Another entry's faults are not this one's. */
+/** An error in another entry is not reported for this one. */
 function textOrNothing(path: string): string {
   try {
     return readFileSync(path, "utf8");

@@ -4,7 +4,7 @@ import { Agent, buildConnector, type Dispatcher, EnvHttpProxyAgent, fetch } from
 import { isNamedHost, isPrivateAddress } from "./private-address.ts";
 import { PrivateAddressError } from "./unreachable.ts";
 
-/** The socket gets the very addresses that were checked, so a name cannot resolve to others in between. */
+/** The socket connects to the addresses that were checked, so DNS cannot change its answer after the check. */
 const publicLookup: LookupFunction = (hostname, options, done) =>
   lookup(hostname, options, (failure, found, family) => {
     if (failure) return done(failure, found, family);
@@ -21,7 +21,7 @@ const toPublicHosts = new Agent({
       : connect(target, done),
 });
 
-/** A proxy resolves names out of our sight, so only the hosts that the operator has named go through one. */
+/** We cannot check the address that a proxy resolves, so only the hosts that the operator has named go through one. */
 const toNamedHosts = new EnvHttpProxyAgent();
 
 /** Each hop of a redirect is dispatched by itself, and so is checked by itself. */

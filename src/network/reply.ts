@@ -29,5 +29,5 @@ export function jsonOf<T>(reply: Reply, shape: z.ZodMiniType<T>): T {
 
 export const below = (base: string, path: string): string => `${base.replace(/\/+$/, "")}/${path}`;
 
-/** A text that publishers often leave out, leave empty or get wrong. */
+/** An optional string. A value that is empty or has another type is read as undefined. */
 export const looseText = z.catch(z.optional(z.string().check(z.trim(), z.minLength(1))), undefined);

@@ -19,7 +19,7 @@ export interface Unavailable {
   reason: string;
 }
 
-/** Gives an outage as a result. Any other failure is a fault of ours, and is thrown. */
+/** Returns an outage as a value. Any other failure is a bug, and is thrown. */
 export async function orUnavailable<T>(work: () => Promise<T>): Promise<T | Unavailable> {
   try {
     return await work();

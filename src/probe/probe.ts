@@ -16,7 +16,7 @@ import { type Observation, observe } from "./observe.ts";
 import { obstacleTo } from "./obstacles.ts";
 import { probeLaunch } from "./probe-launch.ts";
 import { isSandboxed, type ProbeOptions } from "./probe-options.ts";
-import { contractOf } from "./record.ts";
+import { makeContract } from "./record.ts";
 import { type Scrub, scrubFinding, scrubJson } from "./scrub.ts";
 import { attribute, changesFrom, driftFinding, healthFrom } from "./verdict.ts";
 import { makeWorkspace } from "./workspace.ts";
@@ -108,7 +108,7 @@ function judge(
 ): ProbeResult {
   const { findings: unscrubbed, protocol_version, ...offered } = observation.listing;
   const faults = unscrubbed.map((finding) => scrubFinding(finding, scrub));
-  const contract = contractOf({ protocol_version, ...scrubJson(offered, scrub) }, installed?.package);
+  const contract = makeContract({ protocol_version, ...scrubJson(offered, scrub) }, installed?.package);
   const failure = faults.find(isError);
   const changes = failure ? [] : changesFrom(entry.manifest, entry.contract, contract);
   const drift = changes.length > 0 ? driftFinding(changes, entry.contract !== undefined) : undefined;

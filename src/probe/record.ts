@@ -6,7 +6,7 @@ import { schemaUrl } from "../formats/settings.ts";
 import type { Contract, PinnedPackage, Tool, ToolSummary } from "../formats/types.ts";
 import type { Listing } from "../mcp/list.ts";
 
-export function contractOf(listing: Omit<Listing, "findings">, pin: PinnedPackage | undefined): Contract {
+export function makeContract(listing: Omit<Listing, "findings">, pin: PinnedPackage | undefined): Contract {
   const { protocol_version, instructions, prompts, resources, resource_templates } = listing;
   const tools = canonicalTools(listing.tools);
   return {

@@ -2,10 +2,10 @@ const EVERYWHERE = /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|LANG|LC_ALL|TZ|TMPDIR)$/
 const WINDOWS =
   /^(APPDATA|LOCALAPPDATA|COMSPEC|HOMEDRIVE|HOMEPATH|PATHEXT|PROCESSOR_ARCHITECTURE|PROGRAMFILES|SYSTEMDRIVE|SYSTEMROOT|TEMP|TMP|USERNAME|USERPROFILE)$/i;
 
-/** What a program needs to get out of a company's network. */
+/** The proxy and certificate settings that a program needs on a company's network. */
 export const NETWORK_SETTINGS = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|REQUESTS_CA_BUNDLE|(HTTPS?|ALL|NO)_PROXY)$/i;
 
-const URL_WITH_PASSWORD = /[^/@]+@/;
+const URL_WITH_PASSWORD = /[^/@]@/;
 
 /** The caller's variables whose names fit one of the patterns. */
 export function callersVariables(...patterns: RegExp[]): Record<string, string> {

@@ -12,12 +12,12 @@ export interface Exit {
   error?: Error;
 }
 
-/** A process with all that it starts. When the first one ends, so do the rest. */
+/** A process and all of its descendants. When the first process ends, the others are killed. */
 export interface ProcessTree {
   child: ChildProcessWithoutNullStreams;
   /** Settles once nothing of the tree is left and its output has been read. It never rejects. */
   exited: Promise<Exit>;
-  /** Closes stdin, then asks, then kills. */
+  /** Closes stdin, then sends SIGTERM, then SIGKILL. */
   stop(): Promise<Exit>;
   /** Kills at once. The reason becomes the exit's `error`. */
   kill(reason?: Error): Promise<Exit>;
@@ -44,7 +44,7 @@ export function spawnTree({ command, args, env, cwd }: ProcessLaunch, options: T
     detached: !IS_WINDOWS,
     windowsHide: true,
   }) as ChildProcessWithoutNullStreams;
-  // A write to a process that has gone fails, and its exit says more than the write does.
+  // Writing to a process that has exited fails. That error is ignored, because the exit explains more.
   for (const stream of child.stdio) stream?.on("error", () => {});
 
   const { pid } = child;
@@ -65,7 +65,7 @@ export function spawnTree({ command, args, env, cwd }: ProcessLaunch, options: T
       if (!IS_WINDOWS) signalAll("SIGKILL");
       hasEnded = true;
       release?.();
-      // A process that got away may hold the pipes open.
+      // A descendant that escaped the kill may hold the pipes open.
       setTimeout(() => setImmediate(() => child.stdio.map((stream) => stream?.destroy())), GRACE_MS * 2).unref();
     });
     child.on("close", (code, signal) => resolve({ code, signal, ...(error && { error }) }));
@@ -93,7 +93,7 @@ function signalIfAlive(target: number, signal: NodeJS.Signals): void {
   try {
     process.kill(target, signal);
   } catch {
-    // It has already gone.
+    // It has already exited.
   }
 }
 

@@ -6,13 +6,13 @@ import { resolve } from "node:path";
 /** Every process of a tree inherits this variable, so on Linux one that leaves its process group is still found. */
 export const TREE_VARIABLE = "HIVE_MCP_TREE";
 
-/** Sets this process's trees apart from those of any other. */
+/** Identifies the process trees that this process started. */
 export const OWNER = `${process.pid}-${Date.now().toString(36).slice(-5)}`;
 
 /** How the names of this process's temporary folders start. The watchdog removes those that are left. */
 export const FOLDER_PREFIX = resolve(tmpdir(), `hive-mcp-${OWNER}-`);
 
-/** Remembers the last line of process groups. Its input ends when this process does, however that happens. */
+/** The watchdog reads lists of process groups, and kills the last list when its stdin closes, as it does when we exit. */
 const SCRIPT = `
 while read -r line; do groups=$line; done
 [ -z "$groups" ] || for signal in TERM KILL; do
@@ -44,7 +44,7 @@ function report(): void {
   input.write(`${[...groups].map((group) => `-${group}`).join(" ")}\n`);
 }
 
-/** Has a process group killed when this process ends, even by SIGKILL. Gives the function that calls it off. */
+/** Kills a process group when this process ends, even by SIGKILL. Returns a function that cancels this. */
 export function killWhenWeEnd(group: number): () => void {
   groups.add(group);
   report();

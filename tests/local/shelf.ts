@@ -6,7 +6,7 @@ import { buildIndex } from "../../src/catalog/index.ts";
 import { launchDigest } from "../../src/catalog/launch-digest.ts";
 import { layout } from "../../src/formats/layout.ts";
 import { launchedPackage } from "../../src/launch/blocks.ts";
-import { contractOf } from "../../src/probe/record.ts";
+import { makeContract } from "../../src/probe/record.ts";
 import { tempFolder, writeFiles } from "../support/folders.ts";
 import { tempHome } from "../support/home.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
@@ -43,7 +43,7 @@ export function tempShelf({ packs = [] } = {}) {
       [layout.index]: buildIndex({ entries: [...entries.values()], skills: [], packs, taxonomy: {} }),
     });
   }
-  const contractFor = (tools, pin) => contractOf({ protocol_version: "2025-11-25", tools }, pin);
+  const contractFor = (tools, pin) => makeContract({ protocol_version: "2025-11-25", tools }, pin);
 
   const shelf = {
     root,

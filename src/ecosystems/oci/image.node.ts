@@ -39,7 +39,7 @@ interface Confinement {
   network: boolean;
 }
 
-/** `docker run` for a stranger's image. No folder of the machine is mounted: an empty one stands in for each. */
+/** `docker run` for an untrusted image. Each folder that it would mount is replaced by an empty one. */
 export function confinedRunArgs(
   command: PackageCommand,
   pin: PinnedPackage,

@@ -31,7 +31,7 @@ const Project = z.object({
   }),
 });
 
-/** What the project says of itself. A plain index has no such API, and then nothing is known. */
+/** The project's description and links. A plain index has no API for them. */
 async function describe(index: string, path: string, options: ServiceOptions): Promise<Partial<PackageFacts>> {
   const api = index.replace(/\/simple\/*$/, "/pypi");
   const reply = api === index ? undefined : await request(below(api, `${path}/json`), trusting(index, options));

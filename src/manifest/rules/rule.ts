@@ -3,7 +3,7 @@ import type { Manifest, Taxonomy } from "../../formats/types.ts";
 
 export type ListedNames = Iterable<string> & { has(name: string): boolean };
 
-/** What a rule may know beside the manifest. A rule that needs what is absent has nothing to say. */
+/** What a rule may know beside the manifest. A rule is skipped when something that it needs is absent. */
 export interface RuleContext {
   now: Date;
   taxonomy?: Taxonomy;

@@ -14,7 +14,7 @@ export interface WrittenSecret {
 const SECRET_NAME = /token|secret|passw|api[_-]?key|(^|[_-])(key|pat|auth)$|authorization|cookie/i;
 const OBVIOUSLY_FAKE = /fake|example|dummy|placeholder|your|changeme|x{6}|0{8}/i;
 
-/** Long, with letters and digits well mixed, as no word, path or address is. */
+/** Finds a long run of mixed letters and digits, which is unlikely to be a word, a path or an address. */
 const randomPartOf = (text: string): string | undefined =>
   text.match(/[A-Za-z0-9_+=-]{20,}/g)?.find((run) => (run.match(/\d[A-Za-z]|[A-Za-z]\d/g)?.length ?? 0) >= 3);
 
@@ -33,7 +33,7 @@ function secretUnder(name: string, value: string): string | undefined {
   );
 }
 
-/** Secrets in a launch's text, told by the name that they stand under. */
+/** Finds secrets by the name of their flag, variable or header. */
 function namedSecretsIn(text: string, name: string): string[] {
   const found = [/:\/\/[^/:@\s]*:([^/@\s{}]+)@/.exec(text)?.[1], secretUnder(name, text)];
   if (text.includes("="))
