@@ -2,7 +2,9 @@ import { chmodSync, existsSync, readFileSync, renameSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterAll, describe, expect, it, vi } from "vitest";
 import { installPackage } from "../../src/ecosystems/install.node.ts";
-import { programOf, refuseForeignDependencies } from "../../src/ecosystems/npm/lock.node.ts";
+import { treeDigest } from "../../src/ecosystems/lock-file.node.ts";
+import { refuseForeignDependencies } from "../../src/ecosystems/npm/package-lock.ts";
+import { programOf } from "../../src/ecosystems/npm/program.node.ts";
 import { packageCommandOf } from "../../src/ecosystems/package-command.ts";
 import { directManifest } from "../../src/launch/direct-launch.node.ts";
 import { connect } from "../../src/mcp/connect.ts";
@@ -23,20 +25,22 @@ for (const [name, value] of Object.entries({ ...npm.env, ...pypi.env, UV_CACHE_D
   vi.stubEnv(name, value);
 afterAll(() => Promise.all([npm.close(), pypi.close()]));
 
-const probe = (manifest, { contract, ...options } = {}) => probeEntry({ manifest, contract }, { now: NOW, ...options });
+const probe = (manifest, { contract, lock, ...options } = {}) =>
+  probeEntry({ manifest, contract, lock }, { now: NOW, ...options });
 const versionsIn = ({ dependencies }) => dependencies.map(({ name, version }) => `${name}@${version}`).sort();
 
 describe.concurrent("an npm package", () => {
   it("is pinned with its dependencies by date, and stays so until a newer pin is asked for", async () => {
     const digest = npm.publish("@example/pinned", "1.0.0", fixturePackage({}, { dependencies: { helper: "^1.0.0" } }));
     npm.publish("helper", "1.0.0");
-    const { contract } = await probe(manifestOf("pinned"));
+    const { contract, lock } = await probe(manifestOf("pinned"));
     expect(contract.package).toEqual({
       ecosystem: "npm",
       name: "@example/pinned",
       version: "1.0.0",
       digest,
       resolved_at: "2025-06-01T12:00:00Z",
+      tree_digest: treeDigest(lock),
     });
 
     npm.publish("helper", "1.1.0", { time: "2025-07-01" });
@@ -45,7 +49,7 @@ describe.concurrent("an npm package", () => {
       "2.0.0",
       fixturePackage({}, { dependencies: { helper: "^1.0.0" }, time: "2025-07-01" }),
     );
-    const again = await probe(manifestOf("pinned"), { contract, now: new Date("2025-08-01") });
+    const again = await probe(manifestOf("pinned"), { contract, lock, now: new Date("2025-08-01") });
     expect([again.contract, versionsIn(again)]).toEqual([contract, ["@example/pinned@1.0.0", "helper@1.0.0"]]);
 
     const folder = tempFolder({ "manifest.json": manifestOf("pinned"), "contract.json": contract });

@@ -22,7 +22,9 @@ const FLAGS = [
 /** As variables, since an older npm does not know them all. It would run a git dependency's scripts, so it gets no git. */
 const REGISTRY_ONLY = {
   npm_config_allow_git: "none",
-  npm_config_allow_remote: "none",
+  // npm takes the registry's own tarball for a remote one when it looks for bundled dependencies in it.
+  // A dependency on a URL is refused afterwards, from the tree.
+  npm_config_allow_remote: "all",
   npm_config_allow_file: "none",
   npm_config_allow_directory: "none",
   npm_config_git: "git-dependencies-are-refused",
@@ -35,16 +37,11 @@ export async function resolveNpm(request: ResolveRequest): Promise<Lock> {
   const { command, pin } = request;
   // For a bare name, npm takes the newest release that suits this Node, so two machines would record two versions.
   const release = formatPackageSpec({ ...command.spec, version: pin.version ?? command.spec.version ?? "latest" });
-  const packageLock = await askNpm(release, request)
-    .catch(async (cause) => {
-      if (!(await refusedRegistrysTarball(cause))) throw cause;
-      return askNpm(release, request, { npm_config_allow_remote: "all" });
-    })
-    .catch((cause) => {
-      const output = outputOf(cause);
-      if (!/code EALLOW|git-dependencies-are-refused/.test(output)) throw cause;
-      throw foreignDependency(`${release} needs a package that is not served by the package registry`, output);
-    });
+  const packageLock = await askNpm(release, request).catch((cause) => {
+    const detail = cause instanceof FindingError ? cause.findings[0]?.detail : undefined;
+    if (!/code EALLOW|git-dependencies-are-refused/.test(detail ?? "")) throw cause;
+    throw foreignDependency(`${release} has a dependency from git or a path`, detail);
+  });
   refuseForeignDependencies(packageLock);
 
   const lock = lockFrom(packageLock);
@@ -62,17 +59,7 @@ export async function resolveNpm(request: ResolveRequest): Promise<Lock> {
   );
 }
 
-const outputOf = (cause: unknown): string => (cause instanceof FindingError && cause.findings[0]?.detail) || "";
-
-/** When npm must look inside a package, as for bundled dependencies, it takes the registry's tarball for a remote one. */
-async function refusedRegistrysTarball(cause: unknown): Promise<boolean> {
-  const [, address = ""] = /code EALLOWREMOTE.*?(https?:[^\s"]+)/s.exec(outputOf(cause)) ?? [];
-  const origin = URL.parse(address)?.origin;
-  const registries = Object.entries(await npmConfig()).filter(([key]) => /^(@.+:)?registry$/.test(key));
-  return origin !== undefined && registries.some(([, registry]) => URL.parse(String(registry))?.origin === origin);
-}
-
-async function askNpm(release: string, { pin, sandbox }: ResolveRequest, allowed = {}): Promise<PackageLock> {
+async function askNpm(release: string, { pin, sandbox }: ResolveRequest): Promise<PackageLock> {
   const folder = privateFolder();
   try {
     writeFileSync(join(folder, "package.json"), '{ "private": true }\n');
@@ -84,7 +71,7 @@ async function askNpm(release: string, { pin, sandbox }: ResolveRequest, allowed
       const launch = {
         args,
         cwd: folder,
-        env: { ...env, ...usersCache, ...configFiles, ...REGISTRY_ONLY, ...allowed },
+        env: { ...env, ...usersCache, ...configFiles, ...REGISTRY_ONLY },
       };
       return runNpm(release, launch, sandbox ? { readOnly, writable: [folder], network: true } : undefined);
     });

@@ -1,0 +1,42 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { packageCommandOf } from "../src/ecosystems/package-command.ts";
+import { packageRoot } from "../src/formats/package-root.node.ts";
+import type { IndexEntry } from "../src/formats/types.ts";
+import { nativeEntry } from "../src/launch/published.ts";
+import { callersVariables, NETWORK_SETTINGS } from "../src/process/environment.ts";
+import type { Row } from "./measure.ts";
+
+export const REAL_SERVERS = ["everything", "filesystem", "memory", "playwright", "sequential-thinking"];
+
+/** What reaches the caller's package registry, with a cache that lasts from one benchmark to the next. */
+export const npmSettings = (): Record<string, string> => ({
+  npm_config_registry: execFileSync("npm", ["config", "get", "registry"], { encoding: "utf8" }).trim(),
+  npm_config_cache: join(packageRoot, ".cache", "npm"),
+  npm_config_update_notifier: "false",
+});
+
+export const networkSettings = (): Record<string, string> => callersVariables(NETWORK_SETTINGS);
+
+/** The arguments with which npx installs an entry's pinned package and runs nothing of it. */
+export function npxInstallArgs(entry: IndexEntry): string[] {
+  const { stdio } = nativeEntry(entry);
+  const command = packageCommandOf(stdio);
+  if (!entry.package || !command) throw new Error(`${entry.name} needs a contract.`);
+  const runnerArgs = stdio?.args?.slice(0, command.specIndex + 1) ?? [];
+  return [...runnerArgs.toSpliced(-1, 0, "--package"), "--call", "exit"];
+}
+
+/** The words of a `hive-mcp install` that asks nothing. */
+export function installArgs(entry: IndexEntry, index: string, folder: string): string[] {
+  const folders = entry.credentials?.filter(({ kind }) => kind === "path") ?? [];
+  const settings = folders.flatMap(({ env_var }) => ["--set", `${env_var}=${folder}`]);
+  return ["install", entry.name, "--index", index, "--accept-sensitive", ...settings];
+}
+
+/** The row whose ratio to its baseline is the median. */
+export function medianRow(rows: Row[], goal: Row["goal"]): Row {
+  const ratio = ({ ours, baseline }: Row) => ours / (baseline?.value ?? 1);
+  const middle = rows.toSorted((a, b) => ratio(a) - ratio(b))[Math.floor(rows.length / 2)] as Row;
+  return { ...middle, name: `the median of those ${rows.length}`, goal };
+}

@@ -1,0 +1,103 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import registryFetch from "npm-registry-fetch";
+import { error, FindingError } from "../../../findings/finding.ts";
+import { errorCode } from "../../../formats/files.node.ts";
+import { own } from "../../../formats/json-value.ts";
+import type { LockedPackage } from "../../../formats/types.ts";
+import type { NpmConfig } from "../config.node.ts";
+
+export const DOWNLOADS_AT_ONCE = 32;
+
+type Options = registryFetch.Options;
+
+/** npm's settings, under the names that its own HTTP client has for them. */
+export function fetchOptions(settings: NpmConfig): Options {
+  const { cafile, ca, noproxy } = settings;
+  return {
+    ...settings,
+    ca: cafile ? readFileSync(String(cafile), "utf8") : ca,
+    strictSSL: settings["strict-ssl"],
+    httpsProxy: settings["https-proxy"],
+    noProxy: [noproxy].flat().join(",") || undefined,
+    maxSockets: DOWNLOADS_AT_ONCE,
+    timeout: 120_000,
+    retry: { retries: Number(settings["fetch-retries"] ?? 2), minTimeout: 1000, maxTimeout: 5000 },
+  } as Options;
+}
+
+const statusOf = (cause: unknown): number | undefined => (cause as { statusCode?: number }).statusCode;
+
+async function fetchBytes(address: string, options: Options): Promise<Buffer> {
+  const response = await registryFetch(address, options);
+  return response.buffer();
+}
+
+function hasDigest(bytes: Buffer, digest: string): boolean {
+  const [algorithm = ""] = digest.split("-");
+  return digest === `${algorithm}-${createHash(algorithm).update(bytes).digest("base64")}`;
+}
+
+/** Undefined when the registry does not have the release. Some private registries keep tarballs at other addresses. */
+async function fromListedAddress({ name, version }: LockedPackage, options: Options): Promise<Buffer | undefined> {
+  try {
+    const { versions } = await registryFetch.json(name.replace("/", "%2f"), options);
+    const address = own(versions as Record<string, { dist?: { tarball?: string } }>, version)?.dist?.tarball;
+    return address ? await fetchBytes(address, options) : undefined;
+  } catch (cause) {
+    if (statusOf(cause) === 404 || statusOf(cause) === 410) return undefined;
+    throw cause;
+  }
+}
+
+/** The tarball whose digest the lock has. Throws a `FindingError` that names the package. */
+export async function downloadTarball(locked: LockedPackage, shared: Options): Promise<Buffer> {
+  const { name, version, digests } = locked;
+  const release = `${name}@${version}`;
+  const options = { ...shared, spec: name };
+  const isLocked = (bytes: Buffer) => digests.some((digest) => hasDigest(bytes, digest));
+
+  let bytes: Buffer | undefined;
+  try {
+    // Trying the usual address first saves a request for each package's metadata.
+    bytes = await fetchBytes(`${name}/-/${name.replace(/.*\//, "")}-${version}.tgz`, options).catch((cause) => {
+      if (!statusOf(cause)) throw cause;
+      return undefined;
+    });
+    if (bytes && isLocked(bytes)) return bytes;
+    bytes = (await fromListedAddress(locked, options)) ?? bytes;
+  } catch (cause) {
+    throw notDownloaded(release, cause);
+  }
+  if (!bytes) throw unpublished(release);
+  if (!isLocked(bytes)) throw republished(release);
+  return bytes;
+}
+
+/** The client's own message is left out, since it has the address, which may hold a password. */
+const notDownloaded = (release: string, cause: unknown): FindingError =>
+  new FindingError(
+    error("INSTALL_UNAVAILABLE", {
+      what: `${release} could not be downloaded from the package registry (${errorCode(cause) ?? "unreadable answer"})`,
+      why: "That says nothing about the package.",
+      fix: "Check the network and the package registry's settings, then try again.",
+    }),
+  );
+
+const unpublished = (release: string): FindingError =>
+  new FindingError(
+    error("INSTALL_FAILED", {
+      what: `The package registry does not have ${release}`,
+      why: "It is part of the tree that was checked, and no other version is installed in its place.",
+      fix: "If you use a mirror, check that it has this version. Otherwise tell the entry's maintainer.",
+    }),
+  );
+
+const republished = (release: string): FindingError =>
+  new FindingError(
+    error("INSTALL_DIGEST_MISMATCH", {
+      what: `The package registry serves a ${release} that does not have the recorded digest`,
+      why: "It is not the code that was checked, so it was not started.",
+      fix: "Check which package registry is in use. If it is the right one, tell the entry's maintainer.",
+    }),
+  );
