@@ -6,7 +6,8 @@ import { agentFileText } from "../../src/clients/snippet.ts";
 import { counted, listed, printable, withCommas } from "../../src/findings/text.ts";
 import { own } from "../../src/formats/json-value.ts";
 import type { IndexEntry } from "../../src/formats/types.ts";
-import { isRequired, isSecret } from "../../src/launch/credentials.ts";
+import { NEED_LABELS, needsOf } from "../../src/launch/needs.ts";
+import { withdrawalOf } from "../../src/launch/withdrawal.ts";
 import { type ShadowedTool, selectServers } from "../../src/selection/select.ts";
 import { cell, type Markup } from "./card.ts";
 import { codeBlock } from "./code.ts";
@@ -20,6 +21,16 @@ export type Member = { name: string; details: ServerDetails } | { name: string; 
 
 const CONTEXT_WINDOW = 200_000;
 
+function cautionsAbout(entry: IndexEntry): string[] {
+  if (withdrawalOf(entry)) return ["Withdrawn, and left out"];
+  const { deprecated, deprecated_by, security_sensitive, health } = entry;
+  return [
+    deprecated && (deprecated_by ? `Deprecated: use ${deprecated_by}` : "Deprecated"),
+    security_sensitive && "Security sensitive",
+    health.state !== "passing" && HEALTH_WORDS[health.state].label,
+  ].flatMap((caution) => caution || []);
+}
+
 export function memberRow(member: Member, index: number): Markup {
   const { name } = member;
   const raise =
@@ -28,18 +39,15 @@ export function memberRow(member: Member, index: number): Markup {
   if (!member.details) {
     return html`<li>${cell("?", "unchecked")}<div><b>${printable(name)}</b><small class="caution">${member.fault}</small></div>${buttons}</li>`;
   }
-  const { display_name, health, tools, token_cost, withdrawn, deprecated } = member.details.entry;
+  const { entry } = member.details;
+  const { display_name, health, tools, token_cost } = entry;
   const facts = [
     tools.length > 0 ? counted(tools.length, "tool") : "Tools not known",
     token_cost !== undefined && `${roughly(token_cost)} tokens`,
   ];
-  const caution = withdrawn
-    ? "Withdrawn, and left out"
-    : deprecated
-      ? "Deprecated"
-      : health.state !== "passing" && HEALTH_WORDS[health.state].label;
+  const cautions = cautionsAbout(entry).map((caution) => html` · <span class="caution">${caution}</span>`);
   return html`<li>${cell(display_name, health.state)}<div><a href="${href(sitePaths.server(name))}">${printable(display_name)}</a>\
-<small>${facts.filter(Boolean).join(" · ")}${caution && html` · <span class="caution">${caution}</span>`}</small></div>${buttons}</li>`;
+<small>${facts.filter(Boolean).join(" · ")}${cautions}</small></div>${buttons}</li>`;
 }
 
 function collisions(shadowed: ShadowedTool[], unlisted: string[]): Markup {
@@ -56,19 +64,28 @@ function collisions(shadowed: ShadowedTool[], unlisted: string[]): Markup {
 <p class="footnote">In Hive and in the hub, the earlier server keeps the name, and the totals leave the hidden tool out. Move a server up to let it win.</p>`;
 }
 
-function credentials(entries: IndexEntry[]): Markup[] {
-  return entries.flatMap(({ name, auth, credentials = [] }) => [
-    ...(auth ? [html`<dt>Browser sign-in</dt><dd>When it first connects<small>${name}</small></dd>`] : []),
-    ...credentials.filter(isRequired).map(
-      (credential) => html`<dt><code>${credential.env_var}</code></dt><dd>${printable(credential.description)}\
-${credential.help_url && html` <a href="${credential.help_url}" rel="nofollow ugc">Get one</a>`}<small>${name}${isSecret(credential) && " · secret"}</small></dd>`,
-    ),
-  ]);
+function needRows(entries: IndexEntry[]): Markup[] {
+  return entries.flatMap((entry) =>
+    needsOf(entry).steps.map(({ kind, text, credential }) => {
+      const term = credential ? html`<code>${credential.env_var}</code>` : NEED_LABELS[kind];
+      const help = credential?.help_url && html` <a href="${credential.help_url}" rel="nofollow ugc">Get one</a>`;
+      return html`<dt>${term}</dt><dd>${printable(credential?.description ?? text)}${help}<small>${entry.name} · a ${kind}</small></dd>`;
+    }),
+  );
 }
 
+/** Shown while the stack is one that came from a link, and the visitor has another. */
+export const sharedStackNote = (saved: string[]): Markup =>
+  html`<p>This stack came from a link. Your own, with ${counted(saved.length, "server")}, is kept.</p>\
+<p><button type="button" class="button quiet" data-use="saved">Back to mine</button> \
+<button type="button" class="button quiet" data-use="shown">Replace mine with this</button></p>`;
+
 /** What the servers come to together, by the rules that Hive and the hub select with. */
-export function stackReport(chosen: ServerDetails[], tabs: { client?: string; system?: string }): Markup {
-  const offered = chosen.filter(({ entry }) => !entry.withdrawn);
+export function stackReport(members: Member[], tabs: { client?: string; system?: string }): Markup {
+  const offered = members.flatMap(({ details }) => (details && !withdrawalOf(details.entry) ? details : []));
+  if (offered.length === 0 && members.length > 0) {
+    return html`<div class="empty"><h2>No server to add up yet</h2><p>The list says why each one is left out.</p></div>`;
+  }
   if (offered.length === 0) {
     return html`<div class="empty"><h2>Your stack is empty</h2><p>Find a server, or start from a pack. Its tools, tokens and config appear here.</p></div>`;
   }
@@ -84,14 +101,15 @@ export function stackReport(chosen: ServerDetails[], tabs: { client?: string; sy
   const unmeasured = entries.filter(({ token_cost }) => token_cost === undefined).map(({ name }) => name);
   const unlisted = unmeasured.filter((name) => entries[names.indexOf(name)]?.tools.length === 0);
   const isAtLeast: Record<string, boolean> = { Tools: unlisted.length > 0, Tokens: unmeasured.length > 0 };
-  const needed = credentials(entries);
+  const needed = needRows(entries);
+  const isSensitive = entries.some(({ security_sensitive }) => security_sensitive);
   const agentFile = agentFileText(names);
   const totals = {
     Servers: names.length,
     Tools: tools,
     Tokens: tokens,
     Collisions: shadowed.length,
-    Credentials: needed.length,
+    "To set up": needed.length,
   };
 
   return html`<section><h2>Totals</h2><div class="panel"><dl class="totals">\
@@ -100,9 +118,9 @@ ${Object.entries(totals).map(([label, count]) => html`<div><dt>${label}</dt><dd>
 <p class="footnote">The tool lists take ${tokens > 0 && tokens < CONTEXT_WINDOW / 100 ? "under 1%" : percent(tokens / CONTEXT_WINDOW)} of a window of ${withCommas(CONTEXT_WINDOW)} tokens.\
 ${unmeasured.length > 0 && ` That leaves out ${listed(unmeasured)}, with no recorded tools.`}</p></div></section>\
 <section id="collisions"><h2>Tool names</h2>${collisions(shadowed, unlisted)}</section>\
-<section id="credentials"><h2>Credentials</h2>${needed.length > 0 ? html`<dl class="panel ledger wide">${needed}</dl>` : html`<p class="fine">None is needed.</p>`}</section>\
+<section id="credentials"><h2>What you need</h2>${needed.length > 0 ? html`<dl class="panel ledger wide">${needed}</dl>` : html`<p class="fine">Nothing: no setting, key or sign-in.</p>`}</section>\
 <section id="config"><h2>One config</h2><client-tabs class="panel"${tabs.client && html` data-chosen="${tabs.client}"`}${tabs.system && html` data-system="${tabs.system}"`}>${raw(installPanels(entries))}</client-tabs>\
-<p class="footnote">A pasted config gets no updates and no drift protection. For both, <a href="${href(sitePaths.getCommand)}">get the command</a>, run <code>${commandHere(`install ${names.join(" ")}`)}</code>, and use <a href="${href(sitePaths.doc("hub"))}">the hub</a>.</p></section>\
+<p class="footnote">A pasted config gets no updates and no drift protection. For both, <a href="${href(sitePaths.getCommand)}">get the command</a>, run <code>${commandHere(`install ${names.join(" ")}`)}</code>, and use <a href="${href(sitePaths.doc("hub"))}">the hub</a>.${isSensitive && " A security sensitive server can change files, run commands or act in your accounts."}</p></section>\
 <section id="agent"><h2>For an agent</h2>${codeBlock(html`<b>mcp_registry.json</b> in the agent's folder`, agentFile)}\
 <p class="footnote"><a download="mcp_registry.json" href="data:application/json,${encodeURIComponent(`${agentFile}\n`)}">Download mcp_registry.json</a></p></section>`;
 }

@@ -1,38 +1,33 @@
 import { html } from "hono/html";
 import { type Finding, hasErrors } from "../../src/findings/finding.ts";
+import { needsMaintainer } from "../../src/findings/needs-maintainer.ts";
 import { tallyFindings } from "../../src/findings/print.ts";
 import { layout } from "../../src/formats/layout.ts";
-import { type RegistrySettings, repositoryUrl, schemaUrl } from "../../src/formats/settings.ts";
-import type { Manifest } from "../../src/formats/types.ts";
+import { type RegistrySettings, repositoryUrl } from "../../src/formats/settings.ts";
+import { commandLine } from "../../src/launch/shell.ts";
 import type { Markup } from "./card.ts";
+import { codeBlock } from "./code.ts";
 
 /** GitHub refuses a longer address. */
 const LONGEST_ADDRESS = 8000;
 
-export const EXAMPLE_MANIFEST: Manifest = {
-  $schema: schemaUrl("manifest"),
-  name: "my-server",
-  display_name: "My Server",
-  version: "1.0.0",
-  description: "Find, read and write notes",
-  author: { name: "Example Org" },
-  maintainer: { github: "your-login" },
-  repository: "https://github.com/example/my-server",
-  license: "MIT",
-  status: "community",
-  transport: { supported: ["stdio"], default: "stdio" },
-  install: { npm: "@example/my-server" },
-  stdio: { command: "npx", args: ["-y", "@example/my-server"] },
-  tools: [{ name: "search_notes", description: "Find notes by their text" }],
-};
-
 export const verdict = (state: string, label: string, note: string): Markup =>
   html`<p class="verdict"><span class="state ${state}">${label}</span> ${note}</p>`;
 
-export const verdictOn = (findings: Finding[]): Markup =>
-  hasErrors(findings)
-    ? verdict("failing", "Not valid yet", tallyFindings(findings))
-    : verdict("passing", "Valid", findings.length > 0 ? tallyFindings(findings) : "It fits the schema and the rules.");
+/** What the gate would say, as far as it can be known without starting the server. */
+export function verdictOn(findings: Finding[], isListed: boolean): Markup {
+  const tally = findings.length > 0 ? tallyFindings(findings) : "It fits the schema and the rules.";
+  if (hasErrors(findings)) return verdict("failing", "Not valid yet", tally);
+  if (isListed) return verdict("drifted", "Already listed", tally);
+  return findings.some(needsMaintainer)
+    ? verdict("drifted", "Needs a maintainer", tally)
+    : verdict("passing", "Valid", tally);
+}
+
+/** The way on for someone who pasted the name of a package. */
+export const initAdvice = (packageName: string): Markup =>
+  html`<p>This box takes a whole <code>manifest.json</code>. The command writes one from a package. For a Python package, use <code>--pip</code>.</p>\
+${codeBlock("Terminal, in a clone of the registry", commandLine("init", "--npm", packageName))}`;
 
 /** The way from a valid manifest to a pull request. */
 export function nextStep(name: string, text: string, isListed: boolean, settings: RegistrySettings): Markup {
@@ -48,6 +43,6 @@ ${link(`${repository}/edit/${settings.branch}/${path}`, "Copy it and edit the en
   }
   const fits = filled.length <= LONGEST_ADDRESS;
   return html`<p>GitHub opens a form for <code>${path}</code>. ${!fits && "The manifest is too long for a link, so paste it there. "}\
-The pull request's check then compares it with the other entries, looks up its package and starts it.</p>\
+The pull request's check then looks up its package and starts it, and a maintainer looks at every new entry.</p>\
 ${fits ? link(filled, "Propose it on GitHub", false) : link(form, "Copy it and open GitHub", true)}`;
 }

@@ -1,27 +1,17 @@
-import type { Outline } from "../../src/catalog/site/outline.ts";
-import { sitePaths } from "../../src/catalog/site/paths.ts";
 import { hasErrors } from "../../src/findings/finding.ts";
 import { toJsonText } from "../../src/formats/json-value.ts";
+import { EXAMPLE_MANIFEST } from "../markup/example-manifest.ts";
 import { findingItem } from "../markup/findings.ts";
-import { EXAMPLE_MANIFEST, nextStep, verdict, verdictOn } from "../markup/submission.ts";
+import { initAdvice, nextStep, verdict, verdictOn } from "../markup/submission.ts";
 import { part } from "./dom.ts";
-import { fetchJson } from "./fetch-json.ts";
+import { recall, remember } from "./memory.ts";
 
 const PAUSE = 150;
+/** A package's name, alone or as a command that runs or installs it. */
+const PACKAGE_NAME = /^(?:npx +(?:-y +)?|npm +i(?:nstall)? +|npm:)?(@?\w[\w./@-]{0,250})$/;
 
-/** The validator and what it must know of the registry. They are fetched after the first view. */
-async function loadChecker() {
-  const [{ checkManifestText }, outline, names] = await Promise.all([
-    import("../../src/manifest/check.ts"),
-    fetchJson<Outline>(sitePaths.outline),
-    fetchJson<string[]>(sitePaths.names),
-  ]);
-  if (!outline || !names) throw new Error("The registry's data is missing");
-  const { taxonomy, settings } = outline;
-  const context = { taxonomy, names: new Set(names), privateHosts: settings.private_hosts };
-  const check = (text: string) => checkManifestText(text, "manifest.json", { ...context, now: new Date() });
-  return { check, settings, names: context.names };
-}
+/** The validator is large, so it is fetched after the first view. */
+const loadChecker = async () => (await import("./submission-checker.ts")).loadChecker();
 
 class ManifestCheck extends HTMLElement {
   readonly #field = part<HTMLTextAreaElement>(this, "textarea");
@@ -29,7 +19,9 @@ class ManifestCheck extends HTMLElement {
   #timer?: number;
 
   connectedCallback(): void {
+    this.#field.value ||= recall("manifest") ?? "";
     this.#field.addEventListener("input", () => {
+      remember("manifest", this.#field.value);
       // A link must never carry an earlier text than the one on screen.
       part(this, ".next").inert = true;
       clearTimeout(this.#timer);
@@ -40,10 +32,11 @@ class ManifestCheck extends HTMLElement {
   }
 
   #press({ dataset }: HTMLElement): void {
-    if ("copies" in dataset) navigator.clipboard?.writeText(this.#field.value);
+    if ("copies" in dataset) this.#copy();
     if (dataset.line) this.#goTo(Number(dataset.line), Number(dataset.column));
     if ("example" in dataset) {
       this.#field.value = toJsonText(EXAMPLE_MANIFEST);
+      remember("manifest", this.#field.value);
       this.#goTo(1, 1);
       this.#check();
     }
@@ -62,6 +55,12 @@ class ManifestCheck extends HTMLElement {
     // The example would replace the user's text.
     part(this, "[data-example]").hidden = !isEmpty;
     if (isEmpty) return this.#show(verdict("unchecked", "Waiting", "Findings appear here as you type."));
+    const packageName = PACKAGE_NAME.exec(this.#field.value.trim())?.[1];
+    if (packageName)
+      return this.#show(
+        verdict("unchecked", "Not a manifest", "That looks like a package's name."),
+        initAdvice(packageName),
+      );
     this.#checker ??= loadChecker();
     const checker = await this.#checker.catch(() => undefined);
     if (!checker) {
@@ -71,12 +70,20 @@ class ManifestCheck extends HTMLElement {
       );
     }
     const text = this.#field.value;
-    const { manifest, findings } = checker.check(text);
-    const next =
-      manifest &&
-      !hasErrors(findings) &&
-      nextStep(manifest.name, text, checker.names.has(manifest.name), checker.settings);
-    this.#show(verdictOn(findings), next || "", findings.map(findingItem).join(""));
+    const { name, findings, isListed } = checker.check(text);
+    const next = name && !hasErrors(findings) ? nextStep(name, text, isListed, checker.settings) : "";
+    this.#show(verdictOn(findings, isListed), next, findings.map(findingItem).join(""));
+  }
+
+  async #copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(this.#field.value);
+    } catch {
+      this.#field.select();
+      const advice =
+        "Your browser did not let this page copy. The manifest is selected: copy it, and paste it on GitHub.";
+      part(this, "[role=status]").innerHTML = String(verdict("drifted", "Not copied", advice));
+    }
   }
 
   #show(status: unknown, next: unknown = "", findings = ""): void {

@@ -107,7 +107,7 @@ type Wording = Pick<Finding, "what" | "fix" | "mend">;
 
 function invalidValue(fault: ErrorObject, name: string): Wording {
   const { keyword, params, data, parentSchema } = fault;
-  const example = parentSchema?.examples?.[0];
+  const example = parentSchema?.examples?.[0] ?? exampleObject(fault);
   const suchAs = example === undefined ? "" : `, such as ${quoted(example)}`;
   switch (keyword) {
     case "type": {
@@ -152,6 +152,24 @@ function invalidValue(fault: ErrorObject, name: string): Wording {
     default:
       return { what: `${name} ${fault.message}, and is ${quoted(data)}`, fix: "Correct the value." };
   }
+}
+
+/** The smallest object that a schema takes. Text that was written in its place fills its first field. */
+function exampleObject({ parentSchema, data }: ErrorObject): Record<string, unknown> | undefined {
+  if (parentSchema?.type !== "object") return undefined;
+  const {
+    properties = {},
+    anyOf = [],
+    required = anyOf[0]?.required ?? Object.keys(properties).slice(0, 1),
+  } = parentSchema;
+  if (required.length === 0) return undefined;
+  return Object.fromEntries(
+    required.map((field: string, index: number) => {
+      const { type, examples = [], enum: allowed = [] } = properties[field] ?? {};
+      const isGiven = index === 0 && typeof data === "string" && type === "string" && allowed.length === 0;
+      return [field, isGiven ? data : (examples[0] ?? allowed[0] ?? (type === "array" ? ["…"] : "…"))];
+    }),
+  );
 }
 
 /** A quoted number or truth value, and a lone word where a list of words belongs, can mean only one thing. */

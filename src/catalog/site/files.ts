@@ -4,6 +4,7 @@ import { lockText } from "../../ecosystems/lock.ts";
 import { layout } from "../../formats/layout.ts";
 import { packageRoot } from "../../formats/package-root.node.ts";
 import type { IndexEntry, RegistryIndex } from "../../formats/types.ts";
+import { launchKeys } from "../../manifest/rules/peers.ts";
 import { searchDocuments } from "../../search/documents.ts";
 import { wordListsOf } from "../../search/vocabulary.ts";
 import { indexText } from "../index.ts";
@@ -41,7 +42,9 @@ export function* programFiles(
   news: NewsItem[],
   siteUrl: string,
 ): Generator<SiteFile> {
-  yield [sitePaths.names, JSON.stringify(Object.keys(index.servers))];
+  // With these, the Submit page finds a name or a server that is already listed.
+  const launches = entries.map(({ manifest }) => [manifest.name, launchKeys(manifest)]);
+  yield [sitePaths.names, JSON.stringify(Object.fromEntries(launches))];
   yield [sitePaths.feed, atomFeed(news, index, settings.title, siteUrl)];
   yield [sitePaths.llms, llmsText(index, settings.title, siteUrl)];
   yield ["robots.txt", `User-agent: *\nAllow: /\nSitemap: ${siteUrl}${sitePaths.sitemap}\n`];

@@ -6,13 +6,13 @@ import type { Manifest } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
 import { glanceOf, isOneSlipApart } from "../names.ts";
 
-interface LaunchKey {
+export interface LaunchKey {
   key: string;
   transport: string;
 }
 
 /** What makes two entries the same server: the package with its arguments, or the remote address. */
-function launchKeys(manifest: Manifest | undefined): LaunchKey[] {
+export function launchKeys(manifest: Manifest | undefined): LaunchKey[] {
   const keys: LaunchKey[] = [];
   // A retired entry may be listed again under a better name.
   if (!manifest || manifest.deprecated || manifest.withdrawn) return keys;
@@ -39,8 +39,8 @@ export class Peers {
   /** `watched` names are also guarded against slips of the keyboard, which takes a comparison with each. */
   constructor(private readonly watched: readonly string[] = []) {}
 
-  add(name: string, manifest?: Manifest): void {
-    this.#claim(name, glanceOf(name), launchKeys(manifest));
+  add(name: string, manifest?: Manifest, launches = launchKeys(manifest)): void {
+    this.#claim(name, glanceOf(name), launches);
   }
 
   /** Judges an entry against those so far, and adds it to them. */

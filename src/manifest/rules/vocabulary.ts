@@ -24,12 +24,16 @@ export function unknownWords(field: "tags" | "categories", words: string[], taxo
     if (Object.hasOwn(vocabulary, word)) return [];
     const known = Object.keys(vocabulary);
     const equivalent = equivalentOf(word, known, taxonomy);
-    const closest = equivalent ?? nearest(word, known, 0.6);
+    const closest = equivalent ?? nearest(word, known);
+    const otherField = field === "tags" ? "categories" : "tags";
+    const guess = Object.hasOwn(taxonomy[otherField] ?? {}, word)
+      ? `It belongs under "${otherField}". `
+      : closest && `Did you mean "${closest}"? `;
     return error(field === "tags" ? "MANIFEST_UNKNOWN_TAG" : "MANIFEST_UNKNOWN_CATEGORY", {
       at: [field, index],
       what: `${quoted(word)} is not a known ${noun}`,
       why: "One word for one thing keeps filters and selections complete.",
-      fix: `${closest ? `Did you mean "${closest}"? ` : ""}To propose a new ${noun}, add it to ${layout.taxonomy} in the same pull request.`,
+      fix: `${guess ?? ""}To propose a new ${noun}, add it to ${layout.taxonomy} in the same pull request.`,
       ...(equivalent && { mend: { set: equivalent } }),
     });
   });

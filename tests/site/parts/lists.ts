@@ -33,6 +33,14 @@ describe("the other pages", () => {
     expect(await rates("weather").allTextContents()).toEqual(["–", "–", "–"]);
   });
 
+  it("says why a server is unchecked, lists it before those that pass, and links each tile to its rows", async () => {
+    const page = await open("status/");
+    expect((await texts(page, ".rates a")).slice(-2)).toEqual(["notes", "tickets"]);
+    await page.locator(".states a", { hasText: "Unchecked" }).click();
+    expect(await shownText(page, "tr:target th")).toBe("old-tickets\nIt has not been probed yet.");
+    expect(await page.locator(".states a").count()).toBe(4);
+  });
+
   it("lists a skill, finds it, and shows its instructions and inputs", async () => {
     const page = await open("skills/");
     expect(await texts(page, ".card h3")).toEqual(["word-count"]);

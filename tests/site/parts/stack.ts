@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { built, eventually, open, shownText, texts, url } from "../built.ts";
 
 const query = (page) => new URL(page.url()).search;
@@ -61,5 +61,46 @@ describe("the stack builder", () => {
     ]);
     expect(JSON.parse(await shownText(page, "#agent pre"))).toEqual({ include: ["weather"] });
     expect(await shownText(page, ".report")).toContain("That leaves out weather");
+  });
+
+  it("flags sensitive and deprecated servers, and leaves out malware", async () => {
+    const page = await open("stack/?servers=tickets,old-tickets,hostile");
+    await eventually(() => texts(page, ".members .caution")).toEqual([
+      "Security sensitive",
+      "Deprecated: use tickets",
+      "Unchecked",
+      "Withdrawn, and left out",
+    ]);
+  });
+
+  it("removes one server for a double click", async () => {
+    const page = await open("stack/?servers=weather,tickets,notes,old-tickets");
+    await page.getByRole("button", { name: "Remove tickets" }).dblclick({ delay: 100 });
+    expect(query(page)).toBe("?servers=weather,notes,old-tickets");
+  });
+
+  it("keeps the visitor's own stack while a link shows another", async () => {
+    const page = await open("stack/?servers=notes");
+    await page.waitForSelector(".totals");
+    await page.goto(url("stack/?servers=tickets,weather"));
+    await page.getByRole("button", { name: "Remove weather" }).click();
+    await page.getByRole("button", { name: "Back to mine" }).click();
+    await eventually(() => query(page)).toBe("?servers=notes");
+
+    await page.goto(url("stack/?servers=weather"));
+    await page.getByRole("button", { name: "Replace mine with this" }).click();
+    await page.goto(url("stack/"));
+    await eventually(() => query(page)).toBe("?servers=weather");
+  });
+
+  it("shows the rest while one server's file does not arrive", async () => {
+    const page = await open("stack/");
+    const held = new Promise((resolve) => page.route("**/api/servers/tickets.json", resolve));
+    onTestFinished(() => page.unrouteAll());
+    await page.goto(url("stack/?servers=tickets,notes"));
+    await eventually(() => texts(page, ".members a")).toEqual(["Notes"]);
+    expect(await texts(page, ".members .caution")).toEqual(["Still loading, and left out until it has"]);
+    await (await held).continue();
+    await eventually(() => texts(page, ".members a")).toEqual(["Tickets", "Notes"]);
   });
 });
