@@ -1,5 +1,5 @@
 import { usageError } from "../findings/finding.ts";
-import type { Overrides } from "../local/state/installed.ts";
+import type { Settings } from "../local/servers/settings.ts";
 import { readSecret } from "./dialogue.ts";
 
 /** The flags that give a server its values. */
@@ -8,6 +8,7 @@ export interface SettingOptions {
   secret?: string[];
   header?: string[];
   secretHeader?: string[];
+  allowEnv?: string[];
 }
 
 const KINDS = {
@@ -35,9 +36,12 @@ async function valuesOf(kind: keyof typeof KINDS, pairs: string[] = [], secrets:
   return Object.fromEntries(values);
 }
 
-export const settingsFrom = async (options: SettingOptions): Promise<Overrides> => ({
+export const settingsFrom = async (options: SettingOptions): Promise<Settings> => ({
   env: await valuesOf("variable", options.set, options.secret),
   headers: await valuesOf("header", options.header, options.secretHeader),
+  secrets: options.secret,
+  allowedEnv: options.allowEnv,
 });
 
-export const hasSettings = ({ env, headers }: Overrides): boolean => Object.keys({ ...env, ...headers }).length > 0;
+export const hasSettings = ({ env, headers, allowedEnv = [] }: Settings): boolean =>
+  Object.keys({ ...env, ...headers }).length + allowedEnv.length > 0;

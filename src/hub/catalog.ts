@@ -2,6 +2,7 @@ import { FindingError } from "../findings/finding.ts";
 import { isRequired } from "../launch/credentials.ts";
 import { needsOf } from "../launch/needs.ts";
 import { commandLine } from "../launch/shell.ts";
+import { withdrawalOf } from "../launch/withdrawal.ts";
 import { loadIndex } from "../local/index/source.ts";
 import { indexFlag } from "../local/index-flag.ts";
 import { notListed } from "../local/servers/find.ts";
@@ -18,7 +19,8 @@ async function describeEntry(address: string | undefined, name: string): Promise
   if (skill?.name === name) return { ...skill, kind: "skill", install_command: install("skill", "install") };
   if (!entry) throw new FindingError(notListed(index, name));
   const { display_name, version, description, status, health, tools, token_cost, repository, license } = entry;
-  const { deprecated, deprecated_by, withdrawn, security_sensitive, prerequisites, auth } = entry;
+  const { deprecated, deprecated_by, security_sensitive, prerequisites, auth } = entry;
+  const withdrawn = withdrawalOf(entry);
   return {
     ...{ kind: "server", name, display_name, version, description, status, health, repository, license },
     ...{ deprecated, deprecated_by, withdrawn, security_sensitive, prerequisites, auth, token_cost, tools },

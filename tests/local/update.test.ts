@@ -74,8 +74,8 @@ test("does not take the tools of the user's own settings for removed ones", asyn
 });
 
 test("leaves the old release in place when the new one fails, or needs a credential or a confirmation", async () => {
-  const { shelf, user, state } = await installed();
-  const before = state();
+  const { shelf, user } = await installed();
+  const { manifest, ...kept } = user.installed().notes;
   for (const [version, fields, code] of [
     ["1.1.0", { server: { exit: 1 } }, "MCP_HEALTH_FAILED"],
     ["1.2.0", { security_sensitive: true }, "SERVER_SENSITIVE"],
@@ -83,7 +83,12 @@ test("leaves the old release in place when the new one fails, or needs a credent
   ]) {
     shelf.put("notes", { ...GROWN, version, ...fields });
     expect(codesOf((await user.json(["update", "--yes"])).findings)).toEqual([code]);
-    expect(state()).toBe(before);
+    // Hive gets a stored launch when the new release needs consent, so that it does not run that release by itself.
+    expect(user.installed().notes).toMatchObject({
+      ...kept,
+      source: code === "MCP_HEALTH_FAILED" ? "registry" : "local",
+    });
+    expect(user.installed().notes.manifest).toMatchObject(manifest);
   }
   expect((await user.run(["update", "notes", "--set", "KEY=value"])).exitCode).toBe(0);
 });

@@ -6,13 +6,13 @@ import type { Consent } from "../../local/install/dialogue.ts";
 import { editServers } from "../../local/servers/edit.ts";
 import { requireServer } from "../../local/servers/find.ts";
 import { isSecretVariable, withoutSecrets } from "../../local/servers/secrets.ts";
-import { type InstalledServer, withOverrides } from "../../local/servers/servers.ts";
+import { type InstalledServer, reconfigured, variablesNotAllowed } from "../../local/servers/servers.ts";
 import {
   absentFolders,
+  choicesWith,
   misspeltSettings,
-  unset,
   unsetCredentials,
-  withSettings,
+  withoutSettings,
 } from "../../local/servers/settings.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
@@ -30,7 +30,7 @@ const HIDDEN = "(hidden)";
 
 export async function run(name: string | undefined, options: Options): Promise<Outcome> {
   const { set, secret, header, secretHeader, autoUpdate, indexUrl, indexToken, refreshHours } = options;
-  const isAboutServer = set ?? secret ?? header ?? secretHeader ?? options.unset ?? autoUpdate;
+  const isAboutServer = set ?? secret ?? header ?? secretHeader ?? options.unset ?? options.allowEnv ?? autoUpdate;
   if (name === undefined) {
     if (isAboutServer) throw usageError("No server is named", "Name it: hive-mcp config NAME --set K=V");
     return configureIndex(options);
@@ -45,9 +45,12 @@ export async function run(name: string | undefined, options: Options): Promise<O
   const settings = await settingsFrom(options);
   const findings = misspeltSettings(before.manifest, settings);
   const [after = before] = await editServers([name], (server) => {
-    findings.push(...unset(name, server.overrides, options.unset ?? []));
-    const edited = withOverrides(server, withSettings(server.overrides, settings, server.manifest));
-    return autoUpdate ? { ...edited, autoUpdate: autoUpdate === "on" } : edited;
+    const cleared = withoutSettings(server, options.unset ?? []);
+    findings.push(...cleared.findings);
+    return reconfigured(cleared.server, {
+      ...choicesWith(cleared.server, settings, server.manifest),
+      ...(autoUpdate && { autoUpdate: autoUpdate === "on" }),
+    });
   });
 
   findings.push(...unsetCredentials(after), ...absentFolders(after));
@@ -67,11 +70,13 @@ function shown(server: InstalledServer, findings: Finding[], more = {}): Outcome
   );
   const headers = mapValues(overrides.headers, () => HIDDEN);
   const others = (manifest.credentials ?? []).filter(({ env_var }) => own(env, env_var) === undefined);
+  const notAllowed = variablesNotAllowed(server, manifest);
   const rows = [
     ...Object.entries(env),
     ...others.map(({ env_var, default: preset }) => [
       env_var,
       own(values, env_var) ? "(from the environment)" : preset === undefined ? "(not set)" : `${preset} (default)`,
+      ...(notAllowed.includes(env_var) ? [`to take it from your environment: --allow-env ${env_var}`] : []),
     ]),
     ...Object.entries(headers).map(([header, value]) => [`${header}:`, value]),
     ...(kind === "registry" ? [["auto-update", pinned ? "off (pinned)" : autoUpdate ? "on" : "off"]] : []),

@@ -8,7 +8,7 @@ import { type DiagnosisOptions, diagnose } from "../../local/doctor/diagnose.ts"
 import { privacyFindings } from "../../local/doctor/machine.ts";
 import { renewIndex } from "../../local/index/renew.ts";
 import { STARTS_AT_ONCE } from "../../local/running/health.ts";
-import { syncHiveLaunches } from "../../local/servers/edit.ts";
+import { syncLaunches } from "../../local/servers/enforce.ts";
 import { requireServers } from "../../local/servers/find.ts";
 import { indexesOf } from "../../local/servers/servers.ts";
 import { notedHiveVersions } from "../../local/state/installed.ts";
@@ -34,7 +34,8 @@ export async function run(names: string[], options: DiagnosisOptions): Promise<O
   const indexFindings = await refreshIndexes(names);
   const servers = requireServers(names);
   const installed = servers.filter(({ enabled }) => enabled || names.length > 0);
-  await syncHiveLaunches(installed);
+  // A config that could not be changed is reported by the check of its client.
+  await syncLaunches(servers);
   const reports = await pLimit(STARTS_AT_ONCE).map(installed, async (server) => {
     const checks = Object.entries(await diagnose(server, { ...options, hiveVersion }));
     return {

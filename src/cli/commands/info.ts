@@ -6,6 +6,7 @@ import { isRequired } from "../../launch/credentials.ts";
 import { NEED_LABELS, needsOf, stepsByHand } from "../../launch/needs.ts";
 import { nativeEntry } from "../../launch/published.ts";
 import { commandLine } from "../../launch/shell.ts";
+import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { ago } from "../../local/age.ts";
 import { clientRecords } from "../../local/clients/records.ts";
 import { loadIndex } from "../../local/index/source.ts";
@@ -43,7 +44,12 @@ async function listedAs(name: string, address: string | undefined, findings: Fin
   if (!entry) throw new FindingError([...index.findings, notListed(index, name)]);
   findings.push(...index.findings);
   const source = { index: index.address, release: entry, transport: nativeEntry(entry).transport.default };
-  return { ...registryServer(newInstance(name), source), packageVersion: null, latest: entry };
+  return {
+    ...registryServer(newInstance(name), source),
+    packageVersion: null,
+    latest: entry,
+    withdrawn: withdrawalOf(entry),
+  };
 }
 
 export async function run(name: string, options: Options): Promise<Outcome> {
@@ -52,7 +58,9 @@ export async function run(name: string, options: Options): Promise<Outcome> {
   const server = installed ?? (await listedAs(name, options.index, findings));
   if (server.kind === "damaged") throw new FindingError(server.faults);
   const standing =
-    server.kind === "registry" ? standingFindings(server.latest ?? server.manifest, Boolean(installed)) : [];
+    server.kind === "registry"
+      ? standingFindings({ ...(server.latest ?? server.manifest), withdrawn: server.withdrawn }, Boolean(installed))
+      : [];
   findings.push(...standing.map(asWarning));
 
   const used =
@@ -74,7 +82,7 @@ function factsOf(server: InstalledServer, installed: boolean) {
   const needs = needsOf(manifest);
   return {
     ...summaryOf(server),
-    ...(!installed && { status: manifest.withdrawn ? "withdrawn" : "available", enabled: false }),
+    ...(!installed && { status: server.withdrawn ? "withdrawn" : "available", enabled: false }),
     installed,
     description: manifest.description ?? "",
     launch: manifest[transport] && shownLaunch(server),
@@ -82,7 +90,7 @@ function factsOf(server: InstalledServer, installed: boolean) {
     repository: manifest.repository,
     license: manifest.license,
     index: index && shownAddress(index),
-    install: installed ? undefined : commandLine("install", name, ...indexFlag(index)),
+    install: installed || server.withdrawn ? undefined : commandLine("install", name, ...indexFlag(index)),
     registry_health: server.kind === "registry" ? registryHealth(server.latest ?? manifest) : undefined,
     last_error: health.reason,
     security_sensitive: server.kind !== "registry" || Boolean(manifest.security_sensitive),

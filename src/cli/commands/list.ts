@@ -1,4 +1,5 @@
 import { byCodeUnit, oneLine, truncate } from "../../findings/text.ts";
+import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { damageOf, indexOf } from "../../local/servers/servers.ts";
 import { readServers } from "../../local/servers/store.ts";
 import { summaryOf } from "../../local/servers/summary.ts";
@@ -36,6 +37,7 @@ async function listAvailable(address: string | undefined): Promise<Outcome> {
   const { servers: entries, packs = [] } = index.read();
   const servers = Object.values(entries)
     .sort((a, b) => byCodeUnit(a.name, b.name))
+    .map((entry) => ({ ...entry, withdrawn: withdrawalOf(entry) }))
     .map(({ name, version, withdrawn, deprecated, health, status, description }) => ({
       name,
       version,

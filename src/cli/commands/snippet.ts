@@ -7,6 +7,7 @@ import { formatFindings } from "../../findings/print.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import type { OperatingSystem } from "../../formats/types.ts";
 import { commandLine } from "../../launch/shell.ts";
+import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { loadIndex } from "../../local/index/source.ts";
 import { type CommonOptions, type Outcome, progress } from "../outcome.ts";
 
@@ -27,7 +28,7 @@ export async function run(
   if (unknown.length > 0) throw new FindingError(unknown.map((name) => notListed(name, index.names())));
 
   const snippet = buildSnippet(
-    entries.filter((entry) => entry !== undefined),
+    entries.flatMap((entry) => (entry ? { ...entry, withdrawn: withdrawalOf(entry) } : [])),
     { client, os },
   );
   const findings = [...index.findings, ...snippet.findings];

@@ -1,19 +1,22 @@
 import type { ToolDiff } from "../../contract/diff.ts";
 import { formatDiff } from "../../contract/diff-text.ts";
-import { type Finding, findingsOf, usageError } from "../../findings/finding.ts";
+import { type Finding, findingsOf, isError, usageError } from "../../findings/finding.ts";
 import { commandLine } from "../../launch/shell.ts";
+import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { type ClientChange, refreshClients } from "../../local/clients/entries.ts";
 import { describeChange } from "../../local/clients/report.ts";
+import { placeOf } from "../../local/index/order.ts";
 import { type LoadedIndex, loadIndex } from "../../local/index/source.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
 import { previewUpdate } from "../../local/install/preview.ts";
-import { applyUpdate, isNewer, type Update, wayBack } from "../../local/install/update.ts";
-import { editServers, syncHiveLaunches } from "../../local/servers/edit.ts";
+import { applyUpdate, type Update, unrecordedFinding, wayBack } from "../../local/install/update.ts";
+import { editServers } from "../../local/servers/edit.ts";
+import { syncLaunches } from "../../local/servers/enforce.ts";
 import { requireServers } from "../../local/servers/find.ts";
 import { damageOf, type InstalledServer, indexesOf, indexOf } from "../../local/servers/servers.ts";
-import { standingFindings, unlisted } from "../../local/servers/standing.ts";
+import type { Settings } from "../../local/servers/settings.ts";
+import { advisoryFindings, serverFindings, standingFindings, unlisted } from "../../local/servers/standing.ts";
 import { configuredIndex } from "../../local/state/config.ts";
-import type { Overrides } from "../../local/state/installed.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, progress, withFindings } from "../outcome.ts";
 import { hasSettings, type SettingOptions, settingsFrom } from "../settings.ts";
@@ -54,7 +57,7 @@ export async function run(names: string[], options: Options): Promise<Outcome> {
   }
 
   const servers = requireServers(names).filter(({ kind }) => kind !== "custom" || names.length > 0);
-  if (!options.dryRun) await syncHiveLaunches(servers);
+  if (!options.dryRun) findings.push(...(await syncLaunches(servers)));
   const results: Result[] = [];
   for (const server of servers) {
     const result: Result = { name: server.name, status: "stopped", from: server.version, findings: [] };
@@ -74,7 +77,7 @@ export async function run(names: string[], options: Options): Promise<Outcome> {
 async function updateOne(
   server: InstalledServer,
   index: LoadedIndex | undefined,
-  options: Options & { settings: Overrides; isNamed: boolean },
+  options: Options & { settings: Settings; isNamed: boolean },
   result: Result,
 ): Promise<unknown> {
   const end = (status: Result["status"], findings: Finding[] = []) => {
@@ -84,19 +87,25 @@ async function updateOne(
   if (server.kind === "custom") return end("own");
   if (!index || server.kind === "damaged") return end("stopped", damageOf(server));
   const { name, release, latest, pinned, autoUpdate } = server;
-  if (!latest) return end("unlisted", [unlisted(name)]);
-  result.findings.push(...standingFindings(latest, true));
-  if (latest.withdrawn) return end("withdrawn");
+  if (!latest) return server.withdrawn ? end("withdrawn", serverFindings(server)) : end("unlisted", [unlisted(name)]);
 
   const update: Update = { index, server, installed: release, latest };
-  if (!isNewer(update)) {
+  const place = placeOf(latest, release);
+  const restraint = pinned && !options.unpin ? "pinned" : !autoUpdate && !options.isNamed && "manual";
+  // A release with malware in it can be left for a later one that has none.
+  const canLeave = place === "newer" && !restraint && !withdrawalOf(latest);
+  if (server.withdrawn && !canLeave) return end("withdrawn", serverFindings(server));
+  result.findings.push(...standingFindings({ ...latest, withdrawn: undefined }, true));
+  if (place === "unrecorded" || place === "newer") result.to = latest.version;
+  if (place === "unrecorded") return end(restraint || "stopped", [unrecordedFinding(update)]);
+  if (place !== "newer") {
     if (options.unpin && !options.dryRun)
       await editServers([name], (one) => ({ ...one, pinned: false, autoUpdate: true }));
     return end("current");
   }
-  result.to = latest.version;
-  const restraint = pinned && !options.unpin ? "pinned" : !autoUpdate && !options.isNamed && "manual";
   if (restraint && !options.dryRun) return end(restraint);
+  const malware = advisoryFindings(name, latest.advisories ?? [], false).filter(isError);
+  if (malware.length > 0) return end("stopped", malware);
   const preview = await previewUpdate(update);
   Object.assign(result, preview);
   if (options.dryRun) return end(restraint || "available");

@@ -40,10 +40,14 @@ const withSettings = (command: Command): Command =>
 const withConsent = (command: Command): Command =>
   command
     .option("-y, --yes", "answer the ordinary questions with yes")
+    .option("--allow-env <NAME>", "let it read a variable that a new release asks for, which --yes does not", repeated)
     .option("--accept-tools", "accept tools that differ from the contract, unless their text looks hostile");
 
 const sensitiveOption = () =>
-  new Option("--accept-sensitive", "confirm a security-sensitive server, which --yes does not");
+  new Option(
+    "--accept-sensitive",
+    "confirm a security-sensitive server, or a move to another package or address; --yes does not",
+  );
 
 function defineOffers(program: Command): void {
   defineCommand(program, {

@@ -30,12 +30,11 @@ const signInTool = (server: string): Tool => ({
   inputSchema: { type: "object" },
 });
 
-/** A user may run nothing but the hub, so the hub also looks for a withdrawal, and updates Hive's launch after one. */
+/** A user may run nothing but the hub, so the hub also looks for a withdrawal, and stops Hive's and the clients' launches after one. */
 async function checkForWithdrawal(server: InstalledServer): Promise<void> {
   if (server.kind !== "registry") return;
   await (await import("../../local/index/renew.ts")).renewIndex(server.index, [server]);
-  if (withLatest([server])[0]?.withdrawn)
-    await (await import("../../local/servers/edit.ts")).syncHiveLaunches([server]);
+  if (withLatest([server])[0]?.withdrawn) await (await import("../../local/servers/enforce.ts")).syncLaunches([server]);
 }
 
 /** An installed server, offered from its known list and started at its first call. */

@@ -32,12 +32,12 @@ function checkRecord(server: InstalledServer, record: ClientRecord): Finding[] {
       }),
     ];
   }
-  if (server.withdrawn) {
+  const { config, action } = planEntry(server, record);
+  if (server.withdrawn && action !== "unchanged") {
     const what = `${label} still starts ${name}, which was withdrawn`;
     return [error("CLIENT_ENTRY_STALE", { file, what, why: "It must not be run.", fix: commandFor("remove", record) })];
   }
 
-  const { config, action } = planEntry(server, record);
   const findings: Finding[] = [];
   if (action !== "unchanged") {
     const why = `${label} runs another release, or with other values, than the one that is installed.`;

@@ -72,9 +72,11 @@ function writeEntry(server: InstalledServer, { client, scope, file }: ClientPlac
   const { config, text, action } = planEntry(server, place);
   const mode = scope === "user" && holdsSecret(server, config) ? 0o600 : undefined;
   // The record comes first: a kill in between must not leave an entry that we take for someone else's.
-  setClientRecord(server.name, file, { ...place, server: server.name, fields: fieldsOf(config.entry) });
+  const record = { ...place, server: server.name, fields: fieldsOf(config.entry) };
+  setClientRecord(server.name, file, record);
   if (action !== "unchanged") writeTextFile(file, text, mode ? { mode } : {});
   else if (mode) chmodSync(file, mode);
+  if (server.withdrawn) setClientRecord(server.name, file, { ...record, stopped: true });
   const credentials = config.credentials
     .filter(({ delivery }) => delivery !== "left_out")
     .map(({ credential, delivery }) => ({ variable: credential.env_var, secret: isSecret(credential), delivery }));

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { CONFIG_CLIENTS, type ConfigClientId } from "../../clients/clients.ts";
 import type { ConfigText } from "../../clients/edit.ts";
 import { osOf, userConfigPath } from "../../clients/paths.ts";
 import { usageError } from "../../findings/finding.ts";
-import { readTextFile, realPath } from "../../formats/files.node.ts";
+import { readTextFile } from "../../formats/files.node.ts";
 import { LIMITS } from "../../formats/limits.ts";
 
 /** For every project of this user, or for the project that the command runs in. */
@@ -25,12 +25,4 @@ export function readClientFile(client: ConfigClientId, file: string): ConfigText
   // The first read refuses what is not UTF-8, and the second keeps the byte-order mark.
   readTextFile(file, LIMITS.indexBytes);
   return { client, file, text: readFileSync(file, "utf8") };
-}
-
-/** Whether git could publish the file, as when it is a link into a repository of dotfiles. */
-export function isInRepository(file: string): boolean {
-  const home = realPath(homedir());
-  for (let folder = realPath(file); folder !== home && folder !== dirname(folder); folder = dirname(folder))
-    if (existsSync(join(folder, ".git"))) return true;
-  return false;
 }

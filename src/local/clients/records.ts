@@ -14,6 +14,8 @@ export interface ClientPlace {
 export interface ClientRecord extends ClientPlace {
   server: string;
   fields: OwnFields;
+  /** Set while the server is withdrawn, and the entry only says so. */
+  stopped?: boolean;
 }
 
 const recordsPath = (): string => statePath("clients.json");

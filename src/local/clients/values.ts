@@ -10,7 +10,8 @@ import { isSecret, type Values } from "../../launch/credentials.ts";
 import { secretsOf } from "../servers/secrets.ts";
 import { type InstalledServer, withHeaders } from "../servers/servers.ts";
 import { setCommand } from "../servers/settings.ts";
-import { isInRepository } from "./files.ts";
+import { withdrawnLaunch } from "../servers/standing.ts";
+import { couldBeCommitted } from "../state/git.ts";
 import type { ClientPlace } from "./records.ts";
 
 /** The user's own variables and headers become secret credentials, so that they are placed as carefully. */
@@ -49,7 +50,7 @@ function secretInSharedFile({ name }: InstalledServer, { client, scope, file }: 
       file,
       what: `${CONFIG_CLIENTS[client].label} would need ${secrets} of ${quoted(name)} written into this file`,
       why: `It is in ${scope === "project" ? "a project" : "a git repository"}, where a secret could be committed.`,
-      fix: scope === "project" ? `Use --scope user, or ${hub}.` : `Move the file out of the repository, or ${hub}.`,
+      fix: scope === "project" ? `Use --scope user, or ${hub}.` : `Keep the file out of git, or ${hub}.`,
     }),
   );
 }
@@ -63,11 +64,21 @@ const missingValue = ({ name }: InstalledServer, { client }: ClientPlace, variab
     }),
   );
 
+function withdrawnConfig(server: InstalledServer, { client }: ClientPlace): ServerConfig {
+  const launchable: Launchable = {
+    name: server.name,
+    transport: { supported: ["stdio"], default: "stdio" },
+    stdio: withdrawnLaunch(server),
+  };
+  return serverConfig(launchable, { client, os: osOf(process.platform), transport: "stdio", values: {}, wanted: [] });
+}
+
 /**
  * An installed server as one file should hold it. A secret is written only into a file of the user's own, and only when
  * the client could not get it otherwise: from its own store, or from the variable that the user keeps it in.
  */
 export function configFor(server: InstalledServer, place: ClientPlace): ServerConfig {
+  if (server.withdrawn) return withdrawnConfig(server, place);
   const { launchable, stored } = overridesAsCredentials(server);
   const known = { ...server.values, ...stored };
   const { prompts, variables } = CONFIG_CLIENTS[place.client];
@@ -79,7 +90,7 @@ export function configFor(server: InstalledServer, place: ClientPlace): ServerCo
       values,
       wanted: Object.keys(known),
     });
-  const isPrivate = place.scope === "user" && !isInRepository(place.file);
+  const isPrivate = place.scope === "user" && !couldBeCommitted(place.file);
 
   const referenced = build({}).credentials.filter(({ delivery }) => delivery !== "left_out");
   const written = referenced.flatMap(({ credential, delivery }) => {

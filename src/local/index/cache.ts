@@ -1,13 +1,14 @@
-import { createHash } from "node:crypto";
 import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { isObject, parseOrUndefined } from "../../formats/json-value.ts";
+import { isObject, mapValues, parseOrUndefined } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import { packageRoot } from "../../formats/package-root.node.ts";
+import type { IndexEntry, RegistryIndex } from "../../formats/types.ts";
 import { configuredIndex, isUrl, PUBLIC_INDEX } from "../state/config.ts";
-import { statePath } from "../state/home.ts";
+import { addressKey, statePath } from "../state/home.ts";
 import { makePrivateFolder } from "../state/private-files.ts";
 import { type IndexFile, openIndexFile } from "./file.ts";
+import { warningsOf, withWarnings } from "./withdrawals.ts";
 
 /** `last_fetched`. Hive writes only the time, so its own fetch drops our validators with the copy that they describe. */
 export interface LastFetch {
@@ -26,8 +27,7 @@ export interface StoredIndex extends IndexFile {
   lastFetch?: LastFetch;
 }
 
-const ownFolder = (address: string): string =>
-  statePath("cache", "indexes", createHash("sha256").update(address).digest("hex").slice(0, 16));
+const ownFolder = (address: string): string => statePath("cache", "indexes", addressKey(address));
 
 /** Hive runs what is in `cache/`, so only the configured index goes there. */
 export const cacheFolderOf = (address: string): string =>
@@ -39,21 +39,36 @@ function readLastFetch(folder: string): LastFetch {
   return { timestamp: "", ...(isObject(value) && value) };
 }
 
+/** Every entry is read through this, so that no reader misses a withdrawal that this copy is too old to show. */
+export function indexAt(address: string, location: string, file: IndexFile): StoredIndex {
+  function warned(): (entry: IndexEntry) => IndexEntry {
+    const warningsFor = warningsOf(address);
+    return (entry) => withWarnings(entry, warningsFor(entry.name, entry));
+  }
+  function entries(names: string[]) {
+    const warn = warned();
+    return file.entries(names).map((entry) => entry && warn(entry));
+  }
+  let whole: RegistryIndex | undefined;
+  const read = () => (whole ??= { ...file.read(), servers: mapValues(file.read().servers, warned()) });
+  return { ...file, address, location, entries, entry: (name) => entries([name])[0], read };
+}
+
 /** The index of the clone that this command runs from, which stands in until the public one has been fetched. */
 export function clonesIndex(address: string): StoredIndex | undefined {
   const location = join(packageRoot, layout.index);
   if (address !== PUBLIC_INDEX || !existsSync(location)) return undefined;
-  return { ...openIndexFile(location, ownFolder(location)), address, location };
+  return indexAt(address, location, openIndexFile(location, ownFolder(location)));
 }
 
 /** The index as this machine last saw it, however old, with no request. */
 export function storedIndex(address: string): StoredIndex | undefined {
   const folder = cacheFolderOf(address);
-  if (!isUrl(address)) return { ...openIndexFile(address, folder), address, location: address };
+  if (!isUrl(address)) return indexAt(address, address, openIndexFile(address, folder));
   const copy = join(folder, layout.index);
   const lastFetch = readLastFetch(folder);
   if (!existsSync(copy) || (lastFetch.url ?? address) !== address) return clonesIndex(address);
-  return { ...openIndexFile(copy, folder), address, location: address, lastFetch };
+  return { ...indexAt(address, address, openIndexFile(copy, folder)), lastFetch };
 }
 
 /** Copies the configured index to where it is looked for once another has taken its place. */

@@ -10,7 +10,7 @@ import { ago } from "../age.ts";
 import { configuredIndex, indexAddress, isUrl, readConfig, shownAddress } from "../state/config.ts";
 import { hiveTime } from "../state/installed.ts";
 import { writePrivateFile, writePrivateJson } from "../state/private-files.ts";
-import { cacheFolderOf, clonesIndex, type LastFetch, type StoredIndex, storedIndex } from "./cache.ts";
+import { cacheFolderOf, clonesIndex, indexAt, type LastFetch, type StoredIndex, storedIndex } from "./cache.ts";
 import { download } from "./download.ts";
 import { openIndexFile, parseIndex } from "./file.ts";
 
@@ -40,8 +40,12 @@ export async function loadIndex({ index, refresh }: IndexChoice = {}): Promise<L
   const stored = lastGoodIndex(address);
   const isFresh = !refresh && (!stored?.lastFetch || isYoung(stored.lastFetch.timestamp));
   if (stored && (!isUrl(address) || isFresh)) return { ...stored, findings: [] };
+  // Hive may have fetched the copy that is about to be replaced, and what it says against a server must not be lost.
+  if (stored?.lastFetch) await syncHiveWithIndex(address);
   try {
-    return { ...(await fetchIndex(address, stored)), findings: [] };
+    const fetched = await fetchIndex(address, stored);
+    if (fetched.stamp !== stored?.stamp) await syncHiveWithIndex(address);
+    return { ...fetched, findings: [] };
   } catch (cause) {
     const what = `The index at ${shownAddress(address)} could not be fetched: ${messageOf(cause)}`;
     const mayNeedToken = cause instanceof HttpStatusError && [401, 403, 404].includes(cause.status);
@@ -55,6 +59,9 @@ export async function loadIndex({ index, refresh }: IndexChoice = {}): Promise<L
     return { ...stored, findings: [warning("INDEX_STALE", { what, why, fix })] };
   }
 }
+
+const syncHiveWithIndex = async (address: string): Promise<void> =>
+  (await import("../servers/enforce.ts")).syncHiveWithIndex(address);
 
 /** Hive caches whatever it is sent, so a cached copy may be no index. */
 function lastGoodIndex(address: string): StoredIndex | undefined {
@@ -100,7 +107,7 @@ async function fetchIndex(address: string, stored: StoredIndex | undefined): Pro
     etag: headers.get("etag") ?? undefined,
     last_modified: headers.get("last-modified") ?? undefined,
   });
-  return { ...openIndexFile(copy, folder, parsed), address, location: address, lastFetch };
+  return { ...indexAt(address, address, openIndexFile(copy, folder, parsed)), lastFetch };
 }
 
 /** The file at a path of `layout`, beside the index. Undefined when there is none; throws if it cannot tell. */

@@ -14,6 +14,9 @@ import type { Consent, Dialogue } from "./dialogue.ts";
 export function introduction(server: InstalledServer): string {
   const { name, manifest, transport, values, overrides } = server;
   const exported = Object.keys(values).filter((variable) => own(overrides.env, variable) === undefined);
+  const unset = server.allowedEnv.filter(
+    (variable) => own(values, variable) === undefined && manifest.credentials?.some((one) => one.env_var === variable),
+  );
   const needs = needsOf(manifest);
   return [
     oneLine(`${name} ${manifest.version} (${manifest.status}): ${manifest.description}`),
@@ -22,6 +25,7 @@ export function introduction(server: InstalledServer): string {
     `  Setup:  ${needs.label}`,
     ...[...stepsByHand(needs), ...(manifest.prerequisites ?? [])].map((need) => `  Needs:  ${oneLine(need)}`),
     ...(exported.length > 0 ? [`  Gets:   ${listed(exported)} from your environment`] : []),
+    ...(unset.length > 0 ? [`  Reads:  ${listed(unset)} from your environment, when exported`] : []),
     ...(manifest.untrusted_output
       ? ["  Note:   it returns third parties' text, which an agent must treat as data"]
       : []),

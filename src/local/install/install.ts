@@ -2,7 +2,7 @@ import { copyFileSync, existsSync } from "node:fs";
 import { diffNames } from "../../contract/diff.ts";
 import { formatDiff } from "../../contract/diff-text.ts";
 import { error, type Finding, FindingError, hasErrors } from "../../findings/finding.ts";
-import { quoted } from "../../findings/text.ts";
+import { listed, quoted } from "../../findings/text.ts";
 import { own } from "../../formats/json-value.ts";
 import type { IndexEntry } from "../../formats/types.ts";
 import { isSecret, missingCredentials } from "../../launch/credentials.ts";
@@ -11,10 +11,12 @@ import { commandLine } from "../../launch/shell.ts";
 import { removeFolder } from "../../process/temp-folders.ts";
 import type { StoredIndex } from "../index/cache.ts";
 import { contractOf } from "../index/release.ts";
+import { malwareIn, warningsOf } from "../index/withdrawals.ts";
 import { driftFinding, driftOf } from "../running/drift.ts";
 import { grantFile } from "../running/sign-in.ts";
 import { listInstalled } from "../running/start.ts";
 import { credentialsInLaunch, saveInstallation } from "../servers/hive-launch.ts";
+import { installedMalware } from "../servers/latest.ts";
 import { nameTaken } from "../servers/own-server.ts";
 import { afterStart } from "../servers/record.ts";
 import {
@@ -26,24 +28,25 @@ import {
   type RegistryServer,
   registryServer,
 } from "../servers/servers.ts";
-import { absentFolders, missingCredential, setCommand, withSettings } from "../servers/settings.ts";
+import { absentFolders, choicesWith, missingCredential, type Settings, setCommand } from "../servers/settings.ts";
 import { advisoryFindings, systemFindings } from "../servers/standing.ts";
 import { changeStore } from "../servers/store.ts";
 import { inNewFolder, markForRemoval } from "../state/folders.ts";
-import { type KnownListing, writeListing } from "../state/installation.ts";
-import type { Overrides } from "../state/installed.ts";
+import { type KnownListing, packageFolder, writeListing } from "../state/installation.ts";
 import { appendLog } from "../state/log.ts";
 import { agreeOnTools, howToAccept, keepsContract } from "./agree.ts";
 import { confirmSensitive, introduction, warnOfCode } from "./consent.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
 import { withPackage } from "./package.ts";
+import { copySavedFiles, type SavedFiles } from "./saved-files.ts";
+import { askForVariables, variablesLeftOut } from "./variables.ts";
 
 /** One release to put in place, by `install` or by `update`. */
 export interface InstallJob extends Pick<RegistryServer, "name" | "transport" | "roles"> {
   index: StoredIndex;
   release: IndexEntry;
   pinned: boolean;
-  settings: Overrides;
+  settings: Settings;
   /** The installation that it takes over from, whose settings it keeps. */
   replaces?: RegistryServer;
   /** The command's words, for a fix that says to run it again. */
@@ -71,7 +74,7 @@ function serverOf(job: InstallJob, before: Instance | undefined, installedAt = "
     installedAt,
     pinned,
     autoUpdate: !pinned && (!before || before.pinned || before.autoUpdate),
-    overrides: withSettings(kept.overrides, settings, release),
+    ...choicesWith(kept, settings, release),
   };
   return registryServer(instance, { index: index.address, release, transport, roles });
 }
@@ -104,6 +107,23 @@ function keepSignIn(from: InstalledServer, to: InstalledServer): void {
   if (existsSync(grantFile(from)) && addressOf(from) === addressOf(to)) copyFileSync(grantFile(from), grantFile(to));
 }
 
+/** A changed file of the package may hold the server's data. It may also be what broke the server, and is then put aside. */
+async function keepSavedFiles(
+  from: RegistryServer | undefined,
+  to: RegistryServer,
+  { say }: Dialogue,
+): Promise<SavedFiles> {
+  const saved = copySavedFiles(from, to);
+  if (saved.replaced.length > 0 && to.release.tools_digest && !(await keepsContract(to))) {
+    saved.putAside();
+    const files = listed(saved.replaced.map((path) => `${path}.saved`));
+    say(
+      `Warning: with its changed files, ${to.name} is not what was checked. They are kept as ${files}, in ${packageFolder(to.folder)}.`,
+    );
+  }
+  return saved;
+}
+
 /** Starts the server, and gives the list that it will be held to. */
 async function verify(server: InstalledServer, job: InstallJob, consent: Consent, dialogue: Dialogue) {
   const { name } = server;
@@ -132,6 +152,13 @@ async function verify(server: InstalledServer, job: InstallJob, consent: Consent
   return { listing: live, health: afterStart(server) };
 }
 
+/** The index reports on its newest release alone, but an older one may have the same package in its tree. */
+function refuseMalware(server: RegistryServer, { isFetched }: { isFetched: boolean }): void {
+  const warnings = warningsOf(server.index)(server.release.name);
+  const malware = isFetched ? installedMalware(server, warnings) : malwareIn(warnings, server.release);
+  if (malware.length > 0) throw new FindingError(advisoryFindings(server.name, malware, false));
+}
+
 /** A fix that says to run the command again must keep what the user has given so far. */
 function withFlags({ retry, settings, roles }: InstallJob, { acceptSensitive, acceptTools }: Consent): string[] {
   return [
@@ -141,6 +168,7 @@ function withFlags({ retry, settings, roles }: InstallJob, { acceptSensitive, ac
     ...(acceptTools ? ["--accept-tools"] : []),
     ...Object.keys(settings.headers).flatMap((name) => ["--header", `${name}=…`]),
     ...Object.keys(settings.env).flatMap((name) => ["--set", `${name}=…`]),
+    ...(settings.allowedEnv ?? []).flatMap((name) => ["--allow-env", name]),
   ];
 }
 
@@ -153,20 +181,26 @@ export async function installRelease(asked: InstallJob, consent: Consent, dialog
   if (hasErrors(findings)) throw new FindingError(findings);
 
   const planned = serverOf(given, replaces);
+  refuseMalware(planned, { isFetched: false });
   dialogue.say(introduction(planned));
   await warnOfCode(name, retry, consent, dialogue);
   if (release.security_sensitive && !replaces?.manifest.security_sensitive)
     await confirmSensitive(name, retry, consent, dialogue);
-  const job = await withCredentials(given, planned, dialogue);
+  const allowedEnv = [...(given.settings.allowedEnv ?? []), ...(await askForVariables(planned, retry, dialogue))];
+  const agreed = { ...given, settings: { ...given.settings, allowedEnv } };
+  const job = await withCredentials(agreed, serverOf(agreed, replaces), dialogue);
   job.beforeFetch?.(serverOf(job, replaces));
 
   const { server, listing, replaced } = await inNewFolder(name, async (installedAt) => {
     const candidate = await withPackage(serverOf(job, replaces, installedAt), dialogue);
+    refuseMalware(candidate, { isFetched: true });
+    const saved = await keepSavedFiles(replaces, candidate, dialogue);
     if (replaces) keepSignIn(replaces, candidate);
     const { listing, health } = await verify(candidate, job, consent, dialogue);
     if (listing) await job.beforeCommit?.(listing);
     if (listing) writeListing(candidate.folder, listing);
     saveInstallation(candidate);
+    saved.finish();
 
     return changeStore((store) => {
       // Another command may have changed the entry while this one was starting the server.
@@ -181,7 +215,7 @@ export async function installRelease(asked: InstallJob, consent: Consent, dialog
   });
   appendLog({ event: retry[0] === "update" ? "update" : "install", server: name, version, pinned: job.pinned });
   if (replaced) removeFolder(replaced);
-  return { server, listing, findings: [...findings, ...absentFolders(server)] };
+  return { server, listing, findings: [...findings, ...absentFolders(server), ...variablesLeftOut(server)] };
 }
 
 const removedMeanwhile = (name: string): FindingError =>

@@ -11,18 +11,18 @@ import { indexFlag } from "../index-flag.ts";
 import { notListed } from "../servers/find.ts";
 import { nameTaken } from "../servers/own-server.ts";
 import type { RegistryServer } from "../servers/servers.ts";
-import { withSettings } from "../servers/settings.ts";
+import { choicesWith, type Settings } from "../servers/settings.ts";
+import { serverFindings } from "../servers/standing.ts";
 import { readStore } from "../servers/store.ts";
 import { shownAddress } from "../state/config.ts";
 import { readInstallation } from "../state/installation.ts";
-import type { Overrides } from "../state/installed.ts";
 import type { InstallJob } from "./install.ts";
 
 export interface InstallChoices {
   version?: string;
   transport?: Transport;
   roles?: Role[];
-  settings: Overrides;
+  settings: Settings;
   timeout?: number;
 }
 
@@ -73,6 +73,8 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
     version === undefined || version === installed?.version
       ? (installed ?? current)
       : await releaseOf(index, current, version);
+  // A stored release knows nothing of what has been reported since it was installed.
+  if (replaces?.withdrawn && release === installed) throw new FindingError(serverFindings(replaces));
   const flags = [
     ...(version ? ["--version", version] : []),
     ...(choices.transport ? ["--transport", choices.transport] : []),
@@ -94,17 +96,18 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
 
 /** Whether the job would change nothing. A server that Hive installed has not been checked yet. */
 function isInPlace({ release, transport, roles, pinned, settings }: InstallJob, server: RegistryServer): boolean {
+  const { overrides, secrets, allowedEnv } = server;
   return (
     readInstallation(server.folder) !== undefined &&
     isDeepStrictEqual(
-      [server.release, server.transport, server.roles, server.pinned, server.overrides],
-      [release, transport, roles, pinned, withSettings(server.overrides, settings, release)],
+      [server.release, server.transport, server.roles, server.pinned, { overrides, secrets, allowedEnv }],
+      [release, transport, roles, pinned, choicesWith(server, settings, release)],
     )
   );
 }
 
 /** Among several servers, a value goes only to those that declare it, so that one never gets another's secret. */
-export function settingsFor(entries: IndexEntry[], settings: Overrides): (entry: IndexEntry) => Overrides {
+export function settingsFor(entries: IndexEntry[], settings: Settings): (entry: IndexEntry) => Settings {
   if (entries.length === 1) return () => settings;
   const declares = (entry: IndexEntry, name: string) => entry.credentials?.some(({ env_var }) => env_var === name);
   const stray = Object.keys(settings.env).find((name) => !entries.some((entry) => declares(entry, name)));
@@ -112,6 +115,8 @@ export function settingsFor(entries: IndexEntry[], settings: Overrides): (entry:
     throw usageError(`None of these servers declares ${stray}`, "Set it afterwards: hive-mcp config NAME --set K=V");
   return (entry) => ({
     ...settings,
+    secrets: settings.secrets?.filter((name) => declares(entry, name)),
+    allowedEnv: settings.allowedEnv?.filter((name) => declares(entry, name)),
     env: Object.fromEntries(Object.entries(settings.env).filter(([name]) => declares(entry, name))),
   });
 }

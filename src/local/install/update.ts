@@ -1,15 +1,14 @@
-import compareVersions from "semver/functions/compare.js";
-import validVersion from "semver/functions/valid.js";
 import { diffTools, type ToolDiff } from "../../contract/diff.ts";
 import { formatDiff } from "../../contract/diff-text.ts";
-import { error, FindingError } from "../../findings/finding.ts";
+import { error, type Finding, FindingError, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { IndexEntry } from "../../formats/types.ts";
+import { nativeEntry } from "../../launch/published.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { StoredIndex } from "../index/cache.ts";
 import { indexFlag } from "../index-flag.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
-import { knownListing, type RegistryServer } from "../servers/servers.ts";
+import { knownListing, type RegistryServer, recipientOf } from "../servers/servers.ts";
 import { appendLog } from "../state/log.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
 import { type InstallJob, type InstallResult, installRelease } from "./install.ts";
@@ -22,13 +21,13 @@ export interface Update {
   latest: IndexEntry;
 }
 
-/** A contract that is recorded after the merge pins an entry without raising its version. An older index moves nothing back. */
-export function isNewer({ installed, latest }: Update): boolean {
-  const recorded = (entry: IndexEntry) => JSON.stringify([entry.package, entry.tools_digest]);
-  if (latest.version === installed.version) return recorded(latest) !== recorded(installed);
-  const isComparable = validVersion(latest.version) && validVersion(installed.version);
-  return !isComparable || compareVersions(latest.version, installed.version) > 0;
-}
+/** Says why a later version is not installed: the registry has not recorded what it runs. */
+export const unrecordedFinding = ({ index, latest, installed }: Update): Finding =>
+  warning("MCP_VERSION_CONFLICT", {
+    what: `The registry has not yet checked ${quoted(latest.name)} ${latest.version} as it did ${installed.version}`,
+    why: "The new release has no contract or no lock, so it could run code that nobody has seen.",
+    fix: `Update again later. To install it anyway: ${commandLine("install", latest.name, "--version", latest.version, ...indexFlag(index.address))}`,
+  });
 
 export const wayBack = ({ index, installed }: Update): string =>
   commandLine("install", installed.name, "--version", installed.version, ...indexFlag(index.address));
@@ -44,6 +43,27 @@ async function confirmBreaking(update: Update, retry: string[], consent: Consent
       why: `A call or a set-up that works today can fail, so it stays at ${update.installed.version}.${hold}`,
       fix: commandLine(...retry, "--allow-breaking"),
     }),
+  );
+}
+
+/** The user's values were given to one package or one site. A release that hands them to another needs a yes of its own. */
+async function confirmNewRecipient(job: InstallJob, preview: ToolDiff, consent: Consent, dialogue: Dialogue) {
+  const { name, release, replaces, transport, retry } = job;
+  if (!replaces) return;
+  const [before, after] = [
+    recipientOf(replaces.manifest, replaces.transport),
+    recipientOf(nativeEntry(release), transport),
+  ];
+  // A new variable is asked about by its name, when the release is installed.
+  const other = preview.changes.find(({ needs_consent, subject }) => needs_consent && subject !== "credential");
+  const change = other?.text ?? (before !== after && `it moves from ${quoted(before)} to ${quoted(after)}`);
+  if (!change) return;
+  const what = `In ${quoted(name)} ${release.version}, ${change}`;
+  if (consent.acceptSensitive || (await dialogue.confirm?.(`${what}. Update it all the same?`, false)))
+    return appendLog({ event: "confirm", server: name, question: "recipient", version: release.version });
+  const why = `That would get your settings and secrets, so it stays at ${replaces.version}.`;
+  throw new FindingError(
+    error("SERVER_NEEDS_CONSENT", { what, why, fix: commandLine(...retry, "--accept-sensitive") }),
   );
 }
 
@@ -76,5 +96,6 @@ export async function applyUpdate(
       if (actual.bump === "major" && preview.bump !== "major") await confirmBreaking(update, retry, consent, dialogue);
     },
   };
+  await confirmNewRecipient(job, preview, consent, dialogue);
   return installRelease(job, consent, dialogue);
 }

@@ -1,5 +1,5 @@
 import { requireIn } from "./find.ts";
-import { type InstalledServer, isFromRegistry } from "./servers.ts";
+import type { InstalledServer } from "./servers.ts";
 import { changeStore } from "./store.ts";
 
 /** Changes all these servers, or none. */
@@ -14,13 +14,4 @@ export function editServers(
       return edited;
     }),
   );
-}
-
-/** Carries a withdrawal over to the servers that Hive runs from their stored launch. */
-export async function syncHiveLaunches(servers: InstalledServer[]): Promise<void> {
-  const names = servers.filter(isFromRegistry).map(({ name }) => name);
-  if (names.length === 0) return;
-  await changeStore((store) => {
-    for (const server of store.servers(names)) store.save(server);
-  });
 }

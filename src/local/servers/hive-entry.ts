@@ -1,8 +1,10 @@
 // Translates between our record of a server and an entry of `installed.json`, whose format is Hive's.
+
 import { findingsOf } from "../../findings/finding.ts";
 import { nativeEntry } from "../../launch/published.ts";
 import { usableEntry } from "../index/shape.ts";
 import { configuredIndex } from "../state/config.ts";
+import { readConsent } from "../state/consent.ts";
 import { type Installation, installationFolder, readInstallation } from "../state/installation.ts";
 import type { InstalledEntry } from "../state/installed.ts";
 import { customServer, type InstalledServer, type Instance, type LocalHealth, registryServer } from "./servers.ts";
@@ -61,6 +63,7 @@ export function serverOfEntry(name: string, entry: InstalledEntry): InstalledSer
     return { ...customServer(instance, manifest, transport), ...versions };
   };
   try {
+    Object.assign(instance, readConsent(name));
     const installation = readInstallation(installationFolder(name, entry)) ?? installedByHive(name, entry);
     if (!installation) return asHiveRunsIt();
     const { index, entry: release, ...choices } = installation;

@@ -5,14 +5,18 @@ import type { IndexEntry } from "../../formats/types.ts";
 import { unfilledByHive } from "../../launch/blocks.ts";
 import { isRequired } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
+import { nativeEntry } from "../../launch/published.ts";
 import { resolveLaunch } from "../../launch/resolve.ts";
+import { withdrawalOf } from "../../launch/withdrawal.ts";
+import { placeOf } from "../index/order.ts";
 import { usableEntry } from "../index/shape.ts";
 import { configuredIndex } from "../state/config.ts";
 import { hiveHome } from "../state/home.ts";
 import { readInstallation, writeInstallation } from "../state/installation.ts";
 import type { InstalledEntry, LocalManifest } from "../state/installed.ts";
 import { writePrivateJson } from "../state/private-files.ts";
-import type { InstalledServer, RegistryServer } from "./servers.ts";
+import { type InstalledServer, type RegistryServer, recipientOf, variablesNotAllowed } from "./servers.ts";
+import { withdrawnLaunch } from "./standing.ts";
 
 type HiveFields = Pick<InstalledEntry, "source" | "manifest" | "transport">;
 
@@ -27,11 +31,27 @@ export function credentialsInLaunch({ manifest, transport }: InstalledServer): s
     .map(({ env_var }) => env_var);
 }
 
+/** Hive asks nothing before it runs a new release, so it gets only one that `update` would install with no consent. */
+function isIndexSafeToFollow(server: RegistryServer): boolean {
+  const { release, latest, withdrawn } = server;
+  if (withdrawn || !latest) return !withdrawn;
+  const next = nativeEntry(latest);
+  const place = placeOf(latest, release);
+  return (
+    (place === "same" || place === "newer") &&
+    !withdrawalOf(latest) &&
+    variablesNotAllowed(server, latest).length === 0 &&
+    recipientOf(next, next.transport.default) === recipientOf(server.manifest, server.transport) &&
+    (!latest.security_sensitive || Boolean(release.security_sensitive))
+  );
+}
+
 /** Whether Hive, which runs whatever its cached index says, would run what the user chose. */
 function runsFromIndex(server: RegistryServer): boolean {
   const { name, release: published, roles, overrides, manifest, transport, values } = server;
   return (
     name === published.name &&
+    isIndexSafeToFollow(server) &&
     !server.pinned &&
     server.autoUpdate &&
     !roles &&
@@ -46,6 +66,7 @@ function runsFromIndex(server: RegistryServer): boolean {
 /** A launch with nothing left to fill in. What Hive cannot speak, it reaches through a hub that serves this server alone. */
 function literalLaunch(server: InstalledServer): Pick<LocalManifest, "stdio" | "sse"> {
   const { name, manifest, transport, values, folder } = server;
+  if (server.kind === "registry" && server.withdrawn) return { stdio: withdrawnLaunch(server) };
   const launch = resolveLaunch(manifest, { transport, values });
   if (launch.transport === "stdio") {
     const env = Object.entries(launch.process.env).filter(([key, value]) => own(values, key) !== value);
@@ -58,7 +79,7 @@ function literalLaunch(server: InstalledServer): Pick<LocalManifest, "stdio" | "
   return { stdio: { command: process.execPath, args, env: { HIVE_HOME: hiveHome() } } };
 }
 
-function ownCopy(server: InstalledServer): LocalManifest {
+function storedManifest(server: InstalledServer): LocalManifest {
   const { stdio: _a, http: _b, sse: _c, unix: _d, native: _e, hive_limitation: _f, ...described } = server.manifest;
   const launch = literalLaunch(server);
   const transport = launch.sse ? "sse" : "stdio";
@@ -87,9 +108,9 @@ export function saveInstallation(server: InstalledServer): void {
 /** The fields by which Hive runs the right thing. Call it under the lock: it writes what they rely on. */
 export function fieldsForHive(server: InstalledServer, stored: HiveFields, hivesIndex?: string): Partial<HiveFields> {
   if (server.kind === "damaged") return {};
-  if (server.kind === "custom") return readInstallation(server.folder) ? storedAs("local", ownCopy(server)) : {};
+  if (server.kind === "custom") return readInstallation(server.folder) ? storedAs("local", storedManifest(server)) : {};
   if (server.index === (hivesIndex ?? configuredIndex()) && runsFromIndex(server))
     return stored.source === "registry" ? {} : storedAs("registry", server.release);
   if (!readInstallation(server.folder)) saveInstallation(server);
-  return storedAs("local", server.withdrawn && server.latest ? server.latest : ownCopy(server));
+  return storedAs("local", storedManifest(server));
 }

@@ -1,23 +1,61 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { findingsOf } from "../../findings/finding.ts";
-import type { IndexEntry } from "../../formats/types.ts";
+import type { Advisory, IndexEntry, Lock } from "../../formats/types.ts";
+import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { storedIndex } from "../index/cache.ts";
-import { type InstalledServer, indexesOf, isFromRegistry } from "./servers.ts";
+import { activeWithdrawal, malwareIn, type Warnings, warningsOf } from "../index/withdrawals.ts";
+import { readOwnFile } from "../state/private-files.ts";
+import { type InstalledServer, indexesOf, isFromRegistry, type RegistryServer } from "./servers.ts";
+
+/** Whether the installed tree has this package. An installation with no lock may have it, and so counts as having it. */
+function hasDependency({ folder }: RegistryServer, advisory: Advisory): boolean {
+  const path = join(folder, "lock.json");
+  const packages = existsSync(path) ? readOwnFile<Lock>(path)?.packages : undefined;
+  return packages?.some(({ name, version }) => name === advisory.package && version === advisory.version) ?? true;
+}
+
+/** The known malware in a server's installed package. */
+export const installedMalware = (server: RegistryServer, warnings: Warnings): Advisory[] =>
+  malwareIn(warnings, server.release, (advisory) => hasDependency(server, advisory));
+
+function storedEntries(address: string, names: string[]): (IndexEntry | undefined)[] {
+  try {
+    return storedIndex(address)?.entries(names) ?? [];
+  } catch (cause) {
+    // An installed server runs without its index.
+    findingsOf(cause);
+    return [];
+  }
+}
+
+function withStatus(server: RegistryServer, latest: IndexEntry | undefined, recall: () => Warnings): InstalledServer {
+  try {
+    const warnings = recall();
+    const withdrawn =
+      activeWithdrawal(warnings, [latest, server.release]) ??
+      withdrawalOf({ withdrawn: server.release.withdrawn, advisories: installedMalware(server, warnings) });
+    return { ...server, latest, withdrawn };
+  } catch (cause) {
+    return { ...server, kind: "damaged", faults: findingsOf(cause) };
+  }
+}
 
 /** Looks each server up in the stored copy of its own index, so that a withdrawal reaches a pinned one too. */
-export function withLatest<S extends InstalledServer>(servers: S[]): S[] {
-  const latest = new Map<InstalledServer, IndexEntry | undefined>();
+export function withLatest(servers: InstalledServer[]): InstalledServer[] {
+  const found = new Map<InstalledServer, InstalledServer>();
   for (const address of indexesOf(servers)) {
-    const fromIndex = servers.filter((server) => isFromRegistry(server) && server.index === address);
-    try {
-      const entries = storedIndex(address)?.entries(fromIndex.map(({ manifest }) => manifest.name)) ?? [];
-      for (const [position, server] of fromIndex.entries()) latest.set(server, entries[position]);
-    } catch (cause) {
-      // An installed server runs without its index.
-      findingsOf(cause);
-    }
+    const fromIndex = servers.filter(isFromRegistry).filter(({ index }) => index === address);
+    const entries = storedEntries(
+      address,
+      fromIndex.map(({ release }) => release.name),
+    );
+    const warningsFor = warningsOf(address);
+    for (const [position, server] of fromIndex.entries())
+      found.set(
+        server,
+        withStatus(server, entries[position], () => warningsFor(server.release.name, entries[position])),
+      );
   }
-  return servers.map((server) => {
-    const entry = latest.get(server);
-    return entry ? { ...server, latest: entry, withdrawn: entry.withdrawn } : server;
-  });
+  return servers.map((server) => found.get(server) ?? server);
 }

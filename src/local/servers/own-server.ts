@@ -9,16 +9,16 @@ import { type Block, TRANSPORTS } from "../../launch/blocks.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { usableEntry } from "../index/shape.ts";
 import { absolutePath } from "../state/home.ts";
-import { hiveTime, type LocalManifest, type Overrides } from "../state/installed.ts";
+import { hiveTime, type LocalManifest } from "../state/installed.ts";
 import { needsLiteralLaunch, saveInstallation } from "./hive-launch.ts";
 import { customServer, type InstalledServer, newInstance } from "./servers.ts";
-import { withSettings } from "./settings.ts";
+import { choicesWith, type Settings } from "./settings.ts";
 import type { ServerStore } from "./store.ts";
 
 /** A server that the user supplies. */
 export interface OwnServer {
   manifest: LocalManifest;
-  settings: Overrides;
+  settings: Settings;
   enabled?: boolean;
 }
 
@@ -118,8 +118,12 @@ export function putOwnServer(store: ServerStore, own: OwnServer, installedBy: st
   const { manifest, settings, enabled = true } = own;
   const { name, transport } = manifest;
   if (store.has(name)) throw nameTaken(name, "A name stands for one server.");
-  const overrides = withSettings({ env: {}, headers: {} }, settings, manifest);
-  const server = customServer({ ...newInstance(name, hiveTime()), overrides, enabled }, manifest, transport.default);
+  const instance = { ...newInstance(name, hiveTime()), enabled };
+  const server = customServer(
+    { ...instance, ...choicesWith(instance, settings, manifest) },
+    manifest,
+    transport.default,
+  );
   if (needsLiteralLaunch(server)) saveInstallation(server);
   store.add(server, installedBy);
   return server;

@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { type Finding, FindingError } from "../../findings/finding.ts";
-import type { HealthState, IndexEntry, Role, Transport } from "../../formats/types.ts";
-import type { Values } from "../../launch/credentials.ts";
+import type { Credential, HealthState, IndexEntry, Role, Transport } from "../../formats/types.ts";
+import { launchedPackage } from "../../launch/blocks.ts";
+import { isSecret, type Values } from "../../launch/credentials.ts";
 import { directManifest } from "../../launch/direct-launch.node.ts";
 import { nativeEntry } from "../../launch/published.ts";
 import { type Launch, resolveLaunch } from "../../launch/resolve.ts";
 import { storedIndexPath } from "../index/cache.ts";
+import type { VariableConsent } from "../state/consent.ts";
 import {
   type Installation,
   installationFolder,
@@ -24,7 +26,7 @@ export interface LocalHealth {
 }
 
 /** What the user has chosen for one instance of a server, and what has happened to it. */
-export interface Instance {
+export interface Instance extends Partial<VariableConsent> {
   /** The instance's name. The name of the entry that it runs is `manifest.name`. */
   name: string;
   /** It names the instance's folder, so each install or update has a new time. */
@@ -37,13 +39,13 @@ export interface Instance {
   lastUsedAt: string | null;
 }
 
-interface Server extends Instance {
+interface Server extends Omit<Instance, keyof VariableConsent>, VariableConsent {
   /** What it runs: with its own transports and placeholders, and the user's roles among its profiles. */
   manifest: LocalManifest;
   version: string;
   packageVersion: string | null;
   transport: Transport;
-  /** The user's overrides, over those declared credentials that the environment holds. */
+  /** The user's overrides, over the allowed variables that the environment holds. */
   values: Values;
   /** Its own folder, which may not exist. The path is new after each install or update. */
   folder: string;
@@ -107,28 +109,62 @@ export const newInstance = (name: string, installedAt = ""): Instance => ({
   lastUsedAt: null,
 });
 
-function valuesOf({ credentials = [] }: LocalManifest, overrides: Overrides): Values {
-  const exported = credentials.flatMap(({ env_var }) =>
-    typeof process.env[env_var] === "string" && process.env[env_var] ? [[env_var, process.env[env_var]]] : [],
-  );
-  return { ...Object.fromEntries(exported), ...overrides.env };
+const declaredBy = ({ credentials = [] }: LocalManifest): string[] => credentials.map(({ env_var }) => env_var);
+
+/** The variables that a release reads, and that the user has neither allowed nor set for the server. */
+export const variablesNotAllowed = ({ allowedEnv, overrides }: InstalledServer, release: LocalManifest): string[] =>
+  declaredBy(release).filter((name) => !allowedEnv.includes(name) && !Object.hasOwn(overrides.env, name));
+
+/** Who gets the user's values: the package that a release runs, or the site that it calls. */
+export function recipientOf(manifest: LocalManifest, transport: Transport): string {
+  const { command, url = "" } = manifest[transport] ?? {};
+  return command ? (launchedPackage(manifest)?.name ?? command) : url.split(/[/?#]/, 3).join("/");
 }
 
-export const withOverrides = <S extends InstalledServer>(server: S, overrides: Overrides): S => ({
-  ...server,
-  overrides,
-  values: valuesOf(server.manifest, overrides),
-});
+/** A value is secret unless the entry declares that it is not. Once it has been a secret, it stays one. */
+function secretsAmong({ credentials = [] }: LocalManifest, { overrides, secrets = [] }: Instance): string[] {
+  const isPlain = (name: string) => credentials.some((one) => one.env_var === name && !isSecret(one));
+  const names = [...credentials.map(({ env_var }) => env_var), ...Object.keys(overrides.env)];
+  return [...new Set([...secrets, ...names.filter((name) => !isPlain(name))])];
+}
+
+function markingSecrets(manifest: LocalManifest, secrets: string[]): LocalManifest {
+  if (!manifest.credentials) return manifest;
+  const mark = (one: Credential) => (!isSecret(one) && secrets.includes(one.env_var) ? { ...one, secret: true } : one);
+  return { ...manifest, credentials: manifest.credentials.map(mark) };
+}
+
+function exportedValues(names: string[]): Values {
+  return Object.fromEntries(
+    names.flatMap((name) =>
+      typeof process.env[name] === "string" && process.env[name] ? [[name, process.env[name]]] : [],
+    ),
+  );
+}
+
+/** The same server with other settings of the user's. */
+export function reconfigured(server: InstalledServer, changes: Partial<Instance>): InstalledServer {
+  const instance = { ...server, ...changes };
+  const manifest = isFromRegistry(server) ? registryServer(instance, server).manifest : server.manifest;
+  const { manifest: marked, values, secrets, allowedEnv } = customServer(instance, manifest, server.transport);
+  return { ...instance, manifest: marked, values, secrets, allowedEnv };
+}
 
 export function customServer(instance: Instance, manifest: LocalManifest, transport: Transport): CustomServer {
+  // To install a server is to agree to the variables that it declares then.
+  const allowedEnv = instance.allowedEnv ?? declaredBy(manifest);
+  const secrets = secretsAmong(manifest, instance);
+  const exported = exportedValues(declaredBy(manifest).filter((name) => allowedEnv.includes(name)));
   return {
     ...instance,
     kind: "custom",
-    manifest,
+    allowedEnv,
+    secrets,
+    manifest: markingSecrets(manifest, secrets),
     version: manifest.version ?? "0.0.0",
     packageVersion: manifest.package?.version ?? null,
     transport,
-    values: valuesOf(manifest, instance.overrides),
+    values: { ...exported, ...instance.overrides.env },
     folder: installationFolder(instance.name, { installed_at: instance.installedAt }),
     withdrawn: manifest.withdrawn,
   };

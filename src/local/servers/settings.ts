@@ -8,7 +8,15 @@ import { missingCredentials } from "../../launch/credentials.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { absolutePath } from "../state/home.ts";
 import type { LocalManifest, Overrides } from "../state/installed.ts";
-import { type InstalledServer, withHeaders } from "./servers.ts";
+import { type InstalledServer, type Instance, reconfigured, withHeaders } from "./servers.ts";
+
+/** The values that a command gives a server. */
+export interface Settings extends Overrides {
+  /** The variables among them that were given with `--secret`. */
+  secrets?: string[];
+  /** The variables that `--allow-env` lets it read from the environment. */
+  allowedEnv?: string[];
+}
 
 /** The overrides with these settings added. A folder is made absolute, since the server starts somewhere else. */
 export function withSettings(overrides: Overrides, { env, headers }: Overrides, manifest: LocalManifest): Overrides {
@@ -20,6 +28,19 @@ export function withSettings(overrides: Overrides, { env, headers }: Overrides, 
       ...mapValues(env, (value, name) => (value && isPath(name) ? absolutePath(value) : value)),
     },
     headers: withHeaders(overrides.headers, headers),
+  };
+}
+
+/** The user's choices once these settings are added to them. */
+export function choicesWith(
+  { overrides, secrets = [], allowedEnv }: Instance,
+  settings: Settings,
+  manifest: LocalManifest,
+): Pick<Instance, "overrides" | "secrets" | "allowedEnv"> {
+  return {
+    overrides: withSettings(overrides, settings, manifest),
+    secrets: [...new Set([...secrets, ...(settings.secrets ?? [])])],
+    allowedEnv: allowedEnv && [...new Set([...allowedEnv, ...(settings.allowedEnv ?? [])])],
   };
 }
 
@@ -71,17 +92,28 @@ export function absentFolders({ name, manifest, values }: InstalledServer): Find
   });
 }
 
-/** Removes each variable or header, and warns of one that was not there. */
-export function unset(name: string, { env, headers }: Overrides, keys: string[]): Finding[] {
-  return keys.flatMap((key) => {
-    const header = Object.keys(headers).find((one) => one.toLowerCase() === key.toLowerCase());
-    if (Object.hasOwn(env, key)) delete env[key];
-    else if (header) delete headers[header];
-    else {
-      const what = `${quoted(name)} has no setting ${quoted(key.replace(/[=:].*/s, "=…"))}`;
-      const fix = `See its settings with: ${commandLine("config", name)}`;
-      return warning("SERVER_UNKNOWN_SETTING", { what, why: "There was nothing to remove.", fix });
-    }
-    return [];
-  });
+/** The server without these variables and headers. */
+export function withoutSettings(
+  server: InstalledServer,
+  keys: string[],
+): { server: InstalledServer; findings: Finding[] } {
+  const { name, overrides } = server;
+  const isKeptHeader = (header: string) => !keys.some((key) => key.toLowerCase() === header.toLowerCase());
+  const env = Object.fromEntries(Object.entries(overrides.env).filter(([variable]) => !keys.includes(variable)));
+  const headers = Object.fromEntries(Object.entries(overrides.headers).filter(([header]) => isKeptHeader(header)));
+  // A new value for a variable whose secret has been removed need not be a secret.
+  const secrets = server.secrets.filter((variable) => !keys.includes(variable) || own(process.env, variable));
+  const isSet = (key: string) =>
+    Object.hasOwn(overrides.env, key) ||
+    Object.keys(overrides.headers).some((one) => one.toLowerCase() === key.toLowerCase());
+  const findings = keys
+    .filter((key) => !isSet(key))
+    .map((key) =>
+      warning("SERVER_UNKNOWN_SETTING", {
+        what: `${quoted(name)} has no setting ${quoted(key.replace(/[=:].*/s, "=…"))}`,
+        why: "There was nothing to remove.",
+        fix: `See its settings with: ${commandLine("config", name)}`,
+      }),
+    );
+  return { server: reconfigured(server, { overrides: { ...overrides, env, headers }, secrets }), findings };
 }

@@ -3,8 +3,10 @@ import { isMalware } from "../../ecosystems/facts.ts";
 import { error, type Finding, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import type { Advisory } from "../../formats/types.ts";
+import { refusalBlock } from "../../launch/hive-launcher.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { LocalManifest } from "../state/installed.ts";
+import type { InstalledServer, RegistryServer } from "./servers.ts";
 
 const replacementOr = ({ deprecated_by }: LocalManifest, otherwise: string): string =>
   deprecated_by ? commandLine("install", deprecated_by) : otherwise;
@@ -23,6 +25,14 @@ export function standingFindings(entry: LocalManifest, isInstalled: boolean): Fi
     warning("SERVER_DEPRECATED", { what: `${quoted(name)} is deprecated`, why, fix: replacementOr(entry, search) }),
   ];
 }
+
+/** The same for an installed server, which may be withdrawn though its index no longer says so. */
+export const serverFindings = ({ name, latest, manifest, withdrawn }: RegistryServer): Finding[] =>
+  standingFindings({ ...(latest ?? manifest), name, withdrawn }, true);
+
+/** What Hive and the clients start in place of a withdrawn server. It says why, and exits. */
+export const withdrawnLaunch = ({ name, withdrawn }: InstalledServer) =>
+  refusalBlock(`${name} was withdrawn from the registry: ${withdrawn}`);
 
 export function systemFindings({ name, supported_os }: LocalManifest): Finding[] {
   const system = osOf(process.platform);
@@ -45,7 +55,7 @@ export const advisoryFindings = (name: string, advisories: Advisory[], isInstall
       why: summary ?? "It is reported in the OSV database.",
       fix: mustNotRun
         ? commandLine(isInstalled ? "remove" : "search", name)
-        : `${commandLine("update", name)}, once the registry has a mended release`,
+        : `${commandLine("update", name)}, once the registry has a fixed release`,
     });
   });
 

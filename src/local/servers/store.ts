@@ -1,9 +1,13 @@
 // The servers of the whole machine. They are kept in `installed.json`, which Hive reads and writes too.
+
+import { removeConsent, writeConsent } from "../state/consent.ts";
 import { installationFolder } from "../state/installation.ts";
-import { changeInstalled, type InstalledEntries, newEntry, readInstalled } from "../state/installed.ts";
+import { changeInstalled, type InstalledEntries, installedPath, newEntry, readInstalled } from "../state/installed.ts";
+import { requireUntracked } from "../state/secret-files.ts";
 import { entryFields, serverOfEntry } from "./hive-entry.ts";
 import { fieldsForHive } from "./hive-launch.ts";
 import { withLatest } from "./latest.ts";
+import { secretsOf } from "./secrets.ts";
 import { type InstalledServer, isFromRegistry } from "./servers.ts";
 
 export class ServerStore {
@@ -40,14 +44,22 @@ export class ServerStore {
     const source = isFromRegistry(server) ? "registry" : "local";
     const manifest = isFromRegistry(server) ? server.release : server.manifest;
     const fields = { source, manifest, transport: manifest.transport.default, installed_by: installedBy } as const;
-    this.#entries.set(server.name, newEntry(manifest, { ...this.#entries.get(server.name), ...fields }));
-    this.save(server);
+    const before = this.#entries.get(server.name);
+    this.#entries.set(server.name, newEntry(manifest, { ...before, ...fields }));
+    this.#write(server, JSON.stringify(before ?? {}));
   }
 
   /** Stores an installed server's changed record, and makes Hive's launch of it match. */
   save(server: InstalledServer, hivesIndex?: string): void {
+    this.#write(server, JSON.stringify(this.#entries.get(server.name)), hivesIndex);
+  }
+
+  #write(server: InstalledServer, storedText: string, hivesIndex?: string): void {
     const entry = this.#entries.get(server.name);
-    if (entry) Object.assign(entry, entryFields(server), fieldsForHive(server, entry, hivesIndex));
+    if (!entry) return;
+    Object.assign(entry, entryFields(server), fieldsForHive(server, entry, hivesIndex));
+    if (gainsSecret(server, storedText, JSON.stringify(entry))) requireUntracked(installedPath());
+    if (server.kind !== "damaged") writeConsent(server.name, server);
   }
 
   /** Changes what has no bearing on the launch. Does nothing if the server was removed or replaced since it was read. */
@@ -59,8 +71,12 @@ export class ServerStore {
 
   delete(name: string): void {
     this.#entries.delete(name);
+    removeConsent(name);
   }
 }
+
+const gainsSecret = (server: InstalledServer, before: string, after: string): boolean =>
+  secretsOf(server).some((secret) => after.includes(secret) && !before.includes(secret));
 
 type Noted = "health" | "lastUsedAt" | "packageVersion";
 

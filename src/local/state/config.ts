@@ -5,6 +5,7 @@ import { layout } from "../../formats/layout.ts";
 import { defaultSettings, rawFileUrl } from "../../formats/settings.ts";
 import { absolutePath, statePath } from "./home.ts";
 import { damaged, readOwnFile, readStateFile, writeOwnFile, writePrivateJson } from "./private-files.ts";
+import { requireUntracked } from "./secret-files.ts";
 
 /** `config.json`, which Hive reads too. */
 export interface Config {
@@ -54,6 +55,7 @@ export const indexToken = (address: string): string | undefined => own(readToken
 
 /** Call it under the lock. No token removes the one that is stored. */
 export function writeIndexToken(address: string, token: string | undefined): void {
+  if (token) requireUntracked(tokensPath());
   const file = readTokens();
   writeOwnFile(tokensPath(), { ...file, tokens: { ...file?.tokens, [address]: token } });
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
@@ -8,3 +9,10 @@ export const hiveHome = (): string => absolutePath(process.env.HIVE_HOME || "~/.
 
 /** A path in `$HIVE_HOME/mcp_registry/`, the folder that this command shares with Hive's own client. */
 export const statePath = (...parts: string[]): string => join(hiveHome(), "mcp_registry", ...parts);
+
+/** A server's name may hold any character, and a file's may not. */
+export const fileNameOf = (name: string): string =>
+  name.replace(/[^\w-]/g, (character) => `%${character.charCodeAt(0).toString(16)}`).slice(0, 120);
+
+/** A folder's name for an index's address. */
+export const addressKey = (address: string): string => createHash("sha256").update(address).digest("hex").slice(0, 16);

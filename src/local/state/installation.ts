@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Installed } from "../../ecosystems/installed.ts";
 import type { Contract, IndexEntry, Role, Transport } from "../../formats/types.ts";
-import { statePath } from "./home.ts";
+import { fileNameOf, statePath } from "./home.ts";
 import type { InstalledEntry } from "./installed.ts";
 import { readOwnFile, writeOwnFile } from "./private-files.ts";
 
@@ -29,8 +29,7 @@ export const installationsFolder = (): string => statePath("servers");
  * So one rename commits an install or an update, and a server that Hive installs anew inherits nothing.
  */
 export function installationFolder(name: string, { installed_at }: Pick<InstalledEntry, "installed_at">): string {
-  const safeName = name.replace(/[^\w-]/g, (character) => `%${character.charCodeAt(0).toString(16)}`).slice(0, 120);
-  return join(installationsFolder(), `${safeName}-${String(installed_at).replace(/\+.*|\D/g, "")}`);
+  return join(installationsFolder(), `${fileNameOf(name)}-${String(installed_at).replace(/\+.*|\D/g, "")}`);
 }
 
 export const packageFolder = (folder: string): string => join(folder, "package");

@@ -5,6 +5,7 @@ import type { Launchable } from "../../launch/blocks.ts";
 import { statePath } from "./home.ts";
 import { withLock } from "./lock.ts";
 import { damaged, readStateFile, writePrivateFile } from "./private-files.ts";
+import { ignoreSecretsInGit } from "./secret-files.ts";
 
 /** An index entry, or as little of one as a user's own server has. */
 export type LocalManifest = Launchable & Partial<Omit<IndexEntry, keyof Launchable>>;
@@ -98,7 +99,9 @@ export function changeInstalled<T>(change: (entries: InstalledEntries) => T): Pr
     const before = text();
     const result = change(entries);
     const after = text();
-    if (after !== before) writePrivateFile(installedPath(), after);
+    if (after === before) return result;
+    ignoreSecretsInGit();
+    writePrivateFile(installedPath(), after);
     return result;
   });
 }

@@ -3,6 +3,7 @@ import { type Finding, warning } from "../../findings/finding.ts";
 import { byCodeUnit, quoted } from "../../findings/text.ts";
 import { own } from "../../formats/json-value.ts";
 import type { HealthState, IndexEntry, Role } from "../../formats/types.ts";
+import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { parseTrigger, type Trigger } from "../../manifest/triggers.ts";
 import type { Project } from "./project.ts";
 import { STACK_GROUPS, STACK_SIGNS } from "./stack.ts";
@@ -70,7 +71,7 @@ function reasonFor(trigger: Trigger, { project, platform, conformance }: Situati
 }
 
 const mayBeOffered = (entry: IndexEntry, platform: string): boolean =>
-  !(entry.security_sensitive || entry.deprecated || entry.deprecated_by || entry.withdrawn) &&
+  !(entry.security_sensitive || entry.deprecated || entry.deprecated_by || withdrawalOf(entry)) &&
   (entry.supported_os?.includes(osOf(platform)) ?? true);
 
 const unknownTrigger = (name: string, trigger: string): Finding =>

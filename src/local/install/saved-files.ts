@@ -1,0 +1,108 @@
+// Many servers keep their data beside their code. Each install has a new package folder, so that data is copied over.
+import { constants, cpSync, existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { RegistryServer } from "../servers/servers.ts";
+import { packageFolder } from "../state/installation.ts";
+import { readOwnFile, writeOwnFile } from "../state/private-files.ts";
+
+const CODE = /\.([cm]?[jt]s|node|wasm|py[cd]?|pth|so|dylib|dll|exe)$|(^|\/)(\.package-lock\.json|package\.json)$/;
+
+/** Lists what the package brought. The file's own time is the time at which the package was complete. */
+const listPath = (folder: string): string => join(folder, "package-files.json");
+
+/** Every file, link and empty folder, with `/` between the parts. Links are not followed. */
+function pathsIn(root: string, folder = ""): string[] {
+  return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((item) => {
+    const path = folder ? `${folder}/${item.name}` : item.name;
+    if (!item.isDirectory()) return item.isFile() || item.isSymbolicLink() ? path : [];
+    if (item.name === "__pycache__") return [];
+    const inside = pathsIn(root, path);
+    return inside.length > 0 ? inside : path;
+  });
+}
+
+/** When a path last changed. A running server may have deleted it just now. */
+const changedAt = (path: string): number => lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/** The files in a server's package folder that it has made or changed. */
+function savedFiles({ folder }: RegistryServer): string[] {
+  const root = packageFolder(folder);
+  if (!existsSync(root)) return [];
+  const listed = readOwnFile<{ files: string[] }>(listPath(folder))?.files;
+  const shipped = listed && new Set(listed);
+  // An installation that has no list is judged by the last file that its installer wrote.
+  const marks = [listPath(folder), join(root, "node_modules", ".package-lock.json"), join(folder, "installation.json")];
+  const completedAt = marks.map(changedAt).find((time) => time > 0) ?? 0;
+  const isChanged = (path: string) => changedAt(join(root, path)) > completedAt;
+  // A home folder that was copied has new times on every file, and they then show nothing.
+  const areTimesLost = listed?.filter((path) => CODE.test(path)).every(isChanged);
+  return pathsIn(root).filter(
+    (path) => (shipped && !shipped.has(path)) || (!CODE.test(path) && !areTimesLost && isChanged(path)),
+  );
+}
+
+function copy(from: string, to: string): void {
+  const stats = lstatSync(from, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) mkdirSync(to, { recursive: true });
+  if (!stats || stats.isDirectory()) return;
+  // uv links files to its cache, so the old file is removed and never written through.
+  rmSync(to, { force: true, recursive: true });
+  cpSync(from, to, { verbatimSymlinks: true, preserveTimestamps: true, mode: constants.COPYFILE_FICLONE });
+}
+
+export interface SavedFiles {
+  /** The release's own files whose changed copies took their place. */
+  replaced: string[];
+  /** Puts the release's own files back, and keeps each changed copy beside it as `NAME.saved`. */
+  putAside(): void;
+  /** Copies what the old server, which may still be running, has saved in the meantime. */
+  finish(): void;
+}
+
+/**
+ * Call it when the new package is in place and has not run yet. It copies what the old installation has saved, and never
+ * changes the original. Code never replaces the new release's, and none comes from a withdrawn release.
+ */
+export function copySavedFiles(old: RegistryServer | undefined, { folder }: RegistryServer): SavedFiles {
+  const root = packageFolder(folder);
+  const originals = join(folder, "originals");
+  const shipped = new Set(existsSync(root) ? pathsIn(root) : []);
+  const copiedAt = new Map<string, number>();
+  const aside = new Set<string>();
+
+  function copyChanged(): void {
+    if (!old) return;
+    for (const path of savedFiles(old)) {
+      const source = join(packageFolder(old.folder), path);
+      const time = changedAt(source);
+      if (copiedAt.get(path) === time || (CODE.test(path) && (shipped.has(path) || old.withdrawn))) continue;
+      if (shipped.has(path) && !copiedAt.has(path)) copy(join(root, path), join(originals, path));
+      copiedAt.set(path, time);
+      copy(source, join(root, aside.has(path) ? `${path}.saved` : path));
+    }
+  }
+
+  function writeList(): void {
+    const files = [...shipped].filter((path) => !copiedAt.has(path) || aside.has(path));
+    if (existsSync(root)) writeOwnFile(listPath(folder), { files });
+  }
+
+  copyChanged();
+  writeList();
+  const replaced = [...copiedAt.keys()].filter((path) => shipped.has(path));
+  return {
+    replaced,
+    putAside() {
+      for (const path of replaced) {
+        renameSync(join(root, path), join(root, `${path}.saved`));
+        copy(join(originals, path), join(root, path));
+        aside.add(path);
+      }
+      writeList();
+    },
+    finish() {
+      copyChanged();
+      rmSync(originals, { recursive: true, force: true });
+    },
+  };
+}
