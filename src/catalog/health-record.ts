@@ -1,18 +1,20 @@
 import { join } from "node:path";
+import { treeDigest } from "../ecosystems/lock-file.node.ts";
 import { error, type Finding, warning } from "../findings/finding.ts";
 import { writeJsonFile } from "../formats/files.node.ts";
 import { layout } from "../formats/layout.ts";
-import type { Contract, Health, History, Manifest } from "../formats/types.ts";
+import type { Contract, Health, History, Lock } from "../formats/types.ts";
+import { lockMismatch } from "../manifest/check-lock.node.ts";
 import { readEntry } from "../manifest/entry.node.ts";
 import { writeRecord } from "../probe/write-record.ts";
 import type { HealthResult } from "./health.ts";
 import { recordRelease, recordRun } from "./history.ts";
 import { launchDigest } from "./launch-digest.ts";
-import { readHistory } from "./load.ts";
-import { archiveLock, withTreeDigest } from "./release-locks.ts";
+import { type CatalogEntry, readHistory } from "./load.ts";
+import { archivedLock, archiveLock } from "./release-locks.ts";
 
-/** Up to this many entries may all be broken at once. */
-const HANDFUL = 5;
+/** With this many entries or fewer, all of them can really be broken at once. */
+const MIN_FOR_OUTAGE = 5;
 
 type Recordable = Omit<HealthResult, "changes" | "dependencies" | "findings">;
 
@@ -20,7 +22,7 @@ type Recordable = Omit<HealthResult, "changes" | "dependencies" | "findings">;
 export function outageIn(results: readonly Pick<Health, "state">[]): Finding | undefined {
   const tried = results.filter(({ state }) => state !== "unchecked").length;
   const failed = results.filter(({ state }) => state === "failing").length;
-  if (tried <= HANDFUL || failed * 2 <= tried) return undefined;
+  if (tried <= MIN_FOR_OUTAGE || failed * 2 <= tried) return undefined;
   return error("PROBE_OUTAGE", {
     what: `${failed} of ${tried} entries failed`,
     why: "That points to a fault of this machine, so nothing is recorded.",
@@ -28,32 +30,53 @@ export function outageIn(results: readonly Pick<Health, "state">[]): Finding | u
   });
 }
 
-/** An entry's history after a result, and its contract if it is the first. Undefined when the launch has changed since. */
-export function applyResult(
-  { manifest, contract: recorded, history: earlier }: { manifest: Manifest; contract?: Contract; history?: History },
-  result: Recordable,
-): { history: History; firstContract?: Contract } | undefined {
-  if (result.launch_digest !== launchDigest(manifest, recorded)) return undefined;
-  const { state, code, reason, stderr, start_ms, checked_at: at } = result;
-  const firstContract = state === "passing" && !recorded ? result.contract : undefined;
-  const contract = recorded ?? firstContract;
-  const health = { state, code, reason, stderr, start_ms };
-  const history = recordRun(earlier, { at, health, launchDigest: launchDigest(manifest, contract) });
-  if (state !== "passing" || !contract) return { history };
-  const released = recordRelease(history, manifest, contract, at);
-  return { history: withTreeDigest(released, manifest.version, contract.package), firstContract };
+type RecordedEntry = Pick<CatalogEntry, "manifest" | "contract" | "lock" | "history">;
+
+/** What an entry lacks and a passing probe gives it: a contract with its lock, or the lock of a contract that has none. */
+function firstRecord({ contract: recorded }: RecordedEntry, { state, contract, lock }: Recordable) {
+  if (state !== "passing" || !contract) return undefined;
+  if (!recorded) return { contract, lock };
+  if (!lock || !recorded.package || recorded.package.tree_digest) return undefined;
+  const pin = { ...recorded.package, tree_digest: treeDigest(lock) };
+  return lockMismatch(pin, lock) ? undefined : { contract: { ...recorded, package: pin }, lock };
 }
 
-/** Writes each result into the registry, or none after an outage. A recorded contract is never replaced. */
+/** An entry's history after a result, and its first record if it gets one. Undefined when the launch has changed since. */
+export function applyResult(
+  entry: RecordedEntry,
+  result: Recordable,
+  lastReleaseLock?: Lock,
+): { history: History; firstContract?: Contract; lock?: Lock } | undefined {
+  const { manifest } = entry;
+  if (result.launch_digest !== launchDigest(manifest, entry.contract)) return undefined;
+  const { state, code, reason, stderr, start_ms, checked_at: at } = result;
+  const first = firstRecord(entry, result);
+  const { contract, lock } = first ?? entry;
+  const health = { state, code, reason, stderr, start_ms };
+  const afterRun = recordRun(entry.history, { at, health, launchDigest: launchDigest(manifest, contract) });
+  const dateCheck = [result.date_check, afterRun.date_check].find(
+    (check) => check && check.tree_digest === contract?.package?.tree_digest,
+  );
+  const history = { ...afterRun, date_check: dateCheck };
+  if (state !== "passing" || !contract) return { history };
+  return {
+    history: recordRelease(history, manifest, contract, at, { before: lastReleaseLock, after: lock }),
+    firstContract: first?.contract,
+    lock,
+  };
+}
+
+/** Writes each result into the registry, or none after an outage. A recorded contract is never replaced, but it can gain a lock. */
 export function writeResults(root: string, results: readonly Recordable[]): Finding[] {
   const outage = outageIn(results);
   if (outage) return [outage];
   // Every file is read before any is written, so that a damaged one stops the whole and not half.
   const updates = results.map((result) => {
     const entry = { ...readEntry(join(root, layout.manifest(result.name))), history: readHistory(root, result.name) };
-    return { name: result.name, lock: entry.contract ? entry.lock : result.lock, update: applyResult(entry, result) };
+    const lastLock = archivedLock(root, result.name, entry.history?.releases.at(-1));
+    return { name: result.name, update: applyResult(entry, result, lastLock) };
   });
-  return updates.flatMap(({ name, lock, update }) => {
+  return updates.flatMap(({ name, update }) => {
     if (!update) {
       const fix = `Run \`hive-mcp registry health ${name} --write\`.`;
       return warning("PROBE_RESULT_STALE", {
@@ -62,8 +85,8 @@ export function writeResults(root: string, results: readonly Recordable[]): Find
         fix,
       });
     }
-    if (update.firstContract) writeRecord(join(root, layout.entry(name)), update.firstContract, lock);
-    if (lock) archiveLock(root, name, update.history, lock);
+    if (update.firstContract) writeRecord(join(root, layout.entry(name)), update.firstContract, update.lock);
+    if (update.lock) archiveLock(root, name, update.history, update.lock);
     writeJsonFile(join(root, layout.history(name)), update.history);
     return [];
   });

@@ -1,9 +1,10 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import { packagesIn } from "../ecosystems/lock.ts";
 import type { ExactPackage } from "../ecosystems/osv.node.ts";
 import { type Finding, isError } from "../findings/finding.ts";
 import { timestamp } from "../formats/json-value.ts";
-import type { Contract, Health, Lock, ToolChange } from "../formats/types.ts";
+import type { Contract, DateCheck, Health, Lock, ToolChange } from "../formats/types.ts";
 import { summary } from "../mcp/failure.ts";
 import { notRun } from "../mcp/not-run.ts";
 import { type ProbedEntry, probeEntry } from "../probe/probe.ts";
@@ -21,10 +22,11 @@ export interface HealthResult extends Health {
   checked_at: string;
   /** The launch that the entry had when it was probed. */
   launch_digest: string;
-  /** The first contract of an entry that passed and has none. */
+  /** What the probe saw, for an entry that passed and has no contract or no lock. */
   contract?: Contract;
-  /** The lock of that first contract. */
   lock?: Lock;
+  /** Only when the run also checks dates. */
+  date_check?: DateCheck;
   changes: ToolChange[];
   dependencies: ExactPackage[];
   findings: Finding[];
@@ -64,13 +66,16 @@ async function checkEntry(
   const about = { checked_at: timestamp(now), launch_digest: launchDigest(manifest, recorded) };
   try {
     const probed = await probeEntry(entry, { now, allowNetwork, privateHosts });
-    const { contract, lock, changes, dependencies } = probed;
+    const { contract, lock, changes } = probed;
+    // A lock also names the packages of other platforms, and those that no longer install, as after malware is removed.
+    const tree = entry.lock ?? lock;
+    const dependencies = tree ? packagesIn(tree) : probed.dependencies;
     const findings = probed.findings.filter(({ code }) => !claimsNothing || code !== "PROBE_DRIFT");
     const health: Health =
       claimsNothing && contract ? { state: "passing", start_ms: probed.health.start_ms } : probed.health;
     // A server whose text the lint refuses starts, but must not be shown as sound or have that text recorded.
     const refusal = health.state === "passing" ? findings.find(isError) : undefined;
-    const isFirst = health.state === "passing" && !refusal && !recorded;
+    const isFirst = health.state === "passing" && !refusal && (!recorded || (!!lock && !entry.lock));
     const verdict = refusal ? healthFrom({ ...refusal, detail: undefined }) : health;
     return {
       name: manifest.name,

@@ -2,17 +2,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readLockFile, treeDigest, writeLockFile } from "../ecosystems/lock-file.node.ts";
 import { layout } from "../formats/layout.ts";
-import type { History, Lock, PinnedPackage } from "../formats/types.ts";
+import type { History, Lock, Release } from "../formats/types.ts";
 import type { CatalogEntry } from "./load.ts";
 
-/** A release that was recorded by its date alone takes the lock that its entry has since been given. */
-export function withTreeDigest(history: History, version: string, pin: PinnedPackage | undefined): History {
-  const releases = history.releases.map((release) => {
-    const old = release.package;
-    const isSame = release.version === version && old?.digest === pin?.digest && old?.resolved_at === pin?.resolved_at;
-    return isSame && pin?.tree_digest && !old?.tree_digest ? { ...release, package: pin } : release;
-  });
-  return { ...history, releases };
+export function archivedLock(root: string, name: string, release: Release | undefined): Lock | undefined {
+  const digest = release?.package?.tree_digest;
+  const path = digest && join(root, layout.releaseLock(name, digest));
+  return path && existsSync(path) ? readLockFile(path) : undefined;
 }
 
 /** Keeps a release's lock with the history, so that `install --version` finds it after the entry has moved on. */

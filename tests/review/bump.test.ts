@@ -101,6 +101,45 @@ test("`@latest` moves to the newest release that has cooled, and stays a tag", a
   expect(readJson(root, manifestPath("daily")).stdio).toEqual(stdio);
 });
 
+test("a release that is two days old is named, and `test --update` says which version it needs", async () => {
+  npm.publish("@example/young", "1.0.0", fixturePackage({ tools: ["echo"] }));
+  const { root, bump } = await recorded(manifestOf("young"));
+  npm.publish(
+    "@example/young",
+    "2.0.0",
+    fixturePackage({ tools: ["other"] }, { time: new Date(Date.now() - 2 * 86_400_000) }),
+  );
+  expect((await bump()).reason).toMatch(
+    /^2\.0\.0 is less than three days old, so it waits until 20.*--update --write$/,
+  );
+  const args = ["test", "registry/servers/young", "--update", "--write"];
+  expect(await hiveMcpJson(args, { cwd: root, env })).toMatchObject({ needs_version: "2.0.0" });
+  expect(await hiveMcpJson(args.toSpliced(2, 1), { cwd: root, env })).not.toHaveProperty("needs_version");
+});
+
+test("a date that no longer gives the lock is reported, and a bump records both again", async () => {
+  npm.publish("moving", "1.0.0");
+  npm.publish("moving", "1.1.0");
+  npm.publish("@example/dated", "1.0.0", fixturePackage({}, { dependencies: { moving: "^1" } }));
+  const { root, bump } = await recorded(manifestOf("dated"));
+  const daily = () => hiveMcpJson(["registry", "health", "--check-dates", "--write"], { cwd: root, env });
+  expect((await daily()).findings).toEqual([]);
+
+  npm.publish("moving", "1.1.0", { deprecated: "Broken" });
+  expect(await daily()).toMatchObject({
+    results: [{ state: "passing" }],
+    findings: [{ code: "PROBE_DATE_DRIFT", detail: "moving 1.1.0 → 1.0.0" }],
+  });
+  commit(root);
+  git(root, "branch", "--force", "main");
+  const tree = [{ name: "moving", before: ["1.1.0"], after: ["1.0.0"] }];
+  expect(await bump("--write")).toMatchObject({ state: "bumped", version: "1.0.1", tree });
+  commit(root);
+  expect(await check(root, env)).toMatchObject({ verdict: "pass", entries: [{ tree }] });
+  expect((await daily()).findings).toEqual([]);
+  expect(readJson(root, "registry/history/dated.json").releases.at(-1)).toMatchObject({ version: "1.0.1", tree });
+}, 120_000);
+
 test.skipIf(lacks("uv"))("a PyPI bump passes over yanked and early releases, and passes the gate", async () => {
   pypi.publish("py-notes", "1.0", { source: PYTHON_SERVER });
   const pinned = (version) => ({

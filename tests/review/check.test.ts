@@ -6,7 +6,7 @@ import { codesOf, hiveMcp, hiveMcpJson } from "../support/cli.ts";
 import { readJson, tempFolder, writeFiles } from "../support/folders.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
 import { contractOf, manifestOf, TAXONOMY, tempRegistry } from "../support/registry.ts";
-import { check, commit, contractPath, edit, git, gitRegistry, manifestPath } from "./support.ts";
+import { check, commit, contractPath, edit, git, gitRegistry, lockPath, manifestPath } from "./support.ts";
 
 const npm = await startNpmRegistry();
 afterAll(npm.close);
@@ -170,7 +170,7 @@ describe("a change to the launch or the tools", () => {
     await record(root, "shrinks");
     git(root, "branch", "--force", "main");
     npm.publish("@example/shrinks", "1.1.0", fixturePackage());
-    rmSync(join(root, contractPath("shrinks")));
+    for (const path of [contractPath, lockPath]) rmSync(join(root, path("shrinks")));
     commit(root, { [manifestPath("shrinks")]: manifestOf("shrinks", { version: "1.1.0" }) });
     expect(await judged(root)).toEqual(["fail", "REVIEW_VERSION_TOO_LOW", "REVIEW_PIN_LOOSENED"]);
   });

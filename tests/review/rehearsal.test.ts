@@ -5,7 +5,7 @@ import { fixturePackage } from "../probe/support.ts";
 import { hiveMcp } from "../support/cli.ts";
 import { readJson, tempFolder } from "../support/folders.ts";
 import { manifestOf } from "../support/registry.ts";
-import { commit, contractPath, edit, manifestPath, rehearse } from "./support.ts";
+import { commit, contractPath, edit, lockPath, manifestPath, rehearse } from "./support.ts";
 
 const tools = (...names) => names.map((name) => ({ name, description: `The ${name} tool` }));
 
@@ -46,7 +46,9 @@ test("a contributor's entry goes from a bad pull request to its page, a bump, a 
   merge(pull);
   expect((await runWorkflow("publish")).exitCode).toBe(0);
   expect(onMain(contractPath("notes")).package.version).toBe("1.0.0");
+  expect(onMain(lockPath("notes")).packages).toMatchObject([{ name: "@example/notes", version: "1.0.0" }]);
   expect(onMain("registry_index.json").servers.notes).toMatchObject({
+    package: { tree_digest: expect.stringMatching(/^sha256:/) },
     health: { state: "passing" },
     weekly_downloads: 1200,
     advisories: [{ id: "GHSA-test" }],
@@ -64,12 +66,21 @@ test("a contributor's entry goes from a bad pull request to its page, a bump, a 
   const bump = github.issues[1];
   expect(bump).toMatchObject({ branch: "bump/notes", title: "Bump notes to 2.0.0 (major)" });
   expect(bump.body).toContain("**major** `forget`: tool removed");
+  expect(bump.body).toContain("- `helper 1.0.0 added`");
+  const bumpCheck = await runCheck(bump);
+  await runReport(github.runOf(bump), bumpCheck.results);
+  expect([bumpCheck.exitCode, github.statuses.at(-1).state]).toEqual([0, "success"]);
 
   merge(bump);
   await runWorkflow("publish", 4);
   expect(onMain("registry/history/notes.json").releases).toMatchObject([
     { version: "1.0.0", package: { version: "1.0.0" } },
-    { version: "2.0.0", bump: "major", changes: [{ tool: "forget", kind: "removed" }] },
+    {
+      version: "2.0.0",
+      bump: "major",
+      changes: [{ tool: "forget", kind: "removed" }],
+      tree: [{ name: "@example/notes" }, { name: "helper" }],
+    },
   ]);
 
   npm.unpublish("helper");

@@ -16,6 +16,8 @@ export const git = (folder, ...args) => execaSync("git", ["-C", folder, ...IDENT
 export const manifestPath = (name) => `registry/servers/${name}/manifest.json`;
 export const contractPath = (name) => `registry/servers/${name}/contract.json`;
 
+export const lockPath = (name) => `registry/servers/${name}/lock.json`;
+
 export function commit(folder, files = {}) {
   writeFiles(folder, files);
   git(folder, "add", "--all");

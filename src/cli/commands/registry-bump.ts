@@ -5,6 +5,7 @@ import { formatDiff } from "../../contract/diff-text.ts";
 import { oneLine } from "../../findings/text.ts";
 import { writeTextFile } from "../../formats/files.node.ts";
 import { readSettings, requireRegistryRoot } from "../../formats/registry-folder.node.ts";
+import { describeTreeChange } from "../../manifest/release/tree.ts";
 import { bumpedEntry } from "../../review/bump/edit.ts";
 import { findBumps } from "../../review/bump/find.ts";
 import { type Outcome, progress, withFindings } from "../outcome.ts";
@@ -35,9 +36,9 @@ export async function run(
   return withFindings(findings, { results }, () => {
     const lines = results.map((result) => {
       const line = `${result.name}: ${result.state}. ${oneLine(result.reason)}`;
-      return "version" in result
-        ? `${line} Its version becomes ${result.version}.\n${formatDiff(result).replace(/^/gm, "  ")}`
-        : line;
+      if (!("version" in result)) return line;
+      const details = [formatDiff(result), ...(result.tree ?? []).map(describeTreeChange)].join("\n");
+      return `${line} Its version becomes ${result.version}.\n${details.replace(/^/gm, "  ")}`;
     });
     const hasUnwritten = !options.write && results.some(({ state }) => state === "bumped");
     return [...lines, ...(hasUnwritten ? ["Nothing was written: add --write."] : [])].join("\n");

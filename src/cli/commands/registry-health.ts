@@ -1,4 +1,5 @@
 import { chosenNames, readEntries } from "../../catalog/chosen-entries.ts";
+import { dateFindings, withDateChecks } from "../../catalog/date-check.ts";
 import { type HealthResult, probeEntries, shardOf } from "../../catalog/health.ts";
 import { outageIn, writeResults } from "../../catalog/health-record.ts";
 import { hasErrors, isError } from "../../findings/finding.ts";
@@ -14,6 +15,7 @@ interface Options {
   shard?: { index: number; count: number };
   write?: boolean;
   allowNetwork?: boolean;
+  checkDates?: boolean;
 }
 
 const STATES: HealthState[] = ["passing", "drifted", "auth_required", "failing", "unchecked"];
@@ -25,14 +27,20 @@ export async function run(asked: string[], options: Options): Promise<Outcome> {
   const { entries, findings: unreadable } = readEntries(root, names);
 
   let done = 0;
-  const results = await probeEntries(entries, {
+  const privateHosts = readSettings(root).private_hosts;
+  const probed = await probeEntries(entries, {
     now,
     allowNetwork: options.allowNetwork,
-    privateHosts: readSettings(root).private_hosts,
+    privateHosts,
     onResult: (result) => progress(`[${++done}/${entries.length}] ${resultLine(result)}`),
   });
+  const results = options.checkDates ? await withDateChecks(entries, probed, privateHosts) : probed;
   const outage = outageIn(results);
-  const findings = [...unreadable, ...(options.write ? writeResults(root, results) : outage ? [outage] : [])];
+  const findings = [
+    ...unreadable,
+    ...results.flatMap(({ name, date_check }) => dateFindings(name, date_check)),
+    ...(options.write ? writeResults(root, results) : outage ? [outage] : []),
+  ];
   const unwell = results.filter(({ state }) => state === "failing" || state === "drifted");
   return {
     json: { results, findings },

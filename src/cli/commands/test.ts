@@ -10,6 +10,8 @@ import { type Entry, manifestPathOf, readEntry } from "../../manifest/entry.node
 import { type ProbeResult, probeEntry } from "../../probe/probe.ts";
 import { toolSummaries, withToolSummaries } from "../../probe/record.ts";
 import { writeRecord } from "../../probe/write-record.ts";
+import { nextRelease } from "../../review/bump/edit.ts";
+import { differ, withoutTreeDigest } from "../../review/comparison.ts";
 import { type Outcome, progress, withFindings } from "../outcome.ts";
 
 interface Options {
@@ -43,16 +45,38 @@ export async function run(path: string, options: Options): Promise<Outcome> {
     ? { state: "passing", code: undefined, reason: undefined }
     : probed.health;
 
+  const next = files.length > 0 && contract ? versionNeeded(entry, contract, probed.lock) : undefined;
   const facts = { package: contract?.package, protocol_version: contract?.protocol_version, tokens: contract?.tokens };
-  const json = { state, code, reason, start_ms: probed.health.start_ms, ...facts, tools, changes, files };
+  const json = {
+    state,
+    code,
+    reason,
+    start_ms: probed.health.start_ms,
+    ...facts,
+    tools,
+    changes,
+    files,
+    needs_version: next?.version,
+  };
   return withFindings(files.length ? others : probed.findings, json, () =>
     [
       ...toolLines(probed),
       ...(files.length && entry.contract ? changes.map(({ tool, text }) => `Changed: ${tool} ${text}`) : []),
       `${entry.manifest.name} is ${state}${summaryOf(probed)}`,
       ...(options.write ? [files.length ? `Recorded in ${listed(files)}` : "Nothing was recorded."] : []),
+      ...(next ? [next.advice] : []),
     ].join("\n"),
   );
+}
+
+/** The gate refuses a changed record unless the entry's version rises far enough. A first record or lock is no change. */
+function versionNeeded(entry: Entry, contract: Contract, lock: Lock | undefined) {
+  const { manifest, contract: recorded } = entry;
+  if (!recorded || !differ(recorded, entry.lock ? contract : withoutTreeDigest(contract))) return undefined;
+  const { bump, version } = nextRelease(entry, contract, lock);
+  const size = bump === "major" ? "breaking (major)" : bump === "none" ? "patch" : bump;
+  const advice = `This is a ${size} change. If ${manifest.version} is the published version, write "version": "${version}" in the manifest.`;
+  return { version, advice };
 }
 
 /** The message does not repeat the text, which may be a secret. */

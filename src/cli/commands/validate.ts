@@ -36,6 +36,9 @@ export async function run(paths: string[], options: Options): Promise<Outcome> {
     [
       ...[...fixed].map((file) => `Mended ${file}`),
       `Checked ${counted(checked.count, "entry", "entries")}: ${tallyFindings(findings)}.${mendable ? ` --fix mends ${mendable}.` : ""}`,
+      ...(paths.length === 0 && checked.count > 1 && findings.length > 0
+        ? ["That is the whole registry. To check only your entry: hive-mcp validate registry/servers/NAME"]
+        : []),
     ].join("\n"),
   );
 }

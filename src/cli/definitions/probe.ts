@@ -29,6 +29,7 @@ export function defineProbeCommands(program: Command, registry: Command): void {
   })
     .addOption(rootOption())
     .option("--shard <I/N>", "probe only the I-th of N equal parts", shard)
-    .option("--write", "keep the history, and record a contract where there is none")
+    .option("--write", "keep the history, and record a contract or a lock where there is none")
+    .option("--check-dates", "also resolve each recorded date, and warn when it no longer gives the lock")
     .option("--allow-network", "reach remote entries, and honour probe.network");
 }

@@ -15,6 +15,7 @@ export const probeCodes = {
   PROBE_MALFORMED_ITEM: "A prompt or a resource does not have the form that the protocol requires.",
   PROBE_NO_TOOLS: "The server offers no tools, prompts or resources.",
   PROBE_STDOUT_NOISE: "The server prints something other than protocol messages on stdout.",
+  PROBE_DATE_DRIFT: "The recorded date now gives another dependency tree than the lock.",
   PROBE_DRIFT: "The server's tools are not the recorded ones.",
   PROBE_NEEDS_NETWORK: "The entry needs a network that this run does not have.",
   PROBE_NOT_RUN: "This machine cannot probe the entry: it is withdrawn, private, or made for another system.",

@@ -1,5 +1,4 @@
 import { applyEdits, modify } from "jsonc-parser";
-import { diffTools, type ToolDiff } from "../../contract/diff.ts";
 import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { lockText } from "../../ecosystems/lock.ts";
 import { dateFlagOf, packageCommandOf } from "../../ecosystems/package-command.ts";
@@ -10,10 +9,11 @@ import { layout } from "../../formats/layout.ts";
 import type { Contract, Lock, Manifest, PinnedPackage } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
 import type { Entry } from "../../manifest/entry.node.ts";
+import { diffReleases, type ReleaseDiff } from "../../manifest/release/diff.ts";
 import { toolSummaries, withToolSummaries } from "../../probe/record.ts";
 import { nextVersion } from "../decide/versions.ts";
 
-type Pin = Pick<PinnedPackage, "ecosystem" | "version" | "resolved_at"> & { digest?: string };
+export type Pin = Pick<PinnedPackage, "ecosystem" | "version" | "resolved_at"> & { digest?: string };
 
 /** A tag stays a tag. */
 function movedSpec(spec: PackageSpec, { version, digest }: Pin): string | undefined {
@@ -47,17 +47,26 @@ const edited = (text: string, edits: [JsonPath, string | undefined][]): string =
 export const withPin = ({ manifest, document }: Entry, pin: Pin): string =>
   edited(document.text, pinEdits(manifest, pin));
 
-interface BumpedEntry extends ToolDiff {
+interface BumpedEntry extends ReleaseDiff {
   version: string;
   /** The files' new texts, by their paths from the registry's root. */
   files: Record<string, string>;
 }
 
+/** What a new contract and lock change in an entry, and the lowest version that the entry can then have. */
+export function nextRelease(entry: Entry, contract: Contract, lock?: Lock): ReleaseDiff & { version: string } {
+  const { manifest, contract: recorded = contract } = entry;
+  const diff = diffReleases(
+    { manifest, listing: recorded, package: recorded.package, lock: entry.lock },
+    { manifest, listing: contract, package: contract.package, lock },
+  );
+  return { ...diff, version: nextVersion(manifest.version, diff.bump) };
+}
+
 /** An entry with a new contract, and the version that the difference demands. */
 export function bumpedEntry(entry: Entry, contract: Contract, lock?: Lock): BumpedEntry {
   const { manifest, contract: recorded = contract } = entry;
-  const diff = diffTools(recorded, contract);
-  const version = nextVersion(manifest.version, diff.bump);
+  const { version, ...diff } = nextRelease(entry, contract, lock);
   const pinned = contract.package ? withPin(entry, contract.package) : entry.document.text;
   const tools = toolSummaries(manifest.tools, contract.tools, recorded.tools);
   return {

@@ -1,32 +1,23 @@
 import pLimit from "p-limit";
+import { checkDate } from "../../catalog/date-check.ts";
 import type { CatalogEntry } from "../../catalog/load.ts";
 import { ADAPTERS } from "../../ecosystems/adapters.ts";
-import { isMalware } from "../../ecosystems/facts.ts";
+import { packagesIn } from "../../ecosystems/lock.ts";
 import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
-import { isError } from "../../findings/finding.ts";
-import type { Advisory, Contract, Health, History, Lock, PinnedPackage } from "../../formats/types.ts";
+import { layout } from "../../formats/layout.ts";
+import type { History, PinnedPackage } from "../../formats/types.ts";
 import { launchedPackage } from "../../launch/blocks.ts";
 import type { Entry } from "../../manifest/entry.node.ts";
 import { probeEntry } from "../../probe/probe.ts";
 import type { ProbeOptions } from "../../probe/probe-options.ts";
 import { requireSandbox } from "../../process/sandbox.ts";
-import { advisoriesIn } from "../gather/observe.ts";
-import { withPin } from "./edit.ts";
-import { newerRelease, nextDate } from "./target.ts";
+import { advisoriesIn, treeOf } from "../gather/observe.ts";
+import { newerRelease, nextDate, youngRelease } from "./target.ts";
+import { type BumpOutcome, tryPin } from "./try-pin.ts";
 
 const AT_ONCE = 3;
 
-interface BumpResult {
-  name: string;
-  /** `refused`: there is something newer, and it does not pass. `unchecked`: this run could not tell. */
-  state: "current" | "bumped" | "refused" | "unchecked";
-  reason: string;
-  /** What the probe saw, for `bumped`. */
-  contract?: Contract;
-  lock?: Lock;
-  health?: Health;
-  advisories?: Advisory[];
-}
+type BumpResult = BumpOutcome & { name: string };
 
 type Bumpable = Entry & { history?: History };
 
@@ -44,57 +35,70 @@ export async function findBumps(entries: Bumpable[], options: ProbeOptions): Pro
   });
 }
 
-async function findBump(entry: Bumpable, pin: PinnedPackage, options: ProbeOptions): Promise<Omit<BumpResult, "name">> {
+/** A trial that did not pass keeps its own reason. */
+const withReason = (tried: BumpOutcome, reason: string): BumpOutcome =>
+  tried.state === "bumped" ? { ...tried, reason } : tried;
+
+/** The manifest's tag, if it follows one. `pkg@latest` is only another spelling of `pkg`. */
+function followedTag({ manifest }: Bumpable, { ecosystem }: PinnedPackage): string | undefined {
+  const asked = launchedPackage(manifest)?.version;
+  return ADAPTERS[ecosystem].pinnedBy === "digest" || !/^(\d|latest$)/.test(asked ?? "") ? asked : undefined;
+}
+
+/** The daily check keeps them. Without it, the lock names the tree, and with no lock only an install does. */
+async function currentAdvisories(entry: Bumpable, pin: PinnedPackage, options: ProbeOptions) {
+  if (entry.history?.advisories) return entry.history.advisories;
+  if (!ADAPTERS[pin.ecosystem].osvName) return [];
+  return advisoriesIn(entry.lock ? packagesIn(entry.lock) : treeOf(await probeEntry(entry, options)));
+}
+
+/** The daily check's answer is used when it is about this lock. */
+async function hasDateDrifted(entry: Bumpable, pin: PinnedPackage, options: ProbeOptions): Promise<boolean> {
+  const known = entry.history?.date_check;
+  const check = known && known.tree_digest === pin.tree_digest ? known : await checkDate(entry, options.privateHosts);
+  return check?.matches === false;
+}
+
+async function findBump(entry: Bumpable, pin: PinnedPackage, options: ProbeOptions): Promise<BumpOutcome> {
   const { ecosystem, name } = pin;
-  const isPinnedByDigest = ADAPTERS[ecosystem].pinnedBy === "digest";
-  const asked = launchedPackage(entry.manifest)?.version;
-  // `pkg@latest` is another spelling of `pkg`. Following that tag alone would miss a package that is released daily.
-  const tag = isPinnedByDigest || !/^(\d|latest$)/.test(asked ?? "") ? asked : undefined;
+  const tag = followedTag(entry, pin);
   const lookup = await lookUpPackage({ ecosystem, name, version: tag }, options);
   if (lookup.status !== "found") return { state: "unchecked", reason: lookup.reason };
-  const { version: newest, publishedAt } = lookup.package;
-  if (newest !== pin.version && !publishedAt)
-    return { state: "unchecked", reason: `The package's registry does not say when ${newest} was published.` };
+  const tagged = lookup.package;
+  if (tagged.version !== pin.version && !tagged.publishedAt)
+    return { state: "unchecked", reason: `The package's registry does not say when ${tagged.version} was published.` };
 
-  const release = newerRelease(pin, lookup.package, !!tag, options.now);
-  // The daily check keeps the advisories. Without it, only installing the pinned tree tells.
-  const known =
-    entry.history?.advisories ??
-    (release || isPinnedByDigest ? [] : await advisoriesIn((await probeEntry(entry, options)).dependencies));
-  if (!release && !known)
-    return { state: "unchecked", reason: "Nothing is newer, but its advisories could not be looked up." };
-  if (!release && !known?.length) return { state: "current", reason: "No newer release is three days old." };
-
-  const version = release ?? pin.version;
-  const digest = isPinnedByDigest ? lookup.package.digest : undefined;
-  const target = { ecosystem, version, digest, resolved_at: nextDate(pin, !!known?.length, options.now) };
-  const manifest = JSON.parse(withPin(entry, target));
-  const probed = await probeEntry({ manifest, contract: entry.contract }, { ...options, pin: target });
-  const { contract, lock, health } = probed;
-  const fault = probed.findings.find((finding) => isError(finding) && finding.code !== "PROBE_DRIFT");
-  if (!contract || fault)
-    return {
-      state: health.state === "unchecked" ? "unchecked" : "refused",
-      reason: `${version}: ${fault?.what ?? health.reason}`,
-    };
-
-  const advisories = await advisoriesIn(probed.dependencies);
-  const malware = advisories?.find(isMalware);
-  if (malware) return { state: "refused", reason: `${version}: OSV reports ${malware.package} as malware` };
-  if (!release && !advisories)
-    return { state: "unchecked", reason: "The advisories of newer dependencies could not be looked up." };
-  const fixed = known?.filter(({ id }) => advisories?.every((left) => left.id !== id)) ?? [];
-  if (!release && fixed.length === 0)
-    return { state: "current", reason: "Newer dependencies fix none of its advisories." };
-  const reason = release
-    ? `${name} moves from ${pin.version} to ${release}.`
-    : `Newer dependencies fix ${fixed.map(({ id }) => id).join(", ")}.`;
-  return {
-    state: "bumped",
-    reason,
-    contract,
-    lock,
-    health: { state: "passing", start_ms: health.start_ms },
-    advisories,
+  const tryVersion = (version: string, needsFix: boolean) => {
+    const digest = ADAPTERS[ecosystem].pinnedBy === "digest" ? tagged.digest : undefined;
+    return tryPin(entry, { ecosystem, version, digest, resolved_at: nextDate(pin, needsFix, options.now) }, options);
   };
+  const release = newerRelease(pin, tagged, !!tag, options.now);
+  if (release) {
+    const tried = await tryVersion(release, !!entry.history?.advisories?.length);
+    return withReason(tried, `${name} moves from ${pin.version} to ${release}.`);
+  }
+
+  const known = await currentAdvisories(entry, pin, options);
+  if (await hasDateDrifted(entry, pin, options)) {
+    const tried = await tryVersion(pin.version, !!known?.length);
+    return withReason(tried, "The recorded date no longer gives the locked tree, so both are recorded again.");
+  }
+
+  const young = youngRelease(pin, tagged, !!tag, options.now);
+  const waiting =
+    young &&
+    `${young.version} is less than three days old, so it waits until ${young.readyAt}. To take it now: hive-mcp test ${layout.entry(entry.manifest.name)} --update --write`;
+  const stay = (state: BumpOutcome["state"], ...reasons: string[]): BumpOutcome => ({
+    state,
+    reason: [...reasons, waiting ?? (reasons.length > 0 ? [] : "Nothing is newer.")].flat().join(" "),
+  });
+  if (!known) return stay("unchecked", "Its advisories could not be looked up.");
+  if (known.length === 0) return stay("current");
+
+  const tried = await tryVersion(pin.version, true);
+  if (tried.state !== "bumped") return tried;
+  if (!tried.advisories) return stay("unchecked", "The advisories of newer dependencies could not be looked up.");
+  const fixed = known.map(({ id }) => id).filter((id) => !tried.advisories?.some((left) => left.id === id));
+  if (fixed.length === 0) return stay("current", "Newer dependencies fix none of its advisories.");
+  return { ...tried, reason: `Newer dependencies fix ${fixed.join(", ")}.` };
 }

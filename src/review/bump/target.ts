@@ -5,7 +5,7 @@ import { DAY_MS } from "../../formats/time.ts";
 import type { PinnedPackage } from "../../formats/types.ts";
 
 /** Most malicious releases are found and removed within this time. */
-const COOLING_MS = 3 * DAY_MS;
+const WAIT_MS = 3 * DAY_MS;
 
 /** The release to move to, by date as well as by tag. `tagged` is what the manifest's tag, or `latest`, names today. */
 export function newerRelease(
@@ -14,12 +14,20 @@ export function newerRelease(
   followsTag: boolean,
   now: Date,
 ): string | undefined {
-  const isOldEnough = ({ publishedAt }: PackageRelease) => !!publishedAt && publishedAt <= cooledBy(now);
+  const isOldEnough = ({ publishedAt }: PackageRelease) => !!publishedAt && publishedAt <= cutoff(now);
   return NODE_ADAPTERS[pin.ecosystem].findNewer(pin, { tagged, followsTag, isOldEnough });
 }
 
-const cooledBy = (now: Date): string => timestamp(new Date(now.getTime() - COOLING_MS));
+/** A newer release that is still too young to propose, and the time from which it can be. */
+export function youngRelease(pin: PinnedPackage, tagged: PackageFacts, followsTag: boolean, now: Date) {
+  const version = newerRelease(pin, tagged, followsTag, new Date(now.getTime() + WAIT_MS + DAY_MS));
+  const publishedAt = [tagged, ...tagged.releases].find((release) => release.version === version)?.publishedAt;
+  return publishedAt ? { version, readyAt: timestamp(new Date(Date.parse(publishedAt) + WAIT_MS)) } : undefined;
+}
 
-/** Dependencies cool too, unless a fix is waited for. The date never goes back. */
+/** The latest time of publication that is old enough. */
+const cutoff = (now: Date): string => timestamp(new Date(now.getTime() - WAIT_MS));
+
+/** Dependencies must be three days old too, unless an advisory needs a fix. The date never goes back. */
 export const nextDate = (pin: PinnedPackage, hasAdvisory: boolean, now: Date): string =>
-  [pin.resolved_at, hasAdvisory ? timestamp(now) : cooledBy(now)].sort().at(-1) as string;
+  [pin.resolved_at, hasAdvisory ? timestamp(now) : cutoff(now)].sort().at(-1) as string;

@@ -40,7 +40,7 @@ export const onlyEntriesChange: ChangeRule = ({ change }) => {
     warning("REVIEW_OTHER_FILE", {
       ...(paths.length === 1 && { file: paths[0] }),
       what: `The change touches ${counted(paths.length, "file")} that no entry owns`,
-      why: "An entry is its manifest.json, contract.json and README.md, and anything else can affect every user.",
+      why: "An entry is its manifest.json, contract.json, lock.json and README.md, and anything else can affect every user.",
       fix: paths.some(isGenerated) ? "Leave out the index and the history: the workflows write them." : WAIT,
       ...(paths.length > 1 && { detail: [...paths.slice(0, FILES_SHOWN), ...more].join("\n") }),
     }),

@@ -9,7 +9,7 @@ import { grantedPermissions, keepsCheckedLock, ungrantedPermissions, withoutTree
 import type { Observation, ReadableEntry } from "../facts.ts";
 
 /** A lock also has the packages for other platforms, which this machine did not install. */
-const treeOf = ({ lock, dependencies }: ProbeResult): ExactPackage[] => (lock ? packagesIn(lock) : dependencies);
+export const treeOf = ({ lock, dependencies }: ProbeResult): ExactPackage[] => (lock ? packagesIn(lock) : dependencies);
 
 /** Undefined when there is no tree to ask about, or no answer. */
 export async function advisoriesIn(tree: ExactPackage[]): Promise<Advisory[] | undefined> {

@@ -45,6 +45,7 @@ const advisories = z.optional(
       package: text(400),
       version: text(400),
       summary: z.optional(clipped(300)),
+      malware: z.optional(z.literal(true)),
     }),
   ),
 );
@@ -65,7 +66,7 @@ export const CheckArtifact = z.object({
     z.object({
       name: z.string(),
       subject: z.string(),
-      observation: z.object({ health: z.object(health), seen: recorded, findings: z.array(finding), advisories }),
+      observation: z.object({ health: z.object(health), seen: recorded, lock, findings: z.array(finding), advisories }),
     }),
   ),
 });
@@ -79,6 +80,9 @@ export const HealthArtifact = z.array(
       launch_digest: z.string(),
       contract: recorded,
       lock,
+      date_check: z.optional(
+        z.object({ tree_digest: text(100), matches: z.boolean(), difference: z.optional(clipped(4000)) }),
+      ),
       changes: z.array(
         z.object({
           tool: z.string(),

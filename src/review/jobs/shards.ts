@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import type * as z from "zod/mini";
+import { dateFindings, withDateChecks } from "../../catalog/date-check.ts";
 import { probeEntries, shardOf } from "../../catalog/health.ts";
 import { launchDigest } from "../../catalog/launch-digest.ts";
 import { readHistory } from "../../catalog/load.ts";
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { type Finding, isError, usageError } from "../../findings/finding.ts";
 import { own } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
@@ -24,7 +26,9 @@ export type Listed = Entry & { history?: History };
 function isUnrecorded({ manifest, contract, history }: Listed): boolean {
   if (history?.launch_digest !== launchDigest(manifest, contract)) return true;
   const release = history.releases.find(({ version }) => version === manifest.version);
-  const lacksLock = contract?.package?.tree_digest !== undefined && !release?.package?.tree_digest;
+  const pin = contract?.package;
+  const canBeLocked = pin && ADAPTERS[pin.ecosystem].pinnedBy === "version" && history.health.state === "passing";
+  const lacksLock = !!canBeLocked && !release?.package?.tree_digest;
   return !!contract && (!release || lacksLock);
 }
 
@@ -55,10 +59,13 @@ export async function probeShard(job: Job, task: string): Promise<Finding[]> {
   const shard = Number(variable("SHARD"));
   const entries = planShards(job, task)[shard - 1] ?? [];
   const options = { now: job.now, allowNetwork: true, privateHosts: readSettings(job.root).private_hosts };
-  const results = task === "bump" ? await findBumps(entries, options) : await probeEntries(entries, options);
+  const probed: { name: string; state: string; reason?: string }[] =
+    task === "bump" ? await findBumps(entries, options) : await probeEntries(entries, options);
+  const checked = task === "health" ? await withDateChecks(entries, probed, options.privateHosts) : undefined;
+  const results = checked ?? probed;
   for (const { name, state, reason = "" } of results) job.log(`${name}: ${state} ${reason}`);
   writeArtifact(join(job.results(), `shard-${shard}`), results);
-  return [];
+  return (checked ?? []).flatMap(({ name, date_check }) => dateFindings(name, date_check));
 }
 
 /** Each result with the entry that it is about. A shard that speaks of another's entry is not believed at all. */
