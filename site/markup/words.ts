@@ -1,3 +1,4 @@
+import { ADAPTERS } from "../../src/ecosystems/adapters.ts";
 import type { IndexEntry } from "../../src/formats/types.ts";
 import type { Runtime, SearchDocument } from "../../src/search/documents.ts";
 
@@ -23,13 +24,11 @@ export const percent = (share: number): string => `${Math.floor(share * 100 + 1e
 export const categoryLabel = (category: string): string =>
   category.replaceAll("-", " ").replace(/\b(ai|api)\b|^./g, (start) => start.toUpperCase());
 
-export const RUNTIME_LABELS: Record<Runtime, string> = {
-  node: "Node.js",
-  python: "Python",
-  docker: "Docker",
+export const RUNTIME_LABELS = {
+  ...Object.fromEntries(Object.values(ADAPTERS).map(({ runtime }) => [runtime.id, runtime.label])),
   remote: "Remote",
   other: "Other",
-};
+} as Record<Runtime, string>;
 
 export const TRANSPORT_LABELS = { stdio: "stdio", http: "Streamable HTTP", sse: "SSE", unix: "Unix socket" };
 

@@ -12,7 +12,7 @@ export interface EntryState {
 }
 
 /** What the package's registry and OSV say. No code of the entry runs for it. */
-export interface PackageFacts {
+export interface PackageEvidence {
   findings: Finding[];
   /** Why the package's registry gave no answer, if it gave none. */
   outage?: string;
@@ -22,7 +22,7 @@ export interface PackageFacts {
 }
 
 /** What came of starting the server. */
-export interface Observation {
+export interface ProbeEvidence {
   health: Health;
   /** What it listed. */
   seen?: Contract;
@@ -43,8 +43,8 @@ export interface EntryFacts {
   after?: EntryState & { document: JsonDocument };
   /** What validation found in its folder. */
   findings: Finding[];
-  package?: PackageFacts;
-  observation?: Observation;
+  package?: PackageEvidence;
+  observation?: ProbeEvidence;
 }
 
 /** An entry that can be judged by its content. */

@@ -33,7 +33,7 @@ export interface Query {
   isToolName: boolean;
 }
 
-const TOOL_NAME = /^\S*(_|[a-z][A-Z]|\w[./]\w)\S*$/;
+const TOOL_NAME = /^(?=\S*$)\S*?(_|[a-z][A-Z]|\w[./]\w)/;
 const MAX_WORDS = 32;
 const LONGEST_PHRASE = 4;
 

@@ -9,7 +9,7 @@ function startsWithWord(name: string, word: string): boolean {
 
 /** Gives the name under which an agent sees each of one server's tools. */
 export function toolNamer(tools: readonly { name: string }[], namespace: string | undefined): (name: string) => string {
-  const prefix = namespace?.replace(/[_-]+$/, "");
+  const prefix = namespace?.replace(/(?<![_-])[_-]+$/, "");
   if (!prefix) return (name) => name;
   const ownNames = new Set(tools.map(({ name }) => name));
   // With both `log` and `git_log`, a prefix would make the server hide one of its own tools.

@@ -159,12 +159,12 @@ describe.skipIf(lacks("uv")).concurrent("a PyPI package", () => {
 
   it("gives the same contract in the sandbox as out of it, and keeps its pin", async () => {
     const digest = pypi.publish("py-echo", "1.0.0", { source: PYTHON_SERVER });
-    const { health, contract, dependencies } = await probe(entry("py-echo"));
+    const { health, contract, lock, dependencies } = await probe(entry("py-echo"));
     expect(health.state).toBe("passing");
     expect(contract.package).toMatchObject({ ecosystem: "pip", version: "1.0.0", digest });
     expect(dependencies).toEqual([{ ecosystem: "pip", name: "py-echo", version: "1.0.0" }]);
     pypi.publish("py-echo", "2.0.0", { source: PYTHON_SERVER });
-    expect((await probe(entry("py-echo"), { contract, own: { folder: "." } })).contract).toEqual(contract);
+    expect((await probe(entry("py-echo"), { contract, lock, own: { folder: "." } })).contract).toEqual(contract);
   });
 
   it("is not started when its digest is not the recorded one", async () => {

@@ -22,7 +22,8 @@ export function launchKeys(manifest: Manifest | undefined): LaunchKey[] {
       const { spec, executable = spec.name, serverArgs } = command;
       const key = JSON.stringify([packageIdentity(spec), executable === spec.name ? "" : executable, serverArgs]);
       keys.push({ key, transport });
-    } else if (block.url && !block.command) keys.push({ key: block.url.replace(/\/+$/, "").toLowerCase(), transport });
+    } else if (block.url && !block.command)
+      keys.push({ key: block.url.replace(/(?<!\/)\/+$/, "").toLowerCase(), transport });
   }
   return keys;
 }

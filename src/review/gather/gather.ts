@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { isMalware } from "../../ecosystems/facts.ts";
 import { hasErrors } from "../../findings/finding.ts";
 import { needsProbe } from "../comparison.ts";
-import { type Facts, isReadable, type Observation, type ReadableEntry } from "../facts.ts";
+import { type Facts, isReadable, type ProbeEvidence, type ReadableEntry } from "../facts.ts";
 import { readGitChange } from "./git-change.ts";
 import { lookUpEntry } from "./look-up.ts";
 import { withMergedTree } from "./merged-tree.ts";
@@ -13,7 +13,7 @@ const AT_ONCE = 3;
 /** Adds the facts that need the network, for the entries whose launch or tools change. */
 export async function withEvidence(
   facts: Facts,
-  observe: (entry: ReadableEntry) => Promise<Observation> | Observation | undefined,
+  observe: (entry: ReadableEntry) => Promise<ProbeEvidence> | ProbeEvidence | undefined,
 ): Promise<Facts> {
   const entries = await pLimit(AT_ONCE).map(facts.entries, async (entry) => {
     if (!isReadable(entry) || !needsProbe(entry)) return entry;

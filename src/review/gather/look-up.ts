@@ -5,13 +5,13 @@ import { lookUpAdvisories } from "../../ecosystems/osv.node.ts";
 import { ownershipOf } from "../../ecosystems/ownership.ts";
 import { launchedPackage } from "../../launch/blocks.ts";
 import { onlineFindings } from "../../manifest/online.node.ts";
-import type { EntryState, PackageFacts } from "../facts.ts";
+import type { EntryState, PackageEvidence } from "../facts.ts";
 
 /** Asks about the release that users would get, and every package in its lock. Undefined for an entry that runs no package. */
 export async function lookUpEntry(
   { manifest, contract, lock }: EntryState,
   privateHosts: string[],
-): Promise<PackageFacts | undefined> {
+): Promise<PackageEvidence | undefined> {
   const pin = contract?.package;
   const spec = launchedPackage(manifest);
   const options = { privateHosts };

@@ -6,7 +6,7 @@ import type { Advisory, Health } from "../../formats/types.ts";
 import { type ProbeResult, probeEntry } from "../../probe/probe.ts";
 import type { ProbeOptions } from "../../probe/probe-options.ts";
 import { grantedPermissions, keepsCheckedLock, ungrantedPermissions, withoutTreeDigest } from "../comparison.ts";
-import type { Observation, ReadableEntry } from "../facts.ts";
+import type { ProbeEvidence, ReadableEntry } from "../facts.ts";
 
 /** A lock also has the packages for other platforms, which this machine did not install. */
 export const treeOf = ({ lock, dependencies }: ProbeResult): ExactPackage[] => (lock ? packagesIn(lock) : dependencies);
@@ -18,7 +18,7 @@ export async function advisoriesIn(tree: ExactPackage[]): Promise<Advisory[] | u
 }
 
 /** Starts a changed entry in the sandbox, with the permissions that it has on the base branch and no others. */
-export async function observeEntry(entry: ReadableEntry, options: ProbeOptions): Promise<Observation> {
+export async function observeEntry(entry: ReadableEntry, options: ProbeOptions): Promise<ProbeEvidence> {
   const { manifest, contract, lock } = entry.after;
   // An installer would wait for the same registry again, and for much longer.
   if (entry.package?.outage) return unchecked(`The package's registry gave no answer: ${entry.package.outage}`);
@@ -50,7 +50,7 @@ export async function observeEntry(entry: ReadableEntry, options: ProbeOptions):
   };
 }
 
-function unchecked(reason: string, stderr?: Health["stderr"]): Observation {
+function unchecked(reason: string, stderr?: Health["stderr"]): ProbeEvidence {
   return { health: { state: "unchecked", reason, stderr }, findings: [] };
 }
 

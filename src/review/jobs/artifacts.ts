@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { ECOSYSTEMS } from "../../ecosystems/adapters.ts";
 import { type Code, codesByArea } from "../../findings/codes.ts";
 import { type Finding, warning } from "../../findings/finding.ts";
 import { readJsonDocument, writeTextFile } from "../../formats/files.node.ts";
@@ -93,9 +94,7 @@ export const HealthArtifact = z.array(
           after: z.optional(z.string()),
         }),
       ),
-      dependencies: z.array(
-        z.object({ ecosystem: z.enum(["npm", "pip", "docker"]), name: text(400), version: text(400) }),
-      ),
+      dependencies: z.array(z.object({ ecosystem: z.enum(ECOSYSTEMS), name: text(400), version: text(400) })),
     })
     .check(lockFitsContract),
 );

@@ -4,7 +4,7 @@ import { touchesOnlyEntries } from "../change.ts";
 import { probeSubject } from "../comparison.ts";
 import { reviewOf } from "../decide/review.ts";
 import { decide } from "../decide/verdict.ts";
-import type { Facts, Observation } from "../facts.ts";
+import type { Facts, ProbeEvidence } from "../facts.ts";
 import { withEvidence } from "../gather/gather.ts";
 import { withMergedTree } from "../gather/merged-tree.ts";
 import { readFacts } from "../gather/read-facts.ts";
@@ -17,7 +17,7 @@ import { type Job, readEvent, writeSummary } from "./job.ts";
 
 const CHECK_WORKFLOW = ".github/workflows/check.yml";
 
-const unseen = (reason: string): Observation => ({ health: { state: "unchecked", reason }, findings: [] });
+const unseen = (reason: string): ProbeEvidence => ({ health: { state: "unchecked", reason }, findings: [] });
 
 /** Nobody gains by forging a failure, so that much is believed of any run. */
 const checkFailed = (): Finding =>
