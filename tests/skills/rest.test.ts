@@ -227,4 +227,5 @@ it("keeps a long integer in SKILL.md exact, as a default and as a choice", async
   expect(await execute('{"id":9007199254740992}')).toContain("SKILL_BAD_INPUTS");
   const exactDefault = /"default": ?9007199254740993/;
   expect(await post("/mcp", '{"jsonrpc":"2.0","id":1,"method":"tools/list"}')).toMatch(exactDefault);
+  expect(await (await hub.send("/api/v1/skills/ids")).text()).toMatch(exactDefault);
 });

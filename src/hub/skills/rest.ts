@@ -66,7 +66,8 @@ export function restApi(watcher: SkillWatcher, calls: Calls, allowUpload = false
         output_schema: outputSchemaOf(definition),
       };
       const references = watcher.now.references.get(definition.name);
-      return context.json({ ...definition, ...summaryOf(definition), ...schemas, instructions, references });
+      const details = { ...definition, ...summaryOf(definition), ...schemas, instructions, references };
+      return context.body(stringifyExactly(details), 200, { "content-type": "application/json" });
     })
     .post("/api/v1/skills/:name/execute", atMost(MAX_REQUEST_BYTES), async (context) => {
       const skill = skillNamed(context.req.param("name"));
