@@ -317,6 +317,20 @@ describe("Hive runs the right thing", () => {
     await user.run(["install", "files", "--set", "DIR=first"]);
     await user.run(["config", "files", "--set", "DIR=a b{name}"]);
     expect((await talkTo(hivesLaunch(user, "files", shelf.index))).args.at(-1)).toBe("--out=a b{name}");
+    expect(user.installed().files.source).toBe("registry");
+  });
+
+  test("for an optional value that an older index's launch leaves out", async () => {
+    const credentials = [credential("DIR", { secret: false, required: false })];
+    const fields = { server: { tools: ["info"] }, recorded: false, args: ["--out={DIR}"], credentials };
+    const shelf = tempShelf().put("files", fields);
+    const index = readJson(shelf.index);
+    const { command, args } = index.servers.files.native.stdio;
+    index.servers.files.stdio = { command, args: args.slice(0, -1) };
+    writeFiles(shelf.root, { "registry_index.json": index });
+    const user = shelf.user();
+    await user.run(["install", "files", "--set", "DIR=here"]);
+    expect((await talkTo(hivesLaunch(user, "files", shelf.index))).args.at(-1)).toBe("--out=here");
   });
 
   test.each(["http", "unix"])("for a server that listens over %s, through the hub", async (transport) => {

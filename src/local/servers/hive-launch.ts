@@ -1,11 +1,11 @@
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { own } from "../../formats/json-value.ts";
 import { programPath } from "../../formats/package-root.node.ts";
-import type { IndexEntry } from "../../formats/types.ts";
+import type { IndexEntry, Manifest } from "../../formats/types.ts";
 import { unfilledByHive } from "../../launch/blocks.ts";
-import { isRequired } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
-import { nativeEntry } from "../../launch/published.ts";
+import { nativeEntry, publishLaunch } from "../../launch/published.ts";
 import { resolveLaunch } from "../../launch/resolve.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { placeOf } from "../index/order.ts";
@@ -20,16 +20,13 @@ import { withdrawnLaunch } from "./standing.ts";
 
 type HiveFields = Pick<InstalledEntry, "source" | "manifest" | "transport">;
 
-/** The credentials that must be written into the launch, since Hive would not fill them in. */
-export function credentialsInLaunch({ manifest, transport }: InstalledServer): string[] {
-  const block = manifest[transport] ?? {};
-  const inHeaders = Object.values(block.headers ?? {}).flatMap(placeholdersIn);
-  const written = unfilledByHive(block).flatMap(placeholdersIn);
-  // The published bridge fills in a header, but leaves out one whose credential is optional.
-  return (manifest.credentials ?? [])
-    .filter((one) => written.includes(one.env_var) || (inHeaders.includes(one.env_var) && !isRequired(one)))
-    .map(({ env_var }) => env_var);
-}
+/** The credentials that Hive cannot pass to the server as variables of their own names. */
+export const credentialsInLaunch = ({ manifest, transport }: InstalledServer): string[] =>
+  unfilledByHive(manifest[transport] ?? {}).flatMap(placeholdersIn);
+
+/** An index that an older hive-mcp built has launches that leave out the user's values. */
+const takesUsersValues = ({ manifest, release }: RegistryServer): boolean =>
+  !manifest.credentials?.length || isDeepStrictEqual(release.stdio, publishLaunch(manifest as Manifest).stdio);
 
 /** Hive asks nothing before it runs a new release, so it gets only one that `update` would install with no consent. */
 function isIndexSafeToFollow(server: RegistryServer): boolean {
@@ -48,7 +45,7 @@ function isIndexSafeToFollow(server: RegistryServer): boolean {
 
 /** Whether Hive, which runs whatever its cached index says, would run what the user chose. */
 function runsFromIndex(server: RegistryServer): boolean {
-  const { name, release: published, roles, overrides, manifest, transport, values } = server;
+  const { name, release: published, roles, overrides, manifest, transport } = server;
   return (
     name === published.name &&
     isIndexSafeToFollow(server) &&
@@ -59,7 +56,7 @@ function runsFromIndex(server: RegistryServer): boolean {
     transport === manifest.transport.default &&
     (transport === published.transport.default || Boolean(manifest[transport]?.url && !manifest.stdio)) &&
     (transport === published.transport.default || Object.keys(overrides.headers).length === 0) &&
-    !credentialsInLaunch(server).some((name) => own(values, name) !== undefined)
+    takesUsersValues(server)
   );
 }
 
