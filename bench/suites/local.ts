@@ -3,11 +3,9 @@ import { once } from "node:events";
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { indexEntry, indexText } from "../../src/catalog/index.ts";
-import { packageCommandOf } from "../../src/ecosystems/package-command.ts";
 import { writeTextFile } from "../../src/formats/files.node.ts";
 import { layout } from "../../src/formats/layout.ts";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
-import { nativeEntry } from "../../src/launch/published.ts";
 import { resolveLaunch } from "../../src/launch/resolve.ts";
 import { loadIndex } from "../../src/local/index/source.ts";
 import { requireServer } from "../../src/local/servers/find.ts";
@@ -18,8 +16,8 @@ import { corpusServers, hasCorpus } from "../corpus.ts";
 import { greet, overStdio, start } from "../hub-peers.ts";
 import { placeServers, WITHOUT_NETWORK } from "../hub-setup.ts";
 import { BARE_NODE, compareRuns, hiveMcp, measureOnce, median, type Row, type Suite, sideBySide } from "../measure.ts";
+import { installArgs, medianRow, npmSettings, npxInstallArgs, REAL_SERVERS } from "../real-servers.ts";
 
-const REAL_SERVERS = ["everything", "filesystem", "memory", "playwright", "sequential-thinking"];
 const ROUNDS = 5;
 
 function searchAfresh(index: string, env: Record<string, string>): void {
@@ -65,12 +63,9 @@ async function* commandRows(home: string): AsyncIterable<Row> {
 }
 
 /** Milliseconds from the spawn to the tool list, with no network. */
-async function timeToTools(
-  { command, args, env }: ProcessLaunch,
-  npmSettings: Record<string, string>,
-): Promise<number> {
+async function timeToTools({ command, args, env }: ProcessLaunch, settings: Record<string, string>): Promise<number> {
   const began = performance.now();
-  const server = start({ argv: [...WITHOUT_NETWORK, command, ...args], env: { ...npmSettings, ...env } });
+  const server = start({ argv: [...WITHOUT_NETWORK, command, ...args], env: { ...settings, ...env } });
   const listed = await Promise.race([greet(overStdio(server)), once(server.child, "exit")]);
   const took = performance.now() - began;
   if (!("tools" in listed)) throw new Error(`${command} ${args.join(" ")} exited before it had listed its tools`);
@@ -83,29 +78,20 @@ async function* startRows(home: string): AsyncIterable<Row> {
   process.env.HIVE_HOME = home;
   const index = join(home, layout.index);
   measureOnce(hiveMcp(["registry", "index", "--out", index], { cwd: packageRoot }));
-  const npmSettings = {
-    npm_config_registry: execFileSync("npm", ["config", "get", "registry"], { encoding: "utf8" }).trim(),
-    npm_config_cache: join(packageRoot, ".cache", "npm"),
-    npm_config_update_notifier: "false",
-  };
+  const settings = npmSettings();
 
-  const rows: Required<Pick<Row, "ours" | "baseline">>[] = [];
+  const rows: Row[] = [];
   for (const entry of (await loadIndex({ index })).entries(REAL_SERVERS)) {
-    const stdio = entry && nativeEntry(entry).stdio;
-    const published = packageCommandOf(stdio);
-    if (!entry?.package || !published) throw new Error(`Each of ${REAL_SERVERS} needs a contract.`);
+    if (!entry) throw new Error(`Each of ${REAL_SERVERS} must be listed.`);
     // This fills npx's cache and runs nothing of the package, which then starts only where there is no network.
-    const runnerArgs = stdio?.args?.slice(0, published.specIndex + 1) ?? [];
-    execFileSync("npx", [...runnerArgs.toSpliced(-1, 0, "--package"), "--call", "exit"], {
+    execFileSync("npx", npxInstallArgs(entry), {
       cwd: home,
-      env: { ...process.env, ...npmSettings },
+      env: { ...process.env, ...settings },
       stdio: "pipe",
       timeout: 300_000,
     });
-    const folders = entry.credentials?.filter(({ kind }) => kind === "path") ?? [];
-    const settings = folders.flatMap(({ env_var }) => ["--set", `${env_var}=${home}`]);
-    const install = hiveMcp(["install", entry.name, "--index", index, "--accept-sensitive", ...settings]);
-    const env = { ...npmSettings, npm_config_offline: "true", HIVE_HOME: home };
+    const install = hiveMcp(installArgs(entry, index, home));
+    const env = { ...settings, npm_config_offline: "true", HIVE_HOME: home };
     measureOnce({ argv: [...WITHOUT_NETWORK, ...install.argv], env });
 
     const server = requireServer(entry.name);
@@ -113,17 +99,13 @@ async function* startRows(home: string): AsyncIterable<Row> {
     const times: [number[], number[]] = [[], []];
     for (let round = 0; round <= ROUNDS; round++)
       for (const [side, { process: launch }] of launches.entries())
-        times[side]?.push(await timeToTools(launch as ProcessLaunch, npmSettings));
+        times[side]?.push(await timeToTools(launch as ProcessLaunch, settings));
     const [ours = 0, value = 0] = times.map((side) => median(side.slice(1)));
-    const row = { ours, baseline: { name: "a warm npx", value } };
-    rows.push(row);
-    yield { name: `${entry.name}, from the spawn to its tools`, unit: "ms", ...row };
+    const baseline = { name: "a warm npx", value };
+    rows.push({ name: `${entry.name}, from the spawn to its tools`, unit: "ms", ours, baseline });
+    yield rows.at(-1) as Row;
   }
-
-  const middle = rows.sort((a, b) => a.ours / a.baseline.value - b.ours / b.baseline.value)[
-    Math.floor(rows.length / 2)
-  ];
-  if (middle) yield { name: `the median of those ${rows.length}`, unit: "ms", ...middle, goal: { atMost: 0.5 } };
+  yield medianRow(rows, { atMost: 0.5 });
 }
 
 export const run: Suite = async function* (scratch) {

@@ -37,7 +37,7 @@ describe("init --npm", () => {
     const { files, findings, manifest, contract } = await init(root, ["--npm", "@acme/weather-mcp", "--sandbox"]);
 
     expect(findings).toEqual([]);
-    expect(files).toEqual(["registry/servers/weather/manifest.json", "registry/servers/weather/contract.json"]);
+    expect(files).toEqual(["manifest", "contract", "lock"].map((file) => `registry/servers/weather/${file}.json`));
     expect(manifest).toEqual({
       $schema: expect.stringContaining("manifest.schema.json"),
       name: "weather",
@@ -62,7 +62,7 @@ describe("init --npm", () => {
 
   it("writes a folder of its own outside a registry, and says what it guessed", async () => {
     const { files, findings, manifest } = await init(tempFolder(), ["--npm", "@acme/weather-mcp@1.2.3"]);
-    expect(files).toEqual(["weather/manifest.json", "weather/contract.json"]);
+    expect(files).toEqual(["weather/manifest.json", "weather/contract.json", "weather/lock.json"]);
     expect(manifest.maintainer).toEqual({ github: "acme" });
     expect(findings).toMatchObject([{ code: "INIT_GUESSED", at: ["maintainer"], file: "weather/manifest.json" }]);
   });
