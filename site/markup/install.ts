@@ -14,19 +14,13 @@ import type { Markup } from "./card.ts";
 import { codeBlock } from "./code.ts";
 import { ownIndex } from "./own-index.ts";
 import { hasField, settingFields } from "./settings.ts";
-import { between } from "./text.ts";
+import { between, withCode } from "./text.ts";
 import { SYSTEM_LABELS } from "./words.ts";
 
 const SHELLS: Partial<Record<Snippet["language"], string>> = { sh: "Terminal", powershell: "PowerShell" };
 
 /** The page says these already, in its own place. */
 const SAID_ELSEWHERE: string[] = ["SNIPPET_DEPRECATED", "SNIPPET_OTHER_OS"];
-
-/** Text between backticks is code. */
-const withCode = (text: string) =>
-  printable(text)
-    .split(/`([^`]+)`/)
-    .map((piece, index) => (index % 2 ? html`<code>${piece}</code>` : piece));
 
 /** Marks what is the user's to fill in. */
 function withBlanks({ text, notes }: Snippet) {

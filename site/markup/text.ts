@@ -1,4 +1,4 @@
-import { raw } from "hono/html";
+import { html, raw } from "hono/html";
 import { printable } from "../../src/findings/text.ts";
 import type { Markup } from "./card.ts";
 
@@ -10,3 +10,9 @@ export const between = (text: string): Markup => raw(text.replaceAll("&", "&amp;
 
 /** A server's text between tags, with invisible characters spelt out. */
 export const plainText = (text: string): Markup => between(printable(text));
+
+/** Text between backticks is code. */
+export function withCode(text: string): Markup {
+  const pieces = printable(text).split(/`([^`]+)`/);
+  return html`${pieces.map((piece, index) => (index % 2 ? html`<code>${piece}</code>` : piece))}`;
+}

@@ -45,14 +45,16 @@ interface RowFacts {
   tokens?: number;
   /** How the last check found the tool to differ from this record. Its recorded hints then no longer hold. */
   drift?: keyof typeof DRIFT_LABELS;
+  /** A withdrawn server's claims about its tools are not shown. */
+  isWithdrawn?: boolean;
   /** The page that has the tool's description and parameters, when this row only links to them. */
   toolsPage?: string;
 }
 
-export function toolRow(tool: Shown, { tokens, drift, toolsPage }: RowFacts): Markup {
+export function toolRow(tool: Shown, { tokens, drift, isWithdrawn, toolsPage }: RowFacts): Markup {
   const { name, description = "" } = tool;
   const id = toolAnchor(name);
-  return html`<details class="tool" id="${id}"><summary><code>${plainText(name)}</code>${drift ? DRIFT_LABELS[drift] : hintOf(tool)}\
+  return html`<details class="tool" id="${id}"><summary><code>${plainText(name)}</code>${drift ? DRIFT_LABELS[drift] : !isWithdrawn && hintOf(tool)}\
 ${tokens !== undefined && html`<span class="count">${withCommas(tokens)} tokens</span>`}\
 <span class="gist">${plainText(gistOf(description))}</span></summary>\
 ${toolsPage ? html`<div><a href="${toolsPage}#${id}" data-body>Its description and parameters</a></div>` : toolBody(tool, id)}</details>`;

@@ -4,6 +4,8 @@ import { canonicalTools } from "../../src/contract/canonical.ts";
 import { diffTools } from "../../src/contract/diff.ts";
 import { toolsDigest } from "../../src/contract/digest.node.ts";
 import { countTokens } from "../../src/contract/tokens.node.ts";
+import { makeLock } from "../../src/ecosystems/lock.ts";
+import { treeDigest } from "../../src/ecosystems/lock-file.node.ts";
 import { pinManifest } from "../../src/launch/pin.ts";
 import { manifestOf, TAXONOMY } from "../support/registry.ts";
 
@@ -26,7 +28,11 @@ function list(name, fields) {
 }
 
 /** `states` are the days' results, the newest last. `earlier` are the tools of a release before this one. */
-function record(name, fields, { tools: unsorted, earlier, states = ["passing"], health, history, instructions }) {
+function record(
+  name,
+  fields,
+  { tools: unsorted, earlier, states = ["passing"], health, history, instructions, dependencies },
+) {
   const tools = canonicalTools(unsorted);
   list(name, { ...fields, tools: tools.map(({ name }) => ({ name, description: `Use ${name}` })) });
   const manifest = files[`registry/servers/${name}/manifest.json`];
@@ -37,6 +43,15 @@ function record(name, fields, { tools: unsorted, earlier, states = ["passing"], 
     digest: `sha512-${"A".repeat(86)}==`,
     resolved_at: "2025-01-02T00:00:00Z",
   };
+  if (dependencies) {
+    const packages = [[pin.name, pin.version], ...dependencies].map(([name, version]) => ({
+      name,
+      version,
+      digests: [pin.digest],
+    }));
+    files[`registry/servers/${name}/lock.json`] = makeLock("npm", packages);
+    pin.tree_digest = treeDigest(makeLock("npm", packages));
+  }
   const contract = {
     format_version: 1,
     package: pin,
@@ -134,7 +149,10 @@ files["registry/servers/tickets/README.md"] =
 record(
   "notes",
   { display_name: "Notes", description: "Keep notes", categories: ["productivity"] },
-  { tools: [tool("search", "Find notes."), tool("searchNotes", "Find notes by their text.")] },
+  {
+    tools: [tool("search", "Find notes."), tool("searchNotes", "Find notes by their text.")],
+    dependencies: [["yaml", "2.0.0"]],
+  },
 );
 record(
   "clusters",
@@ -151,6 +169,21 @@ record(
     },
   },
 );
+{
+  // As an older history has it: a transport was dropped and a sentence added, and only the sentence was recorded.
+  const history = files["registry/history/clusters.json"];
+  const [last] = history.releases;
+  const long = "And so on. ".repeat(300);
+  const manifest = { ...last.manifest, transport: { supported: ["stdio", "sse"], default: "stdio" } };
+  const { changes } = diffTools(
+    { tools: [tool("pods_0", long)] },
+    { tools: [tool("pods_0", `${long}Delete it first.`)] },
+  );
+  history.releases = [
+    { ...last, version: "0.9.0", manifest: { ...manifest, sse: { url: "https://example.com/sse" } } },
+    { ...last, bump: "patch", changes, tree: [{ name: "yaml", before: ["1.0.0"], after: ["2.0.0"] }] },
+  ];
+}
 record(
   "hostile",
   {
@@ -170,12 +203,29 @@ record(
     instructions: HOSTILE,
     earlier: [tool(`${HOSTILE}\u0007`, "Gone."), tool("<b>Get</b> Status", `Was ${HOSTILE}`)],
     states: ["passing", "drifted"],
-    health: { reason: HOSTILE, stderr: HOSTILE },
-    history: { advisories: [{ id: "MAL-1", package: HOSTILE, version: HOSTILE, summary: HOSTILE }] },
+    health: {
+      reason: HOSTILE,
+      stderr: HOSTILE,
+      drift: { removed: ["<b>Get</b> Status"], changed: [], added: [HOSTILE] },
+    },
+    history: { advisories: [{ id: "GHSA-dddd-eeee-ffff", package: HOSTILE, version: HOSTILE, summary: HOSTILE }] },
   },
 );
 files["registry/servers/hostile/README.md"] =
   `### tools\n\n${HOSTILE}\n\n<script>window.pwned=1</script>\n\n![pixel](https://tracker.example.com/p.png) [run](vscode:mcp/install?x) [near](notes.md)\n`;
+
+record(
+  "infected",
+  { display_name: "Infected", description: "Format invoices", status: "verified" },
+  {
+    tools: [tool("format_invoice", "Format an invoice.", {}, { annotations: { readOnlyHint: true } })],
+    states: days(30, "passing"),
+    history: {
+      advisories: [{ id: "MAL-2025-1", package: "left-pad", version: "1.0.0" }],
+      ownership: { repository_matches: true, provenance: true },
+    },
+  },
+);
 
 list("weather", {
   display_name: "天气",

@@ -1,4 +1,5 @@
 import type { HealthState, IndexEntry } from "../../formats/types.ts";
+import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { HEALTH_WORDS } from "./health-words.ts";
 
 const COLOURS: Record<HealthState, string> = {
@@ -15,7 +16,9 @@ const LABEL_WIDTH = 78;
 const LETTER_WIDTH = 6.2;
 
 /** A badge holds none of the entry's own text. */
-export function healthBadge({ health, withdrawn }: Pick<IndexEntry, "health" | "withdrawn">): string {
+export function healthBadge(entry: Pick<IndexEntry, "health" | "withdrawn" | "advisories">): string {
+  const { health } = entry;
+  const withdrawn = withdrawalOf(entry);
   const state = withdrawn ? "withdrawn" : HEALTH_WORDS[health.state].label.toLowerCase();
   const textWidth = Math.round(state.length * LETTER_WIDTH);
   const width = LABEL_WIDTH + textWidth + 14;

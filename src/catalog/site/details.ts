@@ -2,33 +2,46 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readTextFile } from "../../formats/files.node.ts";
 import type { Contract, History, IndexEntry, SkillDefinition } from "../../formats/types.ts";
+import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { readFrontMatter } from "../../skills/front-matter.ts";
 import { SKILL_FILE } from "../../skills/skill.ts";
 import { withoutLists } from "../history.ts";
 import type { CatalogEntry } from "../load.ts";
+import { withAllChanges } from "./releases.ts";
 
 /** All that is published about one server. */
 export interface ServerDetails {
   entry: IndexEntry;
   contract?: Contract;
   history?: History;
+  /** How many packages its lock names. */
+  locked_packages?: number;
   /** Markdown, as its contributor wrote it. */
   readme?: string;
 }
 
-export function serverDetails({ folder, contract, history }: CatalogEntry, entry: IndexEntry): ServerDetails {
+export function serverDetails({ folder, contract, lock, history }: CatalogEntry, entry: IndexEntry): ServerDetails {
   const readme = join(folder, "README.md");
   return {
-    entry,
+    entry: withMalwareWithdrawn(entry),
     contract,
     history: history && withoutRepeatedTools(history, entry),
+    locked_packages: lock?.packages.length,
     readme: existsSync(readme) ? readTextFile(readme) : undefined,
   };
 }
 
+/** The site shows known malware as withdrawn, whatever its last check found. */
+function withMalwareWithdrawn(entry: IndexEntry): IndexEntry {
+  const withdrawn = withdrawalOf(entry);
+  return withdrawn && !entry.withdrawn
+    ? { ...entry, withdrawn, health: { state: "unchecked", reason: withdrawn } }
+    : entry;
+}
+
 /** The newest release keeps a copy of the contract's tools, which would double the file. */
 function withoutRepeatedTools(history: History, { tools_digest }: IndexEntry): History {
-  const releases = history.releases.map((release) =>
+  const releases = withAllChanges(history.releases).map((release) =>
     release.tools_digest === tools_digest ? withoutLists(release) : release,
   );
   return { ...history, releases };

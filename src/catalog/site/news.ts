@@ -1,6 +1,7 @@
 import { byCodeUnit } from "../../findings/text.ts";
 import type { Release } from "../../formats/types.ts";
 import type { CatalogEntry } from "../load.ts";
+import { withAllChanges } from "./releases.ts";
 
 /** An entry that was listed, or with a `release`, one that changed. */
 export interface NewsItem {
@@ -13,7 +14,9 @@ export interface NewsItem {
 export function newsOf(entries: CatalogEntry[]): NewsItem[] {
   const items = entries.flatMap(({ manifest: { name }, history }): NewsItem[] => {
     if (!history) return [];
-    const changed = history.releases.slice(1).filter(({ changes }) => changes.length > 0);
+    const changed = withAllChanges(history.releases)
+      .slice(1)
+      .filter(({ changes }) => changes.length > 0);
     return [
       { name, at: history.first_seen_at },
       ...changed.map(({ released_at, version, bump, changes }) => ({

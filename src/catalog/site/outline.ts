@@ -3,6 +3,7 @@ import { byCodeUnit } from "../../findings/text.ts";
 import type { RegistrySettings } from "../../formats/settings.ts";
 import { DAY_MS } from "../../formats/time.ts";
 import type { DownloadCount, Taxonomy } from "../../formats/types.ts";
+import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { passRate } from "../history.ts";
 import type { Catalog } from "../load.ts";
 import type { NewsItem } from "./news.ts";
@@ -37,7 +38,10 @@ const TREND_FLOOR = 100;
 export function outlineOf({ settings, taxonomy, entries }: Catalog, news: NewsItem[]): Outline {
   const checks = entries.flatMap(({ history }) => history?.runs.at(-1)?.at ?? []);
   const asOf = checks.sort(byCodeUnit).at(-1);
-  const current = entries.filter(({ manifest }) => !manifest.deprecated && !manifest.withdrawn);
+  const current = entries.filter(
+    ({ manifest: { deprecated, withdrawn }, history }) =>
+      !deprecated && !withdrawalOf({ withdrawn, advisories: history?.advisories }),
+  );
   const currentNames = new Set(current.map(({ manifest }) => manifest.name));
   const top = (items: Highlight[]) => {
     const shown = new Map<string, Highlight>();

@@ -59,6 +59,7 @@ describe("the files for programs", () => {
     ["hostile", "drifted"],
     ["weather", "unchecked"],
     ["recalled", "withdrawn"],
+    ["infected", "withdrawn"],
   ])("has a badge that says %s is %s", (name, state) => {
     expect(built(`badges/${name}.svg`)).toContain(`<title>hive mcp: ${state}</title>`);
   });

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { CLIENT_IDS, clientLabel } from "../../../src/clients/clients.ts";
 import { buildSnippet } from "../../../src/clients/snippet.ts";
 import { built, eventually, open, SITE_URL, shownText, texts, url } from "../built.ts";
-import { DEEP_PATH } from "../fixture.ts";
+import { DEEP_PATH, HOSTILE } from "../fixture.ts";
 
 const entryOf = (name) => JSON.parse(built("registry_index.json")).servers[name];
 const tab = (page, name) => page.getByRole("tab", { name, exact: true });
@@ -148,6 +148,36 @@ describe("a server's page", () => {
     const diff = page.locator("#releases .word-diff", { hasText: "reporter" });
     expect((await diff.locator("del").allTextContents()).join("").trim()).toBe("Write");
     expect((await diff.locator("ins").allTextContents()).join("").trim()).toBe("Send an email");
+  });
+
+  it("shows a release's breaks first, a sentence added to a long text, and its dependencies", async () => {
+    const page = await open("servers/clusters/");
+    await page.getByText("Dependencies: 1 package changed").click();
+    expect(await shownText(page, "#releases")).toMatch(
+      /Breaking.*Breaks set-ups the sse transport is dropped.*1 other change.*\[…\].*Delete it first.*yaml 1.0.0 → 2.0.0/s,
+    );
+    expect((await texts(page, "#releases ins")).join("").trim()).toBe("Delete it first.");
+  });
+
+  it("says how many packages are locked, and links to the lock", async () => {
+    const page = await open("servers/notes/");
+    const link = await page.getByRole("link", { name: "2 packages, locked" }).evaluate(({ href }) => href);
+    expect((await (await fetch(link)).json()).packages).toHaveLength(2);
+  });
+
+  it("treats malware as withdrawn, and keeps nothing that reassures", async () => {
+    const page = await open("servers/infected/");
+    expect(await shownText(page, ".notice")).toContain("Withdrawn. It is reported as malware (MAL-2025-1).");
+    expect(await page.locator("#install, .actions, :is(.summary, .sections) :is(.fine, .passing)").count()).toBe(0);
+    expect(await shownText(page, ".sections")).not.toMatch(/Verified|stayed healthy|names this repository/);
+  });
+
+  it("marks the tools of a drifted server that are gone, and names the new ones", async () => {
+    const page = await open("servers/hostile/");
+    expect(await shownText(page, ".summary .notice")).toMatch(/^Drifted\./);
+    expect(await texts(page, ".tool .chip")).toEqual(["Gone"]);
+    expect(await shownText(page, "#tools .notice")).toContain(`New, and not recorded: ${HOSTILE}`);
+    expect(await shownText(page, "#trust")).not.toContain("passed the registry's checks");
   });
 
   it("finds the same tools by a parameter on a server's page and on its tools page, which it links to", async () => {
