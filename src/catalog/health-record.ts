@@ -3,7 +3,7 @@ import { treeDigest } from "../ecosystems/lock-file.node.ts";
 import { error, type Finding, warning } from "../findings/finding.ts";
 import { writeJsonFile } from "../formats/files.node.ts";
 import { layout } from "../formats/layout.ts";
-import type { Contract, Health, History, Lock } from "../formats/types.ts";
+import type { Contract, Health, History, Lock, ToolChange } from "../formats/types.ts";
 import { lockMismatch } from "../manifest/check-lock.node.ts";
 import { readEntry } from "../manifest/entry.node.ts";
 import { writeRecord } from "../probe/write-record.ts";
@@ -16,7 +16,15 @@ import { archivedLock, archiveLock } from "./release-locks.ts";
 /** With this many entries or fewer, all of them can really be broken at once. */
 const MIN_FOR_OUTAGE = 5;
 
-type Recordable = Omit<HealthResult, "changes" | "dependencies" | "findings">;
+type Recordable = Omit<HealthResult, "changes" | "dependencies" | "findings"> & Partial<Pick<HealthResult, "changes">>;
+
+function driftedTools(changes: ToolChange[] = []): Health["drift"] {
+  const names = (kind: ToolChange["kind"]) => [
+    ...new Set(changes.filter((change) => change.tool && change.kind === kind).map(({ tool }) => tool)),
+  ];
+  if (!changes.some(({ tool }) => tool)) return undefined;
+  return { added: names("added"), removed: names("removed"), changed: names("changed") };
+}
 
 /** When most of the entries that were tried fail, the fault is more likely ours than theirs. */
 export function outageIn(results: readonly Pick<Health, "state">[]): Finding | undefined {
@@ -52,7 +60,8 @@ export function applyResult(
   const { state, code, reason, stderr, start_ms, checked_at: at } = result;
   const first = firstRecord(entry, result);
   const { contract, lock } = first ?? entry;
-  const health = { state, code, reason, stderr, start_ms };
+  const drift = state === "drifted" ? driftedTools(result.changes) : undefined;
+  const health = { state, code, reason, stderr, start_ms, drift };
   const afterRun = recordRun(entry.history, { at, health, launchDigest: launchDigest(manifest, contract) });
   const dateCheck = [result.date_check, afterRun.date_check].find(
     (check) => check && check.tree_digest === contract?.package?.tree_digest,

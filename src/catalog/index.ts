@@ -4,6 +4,7 @@ import type { Contract, IndexEntry, Manifest, RegistryIndex, ToolSummary } from 
 import { isRequired } from "../launch/credentials.ts";
 import { pinManifest } from "../launch/pin.ts";
 import { publishLaunch } from "../launch/published.ts";
+import { withdrawalOf } from "../launch/withdrawal.ts";
 import { wordListsOf } from "../search/vocabulary.ts";
 import { launchDigest } from "./launch-digest.ts";
 import type { Catalog, CatalogEntry } from "./load.ts";
@@ -71,6 +72,9 @@ function recordedFacts(manifest: Manifest, contract: Contract): Partial<IndexEnt
 function publishedHealth({ manifest, contract, history }: Omit<CatalogEntry, "folder">): IndexEntry["health"] {
   if (manifest.withdrawn) return { state: "unchecked", reason: "A withdrawn entry is not probed." };
   if (!history) return { state: "unchecked", reason: "It has not been probed yet." };
+  // Malware can start and list its tools, but must never read as passing.
+  const malware = withdrawalOf(history);
+  if (malware) return { state: "unchecked", reason: malware };
   const { state, code, reason } = history.health;
   if (state !== "unchecked" && history.launch_digest !== launchDigest(manifest, contract)) {
     return { state: "unchecked", reason: "Its launch has changed since the last probe." };

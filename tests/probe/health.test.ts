@@ -77,6 +77,7 @@ describe.concurrent("hive-mcp registry health", () => {
     const root = tempRegistry([manifestOf("poisoned"), manifestOf("renamed")]);
     const { results } = await health(root, ["--write"]);
     expect(results.map(({ state }) => state)).toEqual(["failing", "drifted"]);
+    expect(historyOf(root, "renamed").health.drift).toEqual({ added: ["other"], removed: ["echo"], changed: [] });
     for (const { name } of results) {
       expect(existsSync(join(root, `registry/servers/${name}/contract.json`))).toBe(false);
       expect(historyOf(root, name)).toMatchObject({ last_validated_at: null, releases: [] });

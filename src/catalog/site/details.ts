@@ -23,20 +23,13 @@ export interface ServerDetails {
 export function serverDetails({ folder, contract, lock, history }: CatalogEntry, entry: IndexEntry): ServerDetails {
   const readme = join(folder, "README.md");
   return {
-    entry: withMalwareWithdrawn(entry),
+    // The pages treat known malware as withdrawn.
+    entry: { ...entry, withdrawn: withdrawalOf(entry) },
     contract,
     history: history && withoutRepeatedTools(history, entry),
     locked_packages: lock?.packages.length,
     readme: existsSync(readme) ? readTextFile(readme) : undefined,
   };
-}
-
-/** The site shows known malware as withdrawn, whatever its last check found. */
-function withMalwareWithdrawn(entry: IndexEntry): IndexEntry {
-  const withdrawn = withdrawalOf(entry);
-  return withdrawn && !entry.withdrawn
-    ? { ...entry, withdrawn, health: { state: "unchecked", reason: withdrawn } }
-    : entry;
 }
 
 /** The newest release keeps a copy of the contract's tools, which would double the file. */

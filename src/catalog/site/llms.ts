@@ -1,6 +1,7 @@
 import { firstSentence, printable } from "../../findings/text.ts";
 import { layout } from "../../formats/layout.ts";
 import type { RegistryIndex } from "../../formats/types.ts";
+import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { sitePaths } from "./paths.ts";
 
 /** One line, in which nothing can open a link, a tag or a code span. */
@@ -14,8 +15,12 @@ export function llmsText({ servers, skills = {} }: RegistryIndex, title: string,
       link("API reference", sitePaths.doc("api"), "every file that is published for programs"),
       link("Feed", sitePaths.feed, "new servers and changes to their tools"),
     ],
-    Servers: Object.values(servers).map(({ name, description, health, deprecated, withdrawn }) => {
-      const state = withdrawn ? "withdrawn" : deprecated ? `deprecated, ${health.state}` : health.state;
+    Servers: Object.values(servers).map(({ name, description, health, deprecated, withdrawn, advisories }) => {
+      const state = withdrawalOf({ withdrawn, advisories })
+        ? "withdrawn"
+        : deprecated
+          ? `deprecated, ${health.state}`
+          : health.state;
       return link(name, layout.serverDetails(name), `(${state}) ${plain(description)}`);
     }),
     Skills: Object.values(skills).map(({ name, description }) =>
