@@ -49,7 +49,8 @@ const argumentsOf = ({ runtimeArguments, identifier, version, packageArguments }
 describe("the official registry's API", () => {
   it("lists every server once, with no cursor and no live HTML", async () => {
     const { servers, metadata } = await get("?limit=50&version=latest");
-    expect(metadata).toEqual({ count: Object.keys(JSON.parse(built("registry_index.json")).servers).length });
+    const names = Object.keys(JSON.parse(built("registry_index.json")).servers);
+    expect(metadata).toEqual({ count: names.filter((name) => !["recalled", "infected"].includes(name)).length });
     expect(servers).toHaveLength(metadata.count);
     expect(built("v0.1/servers/index.html")).not.toContain("<");
   });
