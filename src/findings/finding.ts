@@ -20,6 +20,10 @@ export interface Finding {
   mend?: Mend;
   /** The words that `what` begins with, such as "The server". A caller that knows a better name can replace them. */
   subject?: string;
+  /** A server's own error message, when `what` quotes one. */
+  server_text?: string;
+  /** The HTTP status that a server answered with. */
+  http_status?: number;
   /** The known name that was probably meant. */
   suggestion?: string;
   /** Text to show as it is, such as a server's stderr. */
@@ -38,6 +42,7 @@ function finding(severity: Finding["severity"], code: Code, parts: FindingParts)
   const own = { code, severity, what: redactTokens(parts.what), why: parts.why, fix: redactTokens(parts.fix) };
   const made: Finding = Object.assign({}, own, parts, own);
   if (parts.detail) made.detail = redactTokens(parts.detail);
+  if (parts.server_text) made.server_text = redactTokens(parts.server_text);
   return made;
 }
 
@@ -53,6 +58,9 @@ export function withSubject(finding: Finding, subject: string): Finding {
   const rest = finding.subject ? finding.what.slice(finding.subject.length) : `: ${finding.what}`;
   return { ...finding, subject, what: subject + rest };
 }
+
+/** All that the server itself wrote in a finding: its error message and its output. */
+export const serverOutput = ({ server_text = "", detail = "" }: Finding): string => `${server_text}\n${detail}`;
 
 export const isError = ({ severity }: Finding): boolean => severity === "error";
 export const hasErrors = (findings: readonly Finding[]): boolean => findings.some(isError);

@@ -23,7 +23,7 @@ export function templateOwner({ lists, resources }: Table, uri: string): Source 
   return best && resources.get(best.uriTemplate);
 }
 
-/** A server may read more than it lists, so a scheme that only one source uses is that source's. */
+/** A server may have resources that it does not list. If only one source uses a URI's scheme, that source gets the request. */
 export function schemeOwner({ resources }: Table, uri: string): Source | undefined {
   const scheme = `${uri.split(":", 1)[0]}:`;
   const users = new Set([...resources].flatMap(([address, source]) => (address.startsWith(scheme) ? source : [])));

@@ -10,7 +10,7 @@ import type { View } from "./view.ts";
 
 const REMEMBERED_LINKS = 1000;
 
-/** The resources that an agent's tool results pointed to, which need be in no list. */
+/** The resources that an agent's tool results pointed to, which may not be in any list. */
 const linksByView = new WeakMap<View, Map<string, Source>>();
 
 function rememberLinks(view: View, source: Source, { content }: Result): void {
@@ -38,7 +38,7 @@ export async function toolNotFound(name: unknown, { lists, sources }: Table): Pr
   });
 }
 
-async function lateRoute(view: View, list: "tools" | "prompts", name: unknown): Promise<Route> {
+async function routeAfterWaiting(view: View, list: "tools" | "prompts", name: unknown): Promise<Route> {
   await view.prepare(list);
   const route = view.table[list].get(name as string);
   if (route) return route;
@@ -66,14 +66,15 @@ async function locate(view: View, method: SourceMethod, params: Params): Promise
   const subject = isCompletion && isObject(params.ref) ? params.ref : params;
   if (isCompletion && subject.type === "ref/resource") return [await resourceOwner(view, subject.uri), params];
   const list = method === "tools/call" ? "tools" : "prompts";
-  const { source, name } = view.table[list].get(subject.name as string) ?? (await lateRoute(view, list, subject.name));
+  const { source, name } =
+    view.table[list].get(subject.name as string) ?? (await routeAfterWaiting(view, list, subject.name));
   return [source, isCompletion ? { ...params, ref: { ...subject, name } } : { ...params, name }];
 }
 
 /** Takes a request to the source that offers what it names. */
 export async function route(view: View, method: SourceMethod, params: Params, call: Call): Promise<Result> {
   const tool = method === "tools/call" ? view.table.tools.get(params.name as string) : undefined;
-  // Nearly every request is a call to a known tool, which need not wait a turn.
+  // Nearly every request is a call to a known tool, so this path avoids an `await`.
   const [source, renamed] = tool ? [tool.source, { ...params, name: tool.name }] : await locate(view, method, params);
   call.onRouted?.(source);
   const result = await source.request(method, renamed, call);

@@ -30,7 +30,7 @@ const untilSignalled = (): Promise<unknown> =>
 
 async function audienceOf({ agent, discover }: ServeOptions): Promise<Audience> {
   if (agent !== undefined) return (await import("../local/agents.ts")).readAgent(agent).folder;
-  // Every enabled server would hide the selection of each project that it connects to.
+  // With `--discover`, serving every enabled server would defeat the selection of the project that it connects to.
   return discover ? {} : { profile: "all" };
 }
 
@@ -76,7 +76,7 @@ export async function runHub(options: ServeOptions): Promise<void> {
     const { source: skills, routes } = await serveSkills(hub, options);
     hub.add(skills);
     const view = await hub.viewFor(audience);
-    // What one server's strange message sets off must not end every agent's work.
+    // An error caused by one server's odd message must not stop the hub for every agent.
     process.on("uncaughtException", (cause) => logFailure(log, "fault", cause));
 
     const { http: port, maxSessions, json } = options;

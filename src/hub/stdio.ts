@@ -13,7 +13,7 @@ import { Session } from "./session.ts";
 import type { SourceContext } from "./source.ts";
 import { atMost, type View } from "./view.ts";
 
-/** A script that pipes requests in closes its end before the answers have come. */
+/** A script that pipes requests in closes stdin before the answers have come. */
 const LAST_ANSWERS_MS = 10_000;
 const CUT_SHORT = {
   code: RPC.refused,
@@ -44,7 +44,7 @@ export async function serveStdio(context: SourceContext, view: View): Promise<vo
     if ((input as Message | null)?.method !== "subscriptions/listen") running.add(answered);
   }
 
-  /** Undefined while the rest of a line that is too long is passed over. */
+  /** Undefined while the rest of a line that is too long is being skipped. */
   let unfinished: string | undefined = "";
   function extend(part: string): void {
     if (unfinished === undefined) return;

@@ -9,14 +9,14 @@ import { type StartedServer, type StartOptions, startServer } from "./start.ts";
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
 const OTHER_TRANSPORT_MS = 3000;
-const GOODBYE_MS = 1000;
+const END_SESSION_MS = 1000;
 
 export interface ConnectOptions extends StartOptions {
   /** For the start and the handshake together. */
   timeoutMs?: number;
   /** Gives up the start, and stops the server. */
   signal?: AbortSignal;
-  /** None unless given, since some servers list more tools to a client that has more. */
+  /** None by default, since some servers list more tools to a client with more capabilities. */
   capabilities?: ClientOptions["capabilities"];
 }
 
@@ -33,14 +33,14 @@ export interface Connection {
 type Session = Pick<Connection, "client" | "transport">;
 
 /**
- * Starts the server once and shakes hands in whichever era it speaks. Throws a `FindingError` whose `cause` is the
+ * Starts the server and connects, in whichever protocol revision it speaks. Throws a `FindingError` whose `cause` is the
  * SDK's error, and leaves nothing running. Its text may hold the launch's secrets: pass it through `redactValues`.
  */
 export async function connect(target: Launch | LaunchPlan, options: ConnectOptions = {}): Promise<Connection> {
   const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const server = await startServer(target, options);
-  const giveUp = () => void server.stop("now");
-  options.signal?.addEventListener("abort", giveUp);
+  const abortStart = () => void server.stop("now");
+  options.signal?.addEventListener("abort", abortStart);
   try {
     const session = await withDeadline(timeoutMs, server.exited, async (signal) => {
       options.signal?.throwIfAborted();
@@ -48,7 +48,7 @@ export async function connect(target: Launch | LaunchPlan, options: ConnectOptio
       return handshake(server.openTransport, { ...options, timeoutMs }, signal);
     });
     const close = async (how?: "now") => {
-      await leave(session);
+      await endSession(session);
       await server.stop(how);
     };
     return { ...session, server, protocolVersion: session.client.getNegotiatedProtocolVersion() ?? "", close };
@@ -58,13 +58,13 @@ export async function connect(target: Launch | LaunchPlan, options: ConnectOptio
     await server.stop("now");
     throw Object.assign(new FindingError(mismatch ?? finding), { cause });
   } finally {
-    options.signal?.removeEventListener("abort", giveUp);
+    options.signal?.removeEventListener("abort", abortStart);
   }
 }
 
 /**
  * `initialize` goes first, as it does from most clients: older servers die or hang on `server/discover`, while one
- * that speaks only 2026-07-28 refuses `initialize` in good order and can be asked again.
+ * that speaks only 2026-07-28 refuses `initialize` with a normal error and can be asked again.
  */
 async function handshake(open: () => Transport, options: ConnectOptions, signal: AbortSignal): Promise<Session> {
   const attempt = async (mode: "legacy" | "auto") => {
@@ -84,10 +84,10 @@ async function handshake(open: () => Transport, options: ConnectOptions, signal:
   });
 }
 
-/** Tells an HTTP server that the session is over, if it listens. */
-async function leave({ client, transport }: Session): Promise<void> {
+/** Tells an HTTP server that the session is over. A failure is ignored. */
+async function endSession({ client, transport }: Session): Promise<void> {
   const session = transport as Transport & { terminateSession?: () => Promise<void> };
-  await withDeadline(GOODBYE_MS, undefined, async () => session.terminateSession?.()).catch(() => {});
+  await withDeadline(END_SESSION_MS, undefined, async () => session.terminateSession?.()).catch(() => {});
   await client.close();
 }
 
@@ -95,7 +95,7 @@ async function transportMismatch({ launch, http }: StartedServer, { code }: Find
   const mayBeMismatch = ["PROBE_HTTP_STATUS", "PROBE_NOT_MCP", "PROBE_PROTOCOL", "PROBE_TIMEOUT"].includes(code);
   if (!http?.lastOutcome() || !mayBeMismatch || (launch.transport !== "http" && launch.transport !== "sse")) return;
 
-  const [transport, path, spoken] =
+  const [transport, path, actual] =
     launch.transport === "sse"
       ? (["http", "/mcp", "Streamable HTTP"] as const)
       : (["sse", "/sse", "HTTP+SSE"] as const);
@@ -104,11 +104,11 @@ async function transportMismatch({ launch, http }: StartedServer, { code }: Find
       handshake(() => http.open({ transport, url }), {}, signal),
     ).catch(() => undefined);
     if (!session) continue;
-    await leave(session);
+    await endSession(session);
     return error("PROBE_TRANSPORT_MISMATCH", {
       ...about(
         "The server",
-        `is listed as "${launch.transport}" but speaks ${spoken}${url === launch.url ? "" : ` at ${path}`}`,
+        `is listed as "${launch.transport}" but speaks ${actual}${url === launch.url ? "" : ` at ${path}`}`,
       ),
       why: "A client that uses the listed transport cannot connect.",
       fix: `Change the transport from "${launch.transport}" to "${transport}", in \`transport\` and in the name of its block.`,

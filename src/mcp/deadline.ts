@@ -27,12 +27,12 @@ export async function withDeadline<T>(
 ): Promise<T> {
   const controller = new AbortController();
   let timer: NodeJS.Timeout | undefined;
-  const cutShort = new Promise<never>((_, reject) => {
+  const interrupted = new Promise<never>((_, reject) => {
     timer = setTimeout(() => reject(new TimedOut(timeoutMs)), timeoutMs);
     void exited?.then((exit) => reject(new Exited(exit)));
   });
   try {
-    return await Promise.race([cutShort, work(controller.signal)]);
+    return await Promise.race([interrupted, work(controller.signal)]);
   } catch (cause) {
     controller.abort();
     throw cause;
@@ -41,8 +41,8 @@ export async function withDeadline<T>(
   }
 }
 
-/** A dropped connection is noticed a moment before the exit that caused it. */
+/** When a server exits, its connection closes a moment before the exit is reported. */
 const EXIT_NOTICE_MS = 200;
 
-export const exitBehindDrop = async (exited: Promise<Exit> | undefined): Promise<Exit | undefined> =>
+export const exitAfterDisconnect = async (exited: Promise<Exit> | undefined): Promise<Exit | undefined> =>
   exited && Promise.race([exited, delay(EXIT_NOTICE_MS, undefined)]);

@@ -5,7 +5,7 @@ import { errorCode } from "../formats/files.node.ts";
 import { parseOrUndefined } from "../formats/json-value.ts";
 import { PrivateAddressError, rootCause } from "../network/unreachable.ts";
 import { describeExit, type Exit } from "../process/process-tree.ts";
-import { Exited, exitBehindDrop, TimedOut } from "./deadline.ts";
+import { Exited, exitAfterDisconnect, TimedOut } from "./deadline.ts";
 import type { HttpOutcome } from "./http-channel.ts";
 import type { StartedServer } from "./start.ts";
 
@@ -14,14 +14,14 @@ const CHECK_URL = "Check the URL: it must be the MCP endpoint itself, which ofte
 
 /** Says why a server did not answer, with the end of its output. */
 export async function explainFailure(cause: unknown, server: StartedServer): Promise<Finding> {
-  const hasSpoken = cause instanceof ProtocolError || cause instanceof TimedOut;
-  const exit = hasSpoken ? undefined : await exitBehindDrop(server.exited);
-  const finding = classify(exit ? new Exited(exit) : cause, server);
+  const isStillRunning = cause instanceof ProtocolError || cause instanceof TimedOut;
+  const exit = isStillRunning ? undefined : await exitAfterDisconnect(server.exited);
+  const finding = findingFor(exit ? new Exited(exit) : cause, server);
   const detail = [finding.detail, ...server.noise, server.stderr()].filter(Boolean).join("\n");
   return detail ? error(finding.code, { ...finding, detail }) : finding;
 }
 
-function classify(cause: unknown, server: StartedServer): Finding {
+function findingFor(cause: unknown, server: StartedServer): Finding {
   if (cause instanceof Exited) return exitFinding(cause.exit, server);
   const outcome = server.http?.lastOutcome();
   const overHttp = outcome && httpFinding(outcome, cause);
@@ -29,6 +29,7 @@ function classify(cause: unknown, server: StartedServer): Finding {
   if (cause instanceof TimedOut) return timeoutFinding(cause, server);
   return error("PROBE_PROTOCOL", {
     ...about("The server", `did not answer as MCP requires: ${summary(cause)}`),
+    server_text: summary(cause),
     why: NO_TOOLS,
     fix: "Check that the launch starts an MCP server, and that the server has the values that it needs.",
   });
@@ -98,6 +99,7 @@ function httpFinding(outcome: HttpOutcome, cause: unknown): Finding | undefined 
     return error("PROBE_HTTP_STATUS", {
       ...about("The server", `answered with HTTP ${status}`),
       why: NO_TOOLS,
+      http_status: status,
       detail: summary(cause),
       fix: status >= 500 ? "The fault is the server's: read its log, or try again later." : CHECK_URL,
     });

@@ -2,7 +2,7 @@ import { createParser } from "eventsource-parser";
 import { FindingError } from "../findings/finding.ts";
 import { tooLarge } from "../formats/limits.ts";
 
-/** Fails a body that is too large, or in a stream of events, one event that is. */
+/** Fails if the body is too large. In an event stream, the limit is for each event. */
 export function capMessages(limit: number, isEventStream: boolean, onExcess: (error: Error) => void) {
   let bytes = 0;
   return new TransformStream<Uint8Array, Uint8Array>({
@@ -20,7 +20,7 @@ export function capMessages(limit: number, isEventStream: boolean, onExcess: (er
   });
 }
 
-/** Passes a body on as it is, and shows its whole text, or in a stream of events, each event's. */
+/** Passes a body on unchanged, and reports its text. In an event stream, it reports each event's text. */
 export function tapMessages(isEventStream: boolean, show: (text: string) => void) {
   const decoder = new TextDecoder();
   const events = isEventStream && createParser({ onEvent: ({ data }) => show(data) });

@@ -15,7 +15,7 @@ const ANYTHING: StandardSchemaV1 = {
   "~standard": { version: 1, vendor: "hive-mcp", validate: (value) => ({ value }) },
 };
 
-/** In 2026-07-28 the SDK checks a tool list whatever schema it is given, so a page that it refuses is read off the wire. */
+/** In 2026-07-28 the SDK checks a tool list whatever schema it is given, so a page that it refuses is read from the raw message. */
 async function requestPage(
   { client, transport, protocolVersion }: Connection,
   method: string,
@@ -57,7 +57,7 @@ export function allPages(connection: Connection, method: string, key: string, ti
       });
       const sent = isObject(result) ? result[key] : undefined;
       if (!isObject(result) || !Array.isArray(sent)) throw new Error(`its answer has no list of ${key}`);
-      // A contract holds the list one level down.
+      // In a contract, the list is nested one level deeper.
       if (countKeys(sent, LIMITS.nesting - 1) === undefined)
         throw overLimit({ what: `${method} is nested more than ${LIMITS.nesting} levels deep, which is the limit` });
       const text = JSON.stringify(sent);

@@ -48,7 +48,7 @@ const spawnServer = (launch: ProcessLaunch, sandbox: Sandbox | undefined): Proce
         env: { ...safeEnvironment(adapterOfRunner(launch.command)?.runner.settings), ...launch.env },
       });
 
-/** Starts what the launch needs started, with its own variables and a few safe ones. Nothing is sent yet. */
+/** Starts the process of a launch, if it has one, with its own variables and a few safe ones. Nothing is sent yet. */
 export async function startServer(target: Launch | LaunchPlan, options: StartOptions = {}): Promise<StartedServer> {
   const { sandbox, maxMessageBytes = MAX_MESSAGE_BYTES } = options;
   const { launch, folder } = "manifest" in target ? await placeLaunch(target) : { launch: target, folder: undefined };

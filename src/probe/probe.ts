@@ -1,4 +1,5 @@
 import { lintContract } from "../contract/lint.ts";
+import { type Scrub, scrubFinding, scrubJson } from "../contract/scrub.ts";
 import { installPackage } from "../ecosystems/install.node.ts";
 import type { Installed, InstallRequest } from "../ecosystems/installed.ts";
 import type { ExactPackage } from "../ecosystems/osv.node.ts";
@@ -17,8 +18,7 @@ import { obstacleTo } from "./obstacles.ts";
 import { probeLaunch } from "./probe-launch.ts";
 import { isSandboxed, type ProbeOptions } from "./probe-options.ts";
 import { makeContract } from "./record.ts";
-import { type Scrub, scrubFinding, scrubJson } from "./scrub.ts";
-import { attribute, changesFrom, driftFinding, healthFrom } from "./verdict.ts";
+import { classifyFailure, changesFrom, driftFinding, healthFrom } from "./verdict.ts";
 import { makeWorkspace } from "./workspace.ts";
 
 export interface ProbedEntry {
@@ -81,7 +81,7 @@ export async function probeEntry(entry: ProbedEntry, options: ProbeOptions): Pro
     return judge(entry, observation, installed, workspace.scrub);
   } catch (cause) {
     if (!(cause instanceof FindingError && cause.findings[0])) throw cause;
-    const failure = attribute(scrubFinding(cause.findings[0], workspace.scrub), entry, installed, options);
+    const failure = classifyFailure(scrubFinding(cause.findings[0], workspace.scrub), entry, installed, options);
     return { ...notListed(failure), lock: installed?.lock, dependencies: installed?.dependencies ?? [] };
   } finally {
     removeFolder(workspace.root);

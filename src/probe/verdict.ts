@@ -2,7 +2,7 @@ import { diffNames } from "../contract/diff.ts";
 import { diffListings, isDrift } from "../contract/diff-listing.ts";
 import type { Installed } from "../ecosystems/installed.ts";
 import type { Code } from "../findings/codes.ts";
-import { error, type Finding, warning } from "../findings/finding.ts";
+import { error, type Finding, serverOutput, warning } from "../findings/finding.ts";
 import { counted, truncate } from "../findings/text.ts";
 import type { Contract, Health, HealthState, Manifest, ToolChange } from "../formats/types.ts";
 import { notRun } from "../mcp/not-run.ts";
@@ -34,8 +34,13 @@ const MAY_BE_REFUSAL: Code[] = ["PROBE_EXITED", "PROBE_PROTOCOL", "PROBE_LIST_FA
 const CRASH =
   /MODULE_NOT_FOUND|Cannot find (module|package)|ModuleNotFoundError|ImportError|SyntaxError|HTTP (404|5\d\d)/;
 
+function looksLikeCrash(finding: Finding): boolean {
+  const { http_status = 0 } = finding;
+  return http_status === 404 || http_status >= 500 || CRASH.test(serverOutput(finding));
+}
+
 /** Decides whose fault a failure is: the entry's, this machine's, or the fake credential's. */
-export function attribute(
+export function classifyFailure(
   failure: Finding,
   { manifest, contract }: { manifest: Manifest; contract?: Contract },
   installed: Installed | undefined,
@@ -46,12 +51,7 @@ export function attribute(
   if (code === "PROBE_AUTH_REQUIRED") return warning(code, { what, why: failure.why, fix: addKey });
 
   const hasRealKey = Object.keys(options.env ?? {}).length > 0;
-  if (
-    manifest.probe?.needs_real_key &&
-    !hasRealKey &&
-    MAY_BE_REFUSAL.includes(code) &&
-    !CRASH.test(`${what} ${detail}`)
-  ) {
+  if (manifest.probe?.needs_real_key && !hasRealKey && MAY_BE_REFUSAL.includes(code) && !looksLikeCrash(failure)) {
     const why = "Its manifest says that it needs a real one.";
     return warning("PROBE_AUTH_REQUIRED", {
       what: "The server refused the fake credential",
@@ -70,7 +70,7 @@ export function attribute(
   const lacksPrerequisites = code === "PROBE_EXITED" && !options.own && manifest.prerequisites?.length;
   // A package that has a record has started without them, and one that cannot load is broken whatever it needs.
   const isExcused = installed
-    ? lacksPrerequisites && !contract && !CRASH.test(`${what} ${detail}`)
+    ? lacksPrerequisites && !contract && !looksLikeCrash(failure)
     : lacksPrerequisites || code === "PROBE_COMMAND_NOT_FOUND";
   if (isSandboxed(options) && isExcused)
     return notRun(

@@ -1,12 +1,12 @@
 import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { type Scrub, scrubber } from "../contract/scrub.ts";
 import { own } from "../formats/json-value.ts";
 import type { Credential, Manifest } from "../formats/types.ts";
 import { isRequired, type Values } from "../launch/credentials.ts";
 import { privateFolder } from "../process/temp-folders.ts";
 import type { ProbeOptions } from "./probe-options.ts";
-import { type Scrub, scrubber } from "./scrub.ts";
 
 /** The folders and values of one probe. They are the same in and out of the sandbox, so both record the same text. */
 export interface Workspace {

@@ -5,7 +5,7 @@ import { type Bearer, bearerOf } from "./tokens.ts";
 
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
-/** A web page can reach a loopback port, under its own name or from its own origin. */
+/** A web page can send requests to a loopback port, so requests with another host or origin are refused. */
 export function refuseOtherSites({ headers: { host = "", origin } }: IncomingMessage): void {
   if (!LOOPBACK_HOST.test(host)) throw new Refusal(403, "The Host header must name 127.0.0.1 or localhost");
   if (origin !== undefined && origin !== `http://${host}`) throw new Refusal(403, "Other origins may not call the hub");

@@ -14,7 +14,7 @@ const expectsAnswer = (input: unknown): boolean =>
     ? input.some(expectsAnswer)
     : !isMessage(input) || (input.method !== undefined && input.id !== undefined);
 
-/** A modern request repeats parts of its body in headers, on which a proxy may have acted. */
+/** A modern request repeats parts of its body in headers, and a proxy may have acted on those, so they must match. */
 function headerFault(headers: IncomingHttpHeaders, { id, method, params }: Message): RpcError | undefined {
   const revision = claimedRevision(params);
   const stated = headers["mcp-protocol-version"] as string | undefined;
@@ -43,7 +43,7 @@ function sessionFor(sessions: Sessions, request: IncomingMessage, response: Serv
   }
   const id = request.headers["mcp-session-id"];
   if (typeof id === "string") return sessions.find(id).session;
-  // With no session, a request is a conversation of its own, and hanging up cancels it.
+  // With no session, each request stands alone, and closing the connection cancels it.
   const counted = method === "subscriptions/listen" ? sessions.begin() : undefined;
   const session = counted?.session ?? new Session(sessions.view);
   response.on("close", () => (counted ? sessions.end(counted) : session.close()));
@@ -80,7 +80,7 @@ function openStream(open: OpenSession, response: ServerResponse): void {
   });
 }
 
-/** Streamable HTTP, for both eras. */
+/** Streamable HTTP, for every revision of the protocol. */
 export function serveMcp(
   sessions: Sessions,
   request: IncomingMessage,

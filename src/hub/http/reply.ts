@@ -26,7 +26,7 @@ export function sendJson(response: ServerResponse, status: number, value: unknow
 
 export const pathOf = ({ url = "" }: IncomingMessage): string | undefined => url.split("?", 1)[0];
 
-/** In the shape that the path's other errors have. */
+/** Uses the same format as the other errors of that path. */
 export function sendRefusal(response: ServerResponse, { status, message, headers }: Refusal): void {
   const isMcp = pathOf(response.req) === "/mcp";
   const body = isMcp ? failure(null, { code: RPC.refused, message }) : { status: "error", error: message };
@@ -49,7 +49,7 @@ export function sendNotification(response: ServerResponse, message: Message): vo
   if (response.writableLength < MAX_UNREAD_BYTES) writeStream(response, event(message));
 }
 
-/** Plain JSON is quickest, so an answer is a stream only when something went before it. */
+/** Plain JSON is quickest, so an answer is a stream only if a notification was sent before it. */
 export function sendAnswer(response: ServerResponse, status: number, answer: Message | Message[] | undefined): void {
   if (answer && !response.headersSent) {
     sendJson(response, status, answer);

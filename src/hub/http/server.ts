@@ -18,7 +18,7 @@ import { ownerToken } from "./tokens.ts";
 
 /** Clients and proxies drop a response that stays silent for long. */
 const KEEP_ALIVE_MS = 15_000;
-/** Longer than clients keep an idle connection, so that none sends a call down one that is just being closed. */
+/** Longer than clients keep an idle connection, so that no client sends a call on one that is being closed. */
 const IDLE_CONNECTION_MS = 120_000;
 
 export interface HttpOptions {
@@ -30,7 +30,7 @@ export interface HttpOptions {
 }
 
 interface HttpHub {
-  /** Tells this run from any other that has had its port. */
+  /** Identifies this run, since an earlier hub may have used the same port. */
   id: string;
   url: string;
   /** Takes no more connections. */

@@ -13,7 +13,7 @@ export interface Bearer {
 
 const SHORTEST_TOKEN = 32;
 
-/** A link never replaces a file, so hubs that start together agree on one token. */
+/** Making a hard link fails if the file exists, so hubs that start together agree on one token. */
 function createToken(file: string): void {
   const draft = `${file}.${process.pid}`;
   writePrivateFile(draft, `${randomBytes(32).toString("hex")}\n`);
@@ -45,7 +45,7 @@ export function ownerToken(): string {
   );
 }
 
-/** Names the agent's folder and signs it, so that no agent can write itself another's token. */
+/** Names the agent's folder and signs it, so that no agent can forge another agent's token. */
 export function agentToken(owner: string, folder: string): string {
   const signature = createHmac("sha256", owner).update(folder).digest("hex");
   return `${Buffer.from(folder).toString("base64url")}.${signature}`;

@@ -33,14 +33,14 @@ function announced(): Instance[] {
   });
 }
 
-/** Gives the function that takes the announcement back. */
+/** Gives the function that removes the announcement. */
 export function announce(instance: Instance): () => void {
   for (const other of announced()) if (!isRunning(other.pid)) rmSync(fileOf(other.id), { force: true });
   writeOwnFile(fileOf(instance.id), instance);
   return () => rmSync(fileOf(instance.id), { force: true });
 }
 
-/** A killed hub's process id and port may both be another program's by now, and that one must not get the token. */
+/** After a hub is killed, another program may have its process id and port. That program must not get the token. */
 export async function answers(instance: Instance): Promise<boolean> {
   if (!isRunning(instance.pid)) return false;
   const signal = AbortSignal.timeout(HEALTH_TIMEOUT_MS);

@@ -22,7 +22,7 @@ const identityOf = ({
 }: Omit<PooledServer, "source">) =>
   JSON.stringify([folder, manifest[transport], manifest.hive, values, overrides, enabled, refusal]);
 
-function inspect(server: InstalledServer): Pick<PooledServer, "refusal"> & { known?: KnownListing } {
+function checkUsable(server: InstalledServer): Pick<PooledServer, "refusal"> & { known?: KnownListing } {
   if (server.withdrawn) {
     const what = `It was withdrawn from the registry: ${server.withdrawn}`;
     return { refusal: { reason: "withdrawn", what, fix: commandLine("remove", server.name) } };
@@ -55,7 +55,7 @@ export class Pool {
   read(): void {
     const before = new Map(this.servers.map((pooled) => [pooled.server.name, pooled]));
     this.servers = readServers().map((server) => {
-      const { known, refusal } = inspect(server);
+      const { known, refusal } = checkUsable(server);
       const kept = before.get(server.name);
       if (!kept || identityOf(kept) !== identityOf({ server, refusal })) {
         return { server, refusal, source: new ServerSource(server, known, this.#context, this.#timing) };

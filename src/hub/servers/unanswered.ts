@@ -1,6 +1,6 @@
 import { error, type Finding, messageOf } from "../../findings/finding.ts";
 import { counted, oneLine, truncate } from "../../findings/text.ts";
-import { exitBehindDrop } from "../../mcp/deadline.ts";
+import { exitAfterDisconnect } from "../../mcp/deadline.ts";
 import type { StartedServer } from "../../mcp/start.ts";
 
 /** A request that got no answer. Only an `unsent` one is known not to have run. */
@@ -27,7 +27,7 @@ export async function explainUnanswered(
     });
   }
   const { describeExit } = await import("../../process/process-tree.ts");
-  const exit = await exitBehindDrop(server.exited);
+  const exit = await exitAfterDisconnect(server.exited);
   const reason = cause ? ` (${truncate(oneLine(messageOf(cause)), 300)})` : "";
   return error("HUB_CONNECTION_LOST", {
     what: exit ? `The server ${describeExit(exit)} before it answered` : `The connection failed${reason}`,

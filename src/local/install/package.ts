@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { scrubber, scrubJson } from "../../contract/scrub.ts";
 import { installPackage } from "../../ecosystems/install.node.ts";
 import { writeLockFile } from "../../ecosystems/lock-file.node.ts";
 import { dateFlagOf, packageCommandOf } from "../../ecosystems/package-command.ts";
@@ -10,7 +11,6 @@ import { launchedPackage } from "../../launch/blocks.ts";
 import { DEFAULT_TIMEOUT_MS } from "../../mcp/connect.ts";
 import { observe } from "../../probe/observe.ts";
 import { probeLaunch } from "../../probe/probe-launch.ts";
-import { scrubber, scrubJson } from "../../probe/scrub.ts";
 import { makeWorkspace } from "../../probe/workspace.ts";
 import { removeFolder } from "../../process/temp-folders.ts";
 import { storedIndex } from "../index/cache.ts";

@@ -1,4 +1,4 @@
-import { error, type Finding, withSubject } from "../../findings/finding.ts";
+import { error, type Finding, serverOutput, withSubject } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { isSecret } from "../../launch/credentials.ts";
 import { commandLine } from "../../launch/shell.ts";
@@ -18,11 +18,12 @@ const AUTH_WORDS =
   /\b40[13]\b|unauthori[sz]ed|forbidden|authenticat|(invalid|missing|expired|bad).{0,20}(key|token|credential)/i;
 
 /** Guesses from a server's own output which credentials are wrong: those that it names, or all secret ones after an authorization error. */
-function blamedCredentials({ manifest }: InstalledServer, { code, what, detail = "" }: Finding): string[] {
+function blamedCredentials({ manifest }: InstalledServer, finding: Finding): string[] {
   const { credentials = [] } = manifest;
-  const words = `${what}\n${detail}`;
+  const words = serverOutput(finding);
   const named = credentials.filter(({ env_var }) => words.includes(env_var));
-  const isAboutAuth = code === "PROBE_AUTH_REQUIRED" || AUTH_WORDS.test(words);
+  const isAboutAuth =
+    finding.code === "PROBE_AUTH_REQUIRED" || [401, 403].includes(finding.http_status ?? 0) || AUTH_WORDS.test(words);
   return (named.length > 0 ? named : isAboutAuth ? credentials.filter(isSecret) : []).map(({ env_var }) => env_var);
 }
 

@@ -2,8 +2,8 @@
 
 import { homedir, tmpdir } from "node:os";
 import { pathToFileURL } from "node:url";
+import { scrubJson } from "../../contract/scrub.ts";
 import type { Tool } from "../../formats/types.ts";
-import { scrubJson } from "../../probe/scrub.ts";
 import type { KnownListing } from "../state/installation.ts";
 
 const PLACEHOLDER = /(file:\/\/)?(<cwd>|<home>|<tmp>)/g;

@@ -1,7 +1,7 @@
 import { canonicalJson } from "../../contract/canonical.ts";
 import { toolsDigest } from "../../contract/digest.node.ts";
 import { ALL_LISTS } from "../../contract/extras.ts";
-import { scrubber, scrubJson } from "../../probe/scrub.ts";
+import { scrubber, scrubJson } from "../../contract/scrub.ts";
 import type { RegistryServer } from "../servers/servers.ts";
 import type { KnownListing } from "../state/installation.ts";
 import { localPaths, withLocalPaths } from "./local-paths.ts";

@@ -80,7 +80,7 @@ function flowFor(
 
 /** A server's OAuth tokens: sends them, refreshes them, and when there are none, waits for the user's browser. */
 export class SignIn implements AuthProvider {
-  /** Where the user signs in, while that is awaited. */
+  /** Where the user signs in, while a sign-in is pending. */
   url?: string;
   readonly #server: InstalledServer;
   readonly #signedIn: () => void;
@@ -108,7 +108,7 @@ export class SignIn implements AuthProvider {
     if (this.url) throw new UnauthorizedError("The user has not signed in");
   }
 
-  /** Tells the user where to sign in, while that is awaited. */
+  /** Tells the user where to sign in, while a sign-in is pending. */
   finding(): Finding | undefined {
     if (!this.url) return undefined;
     const what = `${quoted(this.#server.name)} needs the user to sign in`;

@@ -6,18 +6,18 @@ export type Scrub = (text: string) => string;
 /** A shorter value could be part of any word, so it is replaced only where it stands alone. */
 const DISTINCTIVE_LENGTH = 8;
 
-/** A switch or a small number is no secret, and stands in many an innocent sentence. */
+/** `true`, `false` or a small number is no secret, and appears in many ordinary sentences. */
 const COMMONPLACE = /^(.{0,3}|true|false)$/is;
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
-/** Replaces each path or secret with its stand-in, also where it is written into a URL or into JSON. */
-export function scrubber(standIns: [text: string, standIn: string][]): Scrub {
-  const spellings = standIns
+/** Replaces each path or secret with its placeholder, also where it is written into a URL or into JSON. */
+export function scrubber(placeholders: [text: string, placeholder: string][]): Scrub {
+  const spellings = placeholders
     .filter(([text]) => !COMMONPLACE.test(text))
-    .flatMap(([text, standIn]) =>
+    .flatMap(([text, placeholder]) =>
       [text, encodeURI(text), encodeURIComponent(text), JSON.stringify(text).slice(1, -1)].map(
-        (spelling) => [spelling, standIn] as const,
+        (spelling) => [spelling, placeholder] as const,
       ),
     );
   const bySpelling = new Map(spellings.sort(([a], [b]) => b.length - a.length));
@@ -43,5 +43,6 @@ export function scrubJson<Value>(value: Value, scrub: Scrub): Value {
 export const scrubFinding = (finding: Finding, scrub: Scrub): Finding => ({
   ...finding,
   what: scrub(finding.what),
+  ...(finding.server_text && { server_text: scrub(finding.server_text) }),
   ...(finding.detail && { detail: scrub(finding.detail) }),
 });
