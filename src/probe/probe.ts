@@ -18,7 +18,7 @@ import { obstacleTo } from "./obstacles.ts";
 import { probeLaunch } from "./probe-launch.ts";
 import { isSandboxed, type ProbeOptions } from "./probe-options.ts";
 import { makeContract } from "./record.ts";
-import { classifyFailure, changesFrom, driftFinding, healthFrom } from "./verdict.ts";
+import { changesFrom, classifyFailure, driftFinding, healthFrom } from "./verdict.ts";
 import { makeWorkspace } from "./workspace.ts";
 
 export interface ProbedEntry {

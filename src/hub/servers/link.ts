@@ -102,6 +102,10 @@ export class Link {
     };
   }
 
+  get isRetired(): boolean {
+    return this.#isRetired;
+  }
+
   get isBusy(): boolean {
     return this.#pending.size > 0;
   }

@@ -1,18 +1,17 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { EXTRA_LISTS } from "../../contract/extras.ts";
-import { error, type Finding, FindingError } from "../../findings/finding.ts";
+import { error, FindingError } from "../../findings/finding.ts";
 import { MINUTE_MS } from "../../formats/time.ts";
-import type { Tool } from "../../formats/types.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
-import type { Connection } from "../../mcp/connect.ts";
 import type { Call } from "../call.ts";
 import { findingsIn } from "../log.ts";
 import type { Params, Result } from "../protocol/messages.ts";
 import type { ListName, Lists, Offer, SourceMethod } from "../source.ts";
 import { atMost } from "../view.ts";
 import type { Link } from "./link.ts";
+import { relist } from "./relist.ts";
 import { ResourceWatchers } from "./resource-watchers.ts";
 import { explainUnanswered, Unanswered } from "./unanswered.ts";
+import type { UpstreamHooks } from "./upstream-hooks.ts";
 
 /**
  * A server can change its lists and not announce it, so a list of this age is fetched again before the next call.
@@ -21,9 +20,6 @@ import { explainUnanswered, Unanswered } from "./unanswered.ts";
 const MAX_LIST_AGE_MS = { local: 5000, remote: 60_000 };
 /** Change notifications are collected for this long, so that a flood of them does not become a flood of requests. */
 const DEBOUNCE_MS = 100;
-const RELIST_TIMEOUT_MS = 10_000;
-/** A server that answers `tools/list` with an error is asked again. It is replaced only if that keeps happening. */
-const RELIST_ERRORS = { perCall: 2, beforeRestart: 6, pauseMs: 200 };
 const LIST_ROUNDS = 3;
 const REFRESH_WAIT_MS = 1000;
 /** The hub reconnects to a lost server that has subscribers: after a short pause, and then once a minute. */
@@ -32,26 +28,6 @@ const RECONNECT_MS = { pause: 500, every: MINUTE_MS };
 export interface Timing {
   idleMs: number;
   callTimeoutMs: number;
-}
-
-/** The parts that differ between an installed server and another hub. */
-interface UpstreamHooks {
-  /** Throws a `FindingError`. */
-  connect(): Promise<Connection>;
-  /** Until there is a known list, prompts and resources are listed together with the tools. */
-  hasKnownList(): boolean;
-  /** Gets the lists as the server gives them. It gets the tools before any call is sent. */
-  onListed(seen: Partial<KnownListing>, isAtStart?: boolean): void | Promise<void>;
-  /** If true, a request is sent only after a recent list of what it names. */
-  enforcesContract?: boolean;
-  /** Throws unless the request may be sent. For a tool call, it gives the tool. */
-  checkRequest?(method: SourceMethod, params: Params): Tool | undefined;
-  /** Puts the server's name into a finding. */
-  explain(finding: Finding): Finding;
-  onLog?(message: Params): void;
-  onStarted?(): void;
-  onStartFailed?(cause: unknown): void;
-  onRelistFailed?(cause: unknown): void;
 }
 
 export const offerOf = (listing: KnownListing | undefined): Offer => ({
@@ -64,13 +40,6 @@ export const offerOf = (listing: KnownListing | undefined): Offer => ({
 
 const isRecent = (listedAt: number, { connection }: Link): boolean =>
   Date.now() - listedAt < MAX_LIST_AGE_MS[connection.server.launch.process ? "local" : "remote"];
-
-/** Whether a failed list was an error from the server, which shows that it is still there. */
-function hasAnswered({ connection }: Link, cause: unknown): boolean {
-  const outcome = connection.server.http?.lastOutcome();
-  const isServerError = outcome !== undefined && "status" in outcome && outcome.status >= 500;
-  return isServerError || findingsIn(cause).some(({ code }) => code === "PROBE_LIST_FAILED");
-}
 
 /** The hub's one connection to a server. It opens at the first call, and closes when nobody has retained it for a while. */
 export class Upstream {
@@ -205,7 +174,9 @@ export class Upstream {
   async #relistOrStart(): Promise<Link> {
     const running = this.#link;
     if (running) {
-      await this.#relist(running);
+      await relist(running, this.#hooks, this.#timing.callTimeoutMs, (timeoutMs) =>
+        this.#listTools(running, timeoutMs),
+      );
       if (this.#link === running) return running;
     }
     try {
@@ -217,28 +188,6 @@ export class Upstream {
       const explained = new FindingError(findingsIn(cause).map(this.#hooks.explain));
       if (!this.#isRetired) this.#hooks.onStartFailed?.(explained);
       throw explained;
-    }
-  }
-
-  /** Lists a running server's tools again. A server that gives no answer is stopped, so that the next call starts a new one. */
-  async #relist(link: Link): Promise<void> {
-    const { callTimeoutMs } = this.#timing;
-    // Some servers answer one request at a time, so a busy one gets as long as a call does.
-    const timeoutMs = link.isBusy ? callTimeoutMs : Math.min(RELIST_TIMEOUT_MS, callTimeoutMs);
-    for (let attempt = 1; ; attempt++) {
-      try {
-        await this.#listTools(link, timeoutMs);
-        link.listErrors = 0;
-        return;
-      } catch (cause) {
-        if (this.#link !== link) return;
-        const explained = new FindingError(findingsIn(cause).map(this.#hooks.explain));
-        this.#hooks.onRelistFailed?.(explained);
-        if (!hasAnswered(link, cause) || ++link.listErrors >= RELIST_ERRORS.beforeRestart) return link.retire();
-        if (attempt < RELIST_ERRORS.perCall) await delay(RELIST_ERRORS.pauseMs);
-        else if (this.#hooks.enforcesContract) throw explained;
-        else return;
-      }
     }
   }
 

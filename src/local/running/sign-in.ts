@@ -12,7 +12,7 @@ import {
   type OAuthDiscoveryState,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { error, type Finding, messageOf } from "../../findings/finding.ts";
+import { about, error, type Finding, messageOf } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { readOwnFile, writeOwnFile } from "../state/private-files.ts";
@@ -111,9 +111,9 @@ export class SignIn implements AuthProvider {
   /** Tells the user where to sign in, while a sign-in is pending. */
   finding(): Finding | undefined {
     if (!this.url) return undefined;
-    const what = `${quoted(this.#server.name)} needs the user to sign in`;
+    const problem = about(quoted(this.#server.name), "needs the user to sign in");
     const fix = `Open this in a browser on this machine, then call again: ${this.url}`;
-    return error("MCP_AUTH_MISSING", { what, why: "It uses OAuth.", fix });
+    return error("MCP_AUTH_MISSING", { ...problem, why: "It uses OAuth.", fix });
   }
 
   abandon(): void {
