@@ -23,7 +23,6 @@ export const EXAMPLE_MANIFEST: Manifest = {
 /** The example's made-up values, each with what belongs in its place. */
 const PLACEHOLDERS: [at: string[], read: (manifest: Manifest) => unknown, wanted: string][] = [
   [["name"], ({ name }) => name, "your entry's name"],
-  [["author", "name"], ({ author }) => author.name, "who makes the server"],
   [["maintainer", "github"], ({ maintainer }) => maintainer.github, "your GitHub login"],
   [["repository"], ({ repository }) => repository, "the address of the server's source"],
   [["install", "npm"], ({ install }) => install?.npm, "your package's name, here and in the launch"],

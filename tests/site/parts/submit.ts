@@ -65,9 +65,9 @@ describe("the submit page", () => {
   it("has an example that is valid once its made-up values are replaced, and keeps the draft", async () => {
     const page = await open("submit/");
     await page.getByRole("button", { name: "Start from an example" }).click();
-    await eventually(() => shownText(page, ".verdict")).toBe("Not valid yet 5 errors, 0 warnings");
+    await eventually(() => shownText(page, ".verdict")).toBe("Not valid yet 4 errors, 0 warnings");
     const field = page.getByLabel("manifest.json");
-    const own = (await field.inputValue()).replace(/my-server|your-login|Example Org/g, "fresh");
+    const own = (await field.inputValue()).replace(/my-server|your-login/g, "fresh");
     await field.fill(own);
     await page.goto(url("submit/?again"));
     expect(await field.inputValue()).toBe(own);
