@@ -9,7 +9,13 @@ import { placeOf } from "../../local/index/order.ts";
 import { type LoadedIndex, loadIndex } from "../../local/index/source.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
 import { previewUpdate } from "../../local/install/preview.ts";
-import { applyUpdate, type Update, unrecordedFinding, wayBack } from "../../local/install/update.ts";
+import {
+  applyUpdate,
+  needsAllowBreaking,
+  type Update,
+  unrecordedFinding,
+  wayBack,
+} from "../../local/install/update.ts";
 import { editServers } from "../../local/servers/edit.ts";
 import { syncLaunches } from "../../local/servers/enforce.ts";
 import { requireServers } from "../../local/servers/find.ts";
@@ -122,7 +128,7 @@ async function updateOne(
 function describe({ name, status, from, to, bump, changes = [], way_back, clients = [] }: Result): string[] {
   const line = {
     updated: `Updated ${name} ${from} → ${to}.${way_back ? ` To go back: ${way_back}` : ""}`,
-    available: `${name} ${from} → ${to}: ${commandLine("update", name, ...(bump === "major" ? ["--allow-breaking"] : []))}`,
+    available: `${name} ${from} → ${to}: ${commandLine("update", name, ...(needsAllowBreaking({ changes }) ? ["--allow-breaking"] : []))}`,
     current: `${name} ${from} is up to date.`,
     pinned: `${name} is pinned at ${from}. To move to ${to}: ${commandLine("update", name, "--unpin")}`,
     manual: `${name} stays at ${from}, since its auto-update is off. To move to ${to}: ${commandLine("update", name)}`,

@@ -32,6 +32,10 @@ export const unrecordedFinding = ({ index, latest, installed }: Update): Finding
 export const wayBack = ({ index, installed }: Update): string =>
   commandLine("install", installed.name, "--version", installed.version, ...indexFlag(index.address));
 
+/** A new required credential is shown as breaking. The update asks for its value, and after that nothing breaks. */
+export const needsAllowBreaking = ({ changes = [] }: Partial<ToolDiff>): boolean =>
+  changes.some(({ bump, subject }) => bump === "major" && subject !== "credential");
+
 async function confirmBreaking(update: Update, retry: string[], consent: Consent, dialogue: Dialogue): Promise<void> {
   const { name, version } = update.latest;
   if (consent.allowBreaking || (await dialogue.confirm?.(`Update ${name} all the same?`, false)))
@@ -76,7 +80,8 @@ export async function applyUpdate(
 ): Promise<InstallResult> {
   const { index, server, latest } = update;
   const retry = ["update", server.name, ...(server.pinned ? ["--unpin"] : [])];
-  if (preview.bump === "major") await confirmBreaking(update, retry, consent, dialogue);
+  const isBreaking = needsAllowBreaking(preview);
+  if (isBreaking) await confirmBreaking(update, retry, consent, dialogue);
   const known = knownListing(server);
   const job: InstallJob = {
     ...more,
@@ -87,13 +92,13 @@ export async function applyUpdate(
     roles: server.roles,
     pinned: false,
     replaces: server,
-    retry: [...retry, ...(preview.bump === "major" ? ["--allow-breaking"] : [])],
+    retry: [...retry, ...(isBreaking ? ["--allow-breaking"] : [])],
     async beforeCommit(live) {
       const actual = known && withoutSecrets(server, diffTools(known, live));
       const shown = new Set(preview.changes.map((change) => JSON.stringify(change)));
       if (!actual || actual.changes.every((change) => shown.has(JSON.stringify(change)))) return;
       dialogue.say(`Started with your settings, ${server.name} ${latest.version} changes this:\n${formatDiff(actual)}`);
-      if (actual.bump === "major" && preview.bump !== "major") await confirmBreaking(update, retry, consent, dialogue);
+      if (actual.bump === "major" && !isBreaking) await confirmBreaking(update, retry, consent, dialogue);
     },
   };
   await confirmNewRecipient(job, preview, consent, dialogue);
