@@ -39,6 +39,17 @@ describe.skipIf(lacks("tmux"))("in a terminal", () => {
     })
     .put("shell", { security_sensitive: true });
 
+  test("update asks before a release gets an exported variable, and goes on without it after a no", async () => {
+    const notes = tempShelf().put("notes");
+    const user = notes.user({ env: { CLOUD_KEY: "hunter2" } });
+    await user.run(["install", "notes"]);
+    notes.put("notes", { version: "1.0.1", credentials: [credential("CLOUD_KEY", { required: false })] });
+    const { answer, waitFor } = await inTerminal(user, ["update"]);
+    await answer("Give notes your CLOUD_KEY?", "Enter");
+    expect(await waitFor("exit 0")).toContain("Updated notes 1.0.0 → 1.0.1");
+    expect((await user.json(["info", "notes"])).credentials).toMatchObject([{ env_var: "CLOUD_KEY", set: false }]);
+  });
+
   test("install warns, then asks for each credential with its link, and echoes no secret", async () => {
     const user = shelf.user();
     const { answer, waitFor } = await inTerminal(user, ["install", "jira"]);
@@ -53,7 +64,7 @@ describe.skipIf(lacks("tmux"))("in a terminal", () => {
   test("a sensitive server is asked about despite --yes, and Enter alone says no", async () => {
     const user = shelf.user();
     const { answer, waitFor } = await inTerminal(user, ["install", "shell", "--yes"]);
-    await answer("all the same?", "Enter");
+    await answer("anyway?", "Enter");
     await waitFor("exit 1");
     expect(logOf(user)).toMatchObject([{ event: "decline", server: "shell" }]);
   });
@@ -81,8 +92,8 @@ describe.skipIf(lacks("tmux"))("in a terminal", () => {
     await user.run(["install", "notes"]);
     shelf.put("notes", { version: "2.0.0", tools: [tool("other")] });
     const { answer, waitFor } = await inTerminal(user, ["update"]);
-    expect(await waitFor("all the same?")).toContain("`echo`: tool removed");
-    await answer("all the same?", "y");
+    expect(await waitFor("anyway?")).toContain("`echo`: tool removed");
+    await answer("anyway?", "y");
     await waitFor("Updated notes 1.0.0");
   });
 

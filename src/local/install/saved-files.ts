@@ -24,21 +24,28 @@ function pathsIn(root: string, folder = ""): string[] {
 /** When a path last changed. A running server may have deleted it just now. */
 const changedAt = (path: string): number => lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-/** The files in a server's package folder that it has made or changed. */
-function savedFiles({ folder }: RegistryServer): string[] {
+/** The files in a server's package folder that it has made or changed. `next` is what the new release brings. */
+function savedFiles({ folder, installed }: RegistryServer, next: Set<string>): string[] {
   const root = packageFolder(folder);
   if (!existsSync(root)) return [];
+  const paths = pathsIn(root);
   const listed = readOwnFile<{ files: string[] }>(listPath(folder))?.files;
-  const shipped = listed && new Set(listed);
-  // An installation that has no list is judged by the last file that its installer wrote.
+  const shipped = new Set(listed);
+  // An installation by the first release has no list, so the last file that its installer wrote gives the time.
   const marks = [listPath(folder), join(root, "node_modules", ".package-lock.json"), join(folder, "installation.json")];
   const completedAt = marks.map(changedAt).find((time) => time > 0) ?? 0;
-  const isChanged = (path: string) => changedAt(join(root, path)) > completedAt;
-  // A home folder that was copied has new times on every file, and they then show nothing.
-  const areTimesLost = listed?.filter((path) => CODE.test(path)).every(isChanged);
-  return pathsIn(root).filter(
-    (path) => (shipped && !shipped.has(path)) || (!CODE.test(path) && !areTimesLost && isChanged(path)),
-  );
+  const isNewer = (path: string) => changedAt(join(root, path)) > completedAt;
+  // In a home folder that was copied, the code has new times too, and times then show nothing.
+  const code = (listed ?? paths).filter((path) => CODE.test(path));
+  const areTimesUsable = code.filter(isNewer).length <= code.length / 2;
+
+  const codeFolder = `node_modules/${installed?.package.name}/`;
+  const looksLikeData = (path: string) =>
+    path.startsWith(codeFolder) && !path.includes("/node_modules/") && !CODE.test(path) && !next.has(path);
+  return paths.filter((path) => {
+    if (listed ? !shipped.has(path) : looksLikeData(path)) return true;
+    return areTimesUsable && !(listed && CODE.test(path)) && isNewer(path);
+  });
 }
 
 function copy(from: string, to: string): void {
@@ -72,7 +79,7 @@ export function copySavedFiles(old: RegistryServer | undefined, { folder }: Regi
 
   function copyChanged(): void {
     if (!old) return;
-    for (const path of savedFiles(old)) {
+    for (const path of savedFiles(old, shipped)) {
       const source = join(packageFolder(old.folder), path);
       const time = changedAt(source);
       if (copiedAt.get(path) === time || (CODE.test(path) && (shipped.has(path) || old.withdrawn))) continue;

@@ -1,3 +1,4 @@
+import { errorCode } from "../../formats/files.node.ts";
 import { type Finding, findingsOf } from "../../findings/finding.ts";
 import { clientRecords } from "../clients/records.ts";
 import { type InstalledServer, indexOf, isFromRegistry } from "./servers.ts";
@@ -33,7 +34,7 @@ export async function syncHiveWithIndex(address: string): Promise<void> {
     const names = servers.filter((server) => indexOf(server) === address).map(({ name }) => name);
     if (names.length > 0) await saveAgain(names);
   } catch (cause) {
-    // Damaged state is reported by the commands that need it, and a search does not.
-    findingsOf(cause);
+    // State that is damaged or read-only is reported by the commands that need it, and a search does not.
+    if (!errorCode(cause)) findingsOf(cause);
   }
 }

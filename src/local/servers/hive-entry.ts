@@ -63,12 +63,14 @@ export function serverOfEntry(name: string, entry: InstalledEntry): InstalledSer
     return { ...customServer(instance, manifest, transport), ...versions };
   };
   try {
-    Object.assign(instance, readConsent(name));
+    const { allowedEnv, secrets } = readConsent(name) ?? {};
+    instance.secrets = secrets;
     const installation = readInstallation(installationFolder(name, entry)) ?? installedByHive(name, entry);
     if (!installation) return asHiveRunsIt();
     const { index, entry: release, ...choices } = installation;
     if (index === undefined) return { ...customServer(instance, nativeEntry(release), choices.transport), ...versions };
-    const server = registryServer(instance, { index, release, ...choices });
+    // Users write their own servers, so only a registry's server can gain a variable that they did not choose.
+    const server = registryServer({ ...instance, allowedEnv }, { index, release, ...choices });
     return { ...server, ...versions, hiveFollowsIndex: entry.source === "registry" };
   } catch (cause) {
     return { ...asHiveRunsIt(), kind: "damaged", faults: findingsOf(cause) };
