@@ -39,13 +39,13 @@ export function terminalDialogue(): Dialogue {
   };
 }
 
-let isInputSpent = false;
+let hasReadStdin = false;
 
 /** A value that stays off the command line: typed without echo, or else piped in. */
 export async function readSecret(label: string): Promise<string> {
   if (process.stdin.isTTY) return askFor(label, { isHidden: true });
-  if (isInputSpent) throw usageError("Only one secret can be piped in", "Give each of them to a command of its own.");
-  isInputSpent = true;
+  if (hasReadStdin) throw usageError("Only one secret can be piped in", "Give each of them to a command of its own.");
+  hasReadStdin = true;
   const { text } = await import("node:stream/consumers");
   const value = (await text(process.stdin)).trim();
   if (value) return value;

@@ -18,7 +18,7 @@ export interface CommonOptions {
   json?: boolean;
 }
 
-/** An outcome that shows its findings above a closing text, and fails on an error among them. */
+/** Prints the findings and then the closing text. It fails if one of the findings is an error. */
 export function withFindings(findings: Finding[], json: object, closing: () => string): Outcome {
   return {
     json: { ...json, findings },

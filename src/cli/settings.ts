@@ -16,7 +16,7 @@ const KINDS = {
   header: { name: /^[\w-]+$/, pair: /^([^:=]*)[:=] *(.*)$/s, value: /^[\t -~\xa0-\xff]*$/, example: "'Name: value'" },
 };
 
-/** No message repeats what was given, since a slip may have put the secret where its name belongs. */
+/** No message repeats what was given, since the user may have typed the secret in place of its name. */
 async function valuesOf(kind: keyof typeof KINDS, pairs: string[] = [], secrets: string[] = []) {
   const { name: nameForm, pair: pairForm, value: valueForm, example } = KINDS[kind];
   const values = new Map<string, string>();

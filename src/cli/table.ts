@@ -1,6 +1,6 @@
 import { oneLine, printable } from "../findings/text.ts";
 
-/** Rows in aligned columns. Each cell stays on its line, whoever wrote it. */
+/** Rows in aligned columns. Line breaks in a cell are removed, since its text may come from a server. */
 export function table(rows: string[][], indent = ""): string {
   const cells = rows.map((row) => row.map((cell) => printable(oneLine(String(cell)))));
   const widths = (cells[0] ?? []).map((_, column) =>

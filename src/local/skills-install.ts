@@ -51,7 +51,7 @@ async function fetchFiles(index: LoadedIndex, name: string, { files: paths }: Sk
 }
 
 async function fromRegistry(name: string, address: string | undefined): Promise<Fetched> {
-  // The files are always today's, so an index from yesterday would not match them.
+  // The registry serves only the newest files, so a cached index may not match them.
   const index = await loadIndex({ index: address, refresh: true });
   const { skills = {} } = index.read();
   const entry = own(skills, name);
@@ -83,7 +83,7 @@ async function fromPath(path: string): Promise<Fetched> {
   return { files: await readArchive(readFileSync(path)) };
 }
 
-/** What could be a registry's name is one, even where a folder happens to have it. */
+/** A valid registry name always means the registry's skill, even if a folder has the same name. */
 const isPath = (source: string): boolean => /[./\\]/.test(source) || (/[^a-z0-9-]/.test(source) && existsSync(source));
 
 export async function installSkill(

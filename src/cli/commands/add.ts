@@ -5,12 +5,12 @@ import type { Transport } from "../../formats/types.ts";
 import { transportOfUrl } from "../../formats/urls.ts";
 import { commandLine } from "../../launch/shell.ts";
 import {
-  ownManifest,
-  ownServerFindings,
-  putOwnServer,
-  readOwnManifest,
+  addCustomServer,
+  customManifest,
+  customServerFindings,
+  readCustomManifest,
   startingIn,
-} from "../../local/servers/own-server.ts";
+} from "../../local/servers/custom-server.ts";
 import { unsetCredentials } from "../../local/servers/settings.ts";
 import { changeStore } from "../../local/servers/store.ts";
 import { absolutePath } from "../../local/state/home.ts";
@@ -35,12 +35,12 @@ const EXAMPLE = "hive-mcp add --name NAME --transport stdio --command PROGRAM --
 
 export async function run(words: string[], options: Options): Promise<Outcome> {
   if (options.from && words.length > 0) throw usageError("--from takes no arguments", "Put them in the manifest.");
-  const manifest = options.from ? readOwnManifest(options.from, options) : await manifestFrom(words, options);
-  const own = { manifest, settings: await settingsFrom(options) };
-  const faults = ownServerFindings(own);
+  const manifest = options.from ? readCustomManifest(options.from, options) : await manifestFrom(words, options);
+  const definition = { manifest, settings: await settingsFrom(options) };
+  const faults = customServerFindings(definition);
   if (faults.length > 0) throw new FindingError(faults);
 
-  const server = await changeStore((store) => putOwnServer(store, own, "hive-mcp add"));
+  const server = await changeStore((store) => addCustomServer(store, definition, "hive-mcp add"));
   const { name, transport } = server;
   appendLog({ event: "add", server: name, transport });
   const closing = `Added ${name} (${transport}). Check it with: ${commandLine("health", name)}`;
@@ -53,7 +53,7 @@ async function required(value: string | undefined, flag: string, question: strin
   throw usageError(`${flag} is missing`, `Give it, as in: ${EXAMPLE}`);
 }
 
-/** A command that stands alone may be a whole line. On Windows a backslash is part of a path. */
+/** With no arguments given, `--command` may hold a whole command line. On Windows a backslash is not an escape. */
 function wordsOf(command: string, args: string[]): string[] {
   if (args.length > 0 || existsSync(command)) return [command, ...args];
   try {
@@ -88,5 +88,5 @@ async function manifestFrom(words: string[], options: Options): Promise<LocalMan
   else if (transport !== "stdio") url = await required(url, "--url", "Its URL?");
   else [command, ...args] = wordsOf(await required(command, "--command", "Its command?"), args);
   const block = { command, args, cwd: options.cwd, url, socket_path: socketPath };
-  return startingIn(process.cwd(), ownManifest(name, transport, block, options.description));
+  return startingIn(process.cwd(), customManifest(name, transport, block, options.description));
 }

@@ -36,7 +36,7 @@ async function tokenFor(address: string): Promise<string> {
   throw usageError("The token has a space or a character that a header cannot hold", "Copy it again.");
 }
 
-/** A setting is kept though its index cannot be read now, since the network or a token may be all that is missing. */
+/** The setting is kept even if the index cannot be read now: only the network or a token may be missing. */
 async function tryIndex(): Promise<{ findings: Finding[]; servers?: number }> {
   try {
     const index = await loadIndex({ refresh: true });
@@ -55,7 +55,7 @@ export async function configureIndex({
     indexUrl === undefined ? configuredIndex() : indexUrl === "default" ? PUBLIC_INDEX : indexAddress(indexUrl);
   if (isUrl(address) && !URL.canParse(address))
     throw usageError("The index's address is not a valid URL", "Copy it again.");
-  // A file can be judged at once, and a slip in its path must not replace a setting that works.
+  // A file is checked first, so that a mistyped path does not replace a setting that works.
   if (indexUrl !== undefined && !isUrl(address)) (await loadIndex({ index: address })).names();
   if (wantsToken !== undefined) {
     const token = wantsToken ? await tokenFor(address) : undefined;

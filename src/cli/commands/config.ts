@@ -10,7 +10,7 @@ import { type InstalledServer, reconfigured, variablesNotAllowed } from "../../l
 import {
   absentFolders,
   choicesWith,
-  misspeltSettings,
+  misspelledSettings,
   unsetCredentials,
   withoutSettings,
 } from "../../local/servers/settings.ts";
@@ -43,7 +43,7 @@ export async function run(name: string | undefined, options: Options): Promise<O
   if (before.transport === "stdio" && (header ?? secretHeader))
     throw usageError("A stdio server gets no headers", "Use --set or --secret for a variable.");
   const settings = await settingsFrom(options);
-  const findings = misspeltSettings(before.manifest, settings);
+  const findings = misspelledSettings(before.manifest, settings);
   const [after = before] = await editServers([name], (server) => {
     const cleared = withoutSettings(server, options.unset ?? []);
     findings.push(...cleared.findings);

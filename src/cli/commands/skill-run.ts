@@ -45,7 +45,7 @@ export async function run(target: string, options: CommonOptions & { input: stri
   const result = await resultOf(folderOf(target), inputs);
   const failed = result.status !== "success";
   if (failed && !options.json) progress(formatFindings(result.findings));
-  // The result is JSON for a person too, who has read the findings above.
+  // The text form is JSON too. The findings were printed above it.
   const json = options.json ? result : { ...result, findings: undefined };
   printOutcome({ json, text: () => "", failed }, { json: true });
 }

@@ -21,7 +21,7 @@ import { syncLaunches } from "../../local/servers/enforce.ts";
 import { requireServers } from "../../local/servers/find.ts";
 import { damageOf, type InstalledServer, indexesOf, indexOf } from "../../local/servers/servers.ts";
 import type { Settings } from "../../local/servers/settings.ts";
-import { advisoryFindings, serverFindings, standingFindings, unlisted } from "../../local/servers/standing.ts";
+import { advisoryFindings, serverStatusFindings, standingFindings, unlisted } from "../../local/servers/standing.ts";
 import { configuredIndex } from "../../local/state/config.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, progress, withFindings } from "../outcome.ts";
@@ -93,28 +93,29 @@ async function updateOne(
   if (server.kind === "custom") return end("own");
   if (!index || server.kind === "damaged") return end("stopped", damageOf(server));
   const { name, release, latest, pinned, autoUpdate } = server;
-  if (!latest) return server.withdrawn ? end("withdrawn", serverFindings(server)) : end("unlisted", [unlisted(name)]);
+  if (!latest)
+    return server.withdrawn ? end("withdrawn", serverStatusFindings(server)) : end("unlisted", [unlisted(name)]);
 
   const update: Update = { index, server, installed: release, latest };
   const place = placeOf(latest, release);
-  const restraint = pinned && !options.unpin ? "pinned" : !autoUpdate && !options.isNamed && "manual";
+  const reasonToStay = pinned && !options.unpin ? "pinned" : !autoUpdate && !options.isNamed && "manual";
   // A release with malware in it can be left for a later one that has none.
-  const canLeave = place === "newer" && !restraint && !withdrawalOf(latest);
-  if (server.withdrawn && !canLeave) return end("withdrawn", serverFindings(server));
+  const canLeave = place === "newer" && !reasonToStay && !withdrawalOf(latest);
+  if (server.withdrawn && !canLeave) return end("withdrawn", serverStatusFindings(server));
   result.findings.push(...standingFindings({ ...latest, withdrawn: undefined }, true));
   if (place === "unrecorded" || place === "newer") result.to = latest.version;
-  if (place === "unrecorded") return end(restraint || "stopped", [unrecordedFinding(update)]);
+  if (place === "unrecorded") return end(reasonToStay || "stopped", [unrecordedFinding(update)]);
   if (place !== "newer") {
     if (options.unpin && !options.dryRun)
       await editServers([name], (one) => ({ ...one, pinned: false, autoUpdate: true }));
     return end("current");
   }
-  if (restraint && !options.dryRun) return end(restraint);
+  if (reasonToStay && !options.dryRun) return end(reasonToStay);
   const malware = advisoryFindings(name, latest.advisories ?? [], false).filter(isError);
   if (malware.length > 0) return end("stopped", malware);
   const preview = await previewUpdate(update);
   Object.assign(result, preview);
-  if (options.dryRun) return end(restraint || "available");
+  if (options.dryRun) return end(reasonToStay || "available");
 
   progress(`${name} ${result.from} → ${latest.version}\n${formatDiff(preview)}`);
   const installed = await applyUpdate(update, { ...options, preview }, options, terminalDialogue());

@@ -11,7 +11,7 @@ interface Options {
   root?: string;
 }
 
-/** One mend can bring the next to light, as when `"licence": "mit"` becomes `"license"`. */
+/** One fix can reveal another problem, as when `"licence": "mit"` becomes `"license"`. */
 const MAX_PASSES = 5;
 
 export async function run(paths: string[], options: Options): Promise<Outcome> {
@@ -34,8 +34,8 @@ export async function run(paths: string[], options: Options): Promise<Outcome> {
   const mendable = options.fix ? 0 : findings.filter(({ mend }) => mend).length;
   return withFindings(findings, options.fix ? { fixed: [...fixed] } : {}, () =>
     [
-      ...[...fixed].map((file) => `Mended ${file}`),
-      `Checked ${counted(checked.count, "entry", "entries")}: ${tallyFindings(findings)}.${mendable ? ` --fix mends ${mendable}.` : ""}`,
+      ...[...fixed].map((file) => `Fixed ${file}`),
+      `Checked ${counted(checked.count, "entry", "entries")}: ${tallyFindings(findings)}.${mendable ? ` --fix can fix ${mendable}.` : ""}`,
       ...(paths.length === 0 && checked.count > 1 && findings.length > 0
         ? ["That is the whole registry. To check only your entry: hive-mcp validate registry/servers/NAME"]
         : []),

@@ -40,7 +40,7 @@ export function run(name: string, options: { agent: string }): Outcome {
   return withFindings(warnings, { agent: agent.folder, ...explanation }, () => describe(explanation, agent, name));
 }
 
-/** What can keep a selected server's tools from an agent all the same. */
+/** Reasons why an agent may not get the tools of a server that it has selected. */
 function troubles(server: InstalledServer): string[] {
   const { name, manifest, values, health, kind } = server;
   const doctor = commandLine("doctor", name);

@@ -12,7 +12,7 @@ export function defineDiagnosisCommands(program: Command): void {
 
   defineCommand(program, {
     usage: "doctor [names...]",
-    summary: "find what is wrong with servers, and the command that mends it",
+    summary: "find what is wrong with servers, and the command that fixes it",
     examples: ["doctor", "doctor jira --online"],
     load: () => import("../commands/doctor.ts"),
   })

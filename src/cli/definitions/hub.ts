@@ -29,7 +29,7 @@ export function defineHubCommands(program: Command): void {
     .option("--discover", "add tools that list the running HTTP hubs and connect to one")
     .option(
       "--idle-timeout <seconds>",
-      "stop a server that nobody has held for this long",
+      "stop a server that nobody has used for this long",
       wholeNumber(1, DAY_SECONDS),
       300,
     )

@@ -9,7 +9,7 @@ export function defineManifestCommands(program: Command, registry: Command): voi
     load: () => import("../commands/validate.ts"),
   })
     .option("--online", "also check that each package exists at its version, and is not yanked or deprecated")
-    .option("--fix", "mend what has one right answer")
+    .option("--fix", "fix the problems that have only one right answer")
     .addOption(rootOption());
 
   defineCommand(registry, {

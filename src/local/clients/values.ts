@@ -74,7 +74,7 @@ function withdrawnConfig(server: InstalledServer, { client }: ClientPlace): Serv
 }
 
 /**
- * An installed server as one file should hold it. A secret is written only into a file of the user's own, and only when
+ * An installed server as one file should hold it. A secret is written only into a private file, and only when
  * the client could not get it otherwise: from its own store, or from the variable that the user keeps it in.
  */
 export function configFor(server: InstalledServer, place: ClientPlace): ServerConfig {

@@ -7,7 +7,7 @@ import { checkHealth, type HealthCheck } from "../running/health.ts";
 import { recordHealth } from "../servers/record.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
 import { damageOf, type InstalledServer } from "../servers/servers.ts";
-import { serverFindings, unlisted } from "../servers/standing.ts";
+import { serverStatusFindings, unlisted } from "../servers/standing.ts";
 import { type Check, judged, notChecked, skipped } from "./check.ts";
 import { checkCredentials, checkRuntime } from "./machine.ts";
 import { checkAdvisories, checkDatePin } from "./package.ts";
@@ -26,7 +26,7 @@ function checkEntry(server: InstalledServer): Check {
   if (server.kind !== "registry") return judged("your own server", damageOf(server));
   const { name, latest, version, pinned, index } = server;
   const note = `${version}${pinned ? ", pinned" : ""}`;
-  const findings = serverFindings(server);
+  const findings = serverStatusFindings(server);
   if (!latest && canRead(index)) findings.push(unlisted(name));
   if (latest || findings.length > 0) return judged(note, findings);
   return notChecked(`${note}; its index could not be read, so a withdrawal would not show`);

@@ -10,7 +10,7 @@ import { makePrivateFolder } from "../state/private-files.ts";
 import { type IndexFile, openIndexFile } from "./file.ts";
 import { warningsOf, withWarnings } from "./withdrawals.ts";
 
-/** `last_fetched`. Hive writes only the time, so its own fetch drops our validators with the copy that they describe. */
+/** `last_fetched`. Hive writes only the time. So when Hive fetches a new copy, our ETag for the old one is gone too. */
 export interface LastFetch {
   timestamp: string;
   url?: string;
@@ -21,17 +21,17 @@ export interface LastFetch {
 export interface StoredIndex extends IndexFile {
   /** The URL or absolute path that an installed server remembers. */
   address: string;
-  /** Where the files beside the index are: the address, unless a clone stands in for the public index. */
+  /** Where the files beside the index are: the address, unless a clone's index is used in place of the public one. */
   location: string;
   /** Absent for a file, which is always current. */
   lastFetch?: LastFetch;
 }
 
-const ownFolder = (address: string): string => statePath("cache", "indexes", addressKey(address));
+const privateCacheFolder = (address: string): string => statePath("cache", "indexes", addressKey(address));
 
 /** Hive runs what is in `cache/`, so only the configured index goes there. */
 export const cacheFolderOf = (address: string): string =>
-  isUrl(address) && address === configuredIndex() ? statePath("cache") : ownFolder(address);
+  isUrl(address) && address === configuredIndex() ? statePath("cache") : privateCacheFolder(address);
 
 function readLastFetch(folder: string): LastFetch {
   const path = join(folder, "last_fetched");
@@ -54,11 +54,11 @@ export function indexAt(address: string, location: string, file: IndexFile): Sto
   return { ...file, address, location, entries, entry: (name) => entries([name])[0], read };
 }
 
-/** The index of the clone that this command runs from, which stands in until the public one has been fetched. */
+/** The index of the clone that this command runs from, which is used until the public one has been fetched. */
 export function clonesIndex(address: string): StoredIndex | undefined {
   const location = join(packageRoot, layout.index);
   if (address !== PUBLIC_INDEX || !existsSync(location)) return undefined;
-  return indexAt(address, location, openIndexFile(location, ownFolder(location)));
+  return indexAt(address, location, openIndexFile(location, privateCacheFolder(location)));
 }
 
 /** The index as this machine last saw it, however old, with no request. */
@@ -74,9 +74,9 @@ export function storedIndex(address: string): StoredIndex | undefined {
 /** Copies the configured index to where it is looked for once another has taken its place. */
 export function keepCachedIndex(address: string): void {
   if (!isUrl(address) || !storedIndex(address)?.lastFetch) return;
-  makePrivateFolder(ownFolder(address));
+  makePrivateFolder(privateCacheFolder(address));
   for (const file of [layout.index, "last_fetched"].filter((name) => existsSync(statePath("cache", name))))
-    copyFileSync(statePath("cache", file), join(ownFolder(address), file));
+    copyFileSync(statePath("cache", file), join(privateCacheFolder(address), file));
 }
 
 export const storedIndexPath = (address: string): string =>

@@ -7,7 +7,7 @@ import { statePath } from "../state/home.ts";
 import { withLock } from "../state/lock.ts";
 import { keepCachedIndex } from "./cache.ts";
 
-/** Hive would run a namesake from the new index, so the servers of the old one first get a stored launch. */
+/** The new index may have other entries with the same names, and Hive would run those. So each server first gets a stored launch. */
 export async function moveToIndex(given: string): Promise<void> {
   const address = indexAddress(given);
   if (address === configuredIndex()) return;

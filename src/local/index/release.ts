@@ -12,7 +12,7 @@ import type { StoredIndex } from "./cache.ts";
 import { usableEntry } from "./shape.ts";
 import { jsonBesideIndex } from "./source.ts";
 
-/** A repository has a file for each part, and a site has one for the whole entry. */
+/** In a repository the contract and the history are separate files. On a built site, one file has both. */
 async function partOf(index: StoredIndex, name: string, part: "contract" | "history") {
   const read = (path: string) => jsonBesideIndex(index, path).catch(() => undefined);
   const file = await read(layout[part](name));
@@ -35,7 +35,7 @@ export async function contractOf(index: StoredIndex, entry: IndexEntry): Promise
   return isList && toolsDigest(contract) === entry.tools_digest ? contract : undefined;
 }
 
-/** A past release, as the index published it in its day. */
+/** A past release, as the index published it at the time. */
 function entryOf({ manifest, package: pinned, tools_digest, tool_digests = {} }: Release, current: IndexEntry) {
   const summaries = new Map(current.tools.map(({ name, description }) => [name, description]));
   return usableEntry(current.name, {

@@ -1,11 +1,11 @@
 import { type InstalledServer, indexOf } from "../servers/servers.ts";
 import { isUrl } from "../state/config.ts";
 import { storedIndex } from "./cache.ts";
-import { isYoung, type LoadedIndex, loadIndex } from "./source.ts";
+import { isWithinCacheTime, type LoadedIndex, loadIndex } from "./source.ts";
 
-/** A clone's own index never grows stale, so it stands in for the public one only while its servers are young. */
+/** A clone's index has no fetch time. It counts as stale once a server from it is older than the cache time. */
 export function isBundledIndexStale(address: string, servers: InstalledServer[]): boolean {
-  const isOld = (server: InstalledServer) => indexOf(server) === address && !isYoung(server.installedAt);
+  const isOld = (server: InstalledServer) => indexOf(server) === address && !isWithinCacheTime(server.installedAt);
   return isUrl(address) && !storedIndex(address)?.lastFetch && servers.some(isOld);
 }
 

@@ -16,7 +16,7 @@ const isText = (value: unknown): boolean => typeof value === "string";
 const textsOf = (list: unknown): unknown[] => itemsOf(list).filter(isText);
 const textListsOf = (lists: unknown) => (isObject(lists) ? mapValues(lists, textsOf) : undefined);
 
-function mendTextLists(record: Record<string, unknown>, keys: string[]): Record<string, unknown> {
+function normalizeTextLists(record: Record<string, unknown>, keys: string[]): Record<string, unknown> {
   for (const key of keys) {
     const list = record[key];
     if (key in record) record[key] = (Array.isArray(list) ? list : [list]).filter(isText);
@@ -52,13 +52,13 @@ function described(item: Record<string, unknown>): object {
 }
 
 /** A copy with what every reader relies on. An index that was written for Hive alone has only a few of our fields. */
-export const usableEntry = (name: string, stored: object): IndexEntry => mendEntry(name, { ...stored });
+export const usableEntry = (name: string, stored: object): IndexEntry => normalizeEntry(name, { ...stored });
 
-function mendEntry(name: string, entry: Record<string, unknown>): IndexEntry {
+function normalizeEntry(name: string, entry: Record<string, unknown>): IndexEntry {
   for (const key in entry) if (entry[key] === null && !NULLABLE.includes(key)) delete entry[key];
   for (const key of NULLABLE) entry[key] ??= null;
   for (const key of TRANSPORTS) if (key in entry) entry[key] = usableBlock(entry[key]);
-  mendTextLists(entry, TEXT_LISTS);
+  normalizeTextLists(entry, TEXT_LISTS);
 
   const blocks = TRANSPORTS.filter((transport) => entry[transport]);
   const { supported, default: preferred } = isObject(entry.transport)
@@ -79,18 +79,18 @@ function mendEntry(name: string, entry: Record<string, unknown>): IndexEntry {
   if ("credentials" in entry) entry.credentials = withText(entry.credentials, "env_var").map(described);
   if (withText([entry.also_needs], "how").length === 0) delete entry.also_needs;
   if ("advisories" in entry) entry.advisories = withText(entry.advisories, "id");
-  if ("hive" in entry) entry.hive = isObject(entry.hive) ? mendTextLists({ ...entry.hive }, ["profiles"]) : {};
+  if ("hive" in entry) entry.hive = isObject(entry.hive) ? normalizeTextLists({ ...entry.hive }, ["profiles"]) : {};
   return entry as unknown as IndexEntry;
 }
 
 /**
- * Lenient, so that a newer registry's index works: unknown fields, values and format versions all pass.
+ * It is lenient, so that the index of a newer registry works: unknown fields, values and format versions all pass.
  * It changes the value, since copying every entry of a large index takes as long as parsing it.
  */
 export function usableIndex(value: unknown): RegistryIndex | undefined {
   if (!isObject(value) || !isObject(value.servers)) return undefined;
   for (const [name, entry] of Object.entries(value.servers)) {
-    if (isObject(entry)) mendEntry(name, entry);
+    if (isObject(entry)) normalizeEntry(name, entry);
     else delete value.servers[name];
   }
   return {

@@ -38,7 +38,7 @@ class HttpStatusError extends Error {
 export async function loadIndex({ index, refresh }: IndexChoice = {}): Promise<LoadedIndex> {
   const address = index === undefined ? configuredIndex() : indexAddress(index);
   const stored = lastGoodIndex(address);
-  const isFresh = !refresh && (!stored?.lastFetch || isYoung(stored.lastFetch.timestamp));
+  const isFresh = !refresh && (!stored?.lastFetch || isWithinCacheTime(stored.lastFetch.timestamp));
   if (stored && (!isUrl(address) || isFresh)) return { ...stored, findings: [] };
   // Hive may have fetched the copy that is about to be replaced, and what it says against a server must not be lost.
   if (stored?.lastFetch) await syncHiveWithIndex(address);
@@ -76,7 +76,7 @@ function lastGoodIndex(address: string): StoredIndex | undefined {
 }
 
 /** Whether this time is within the hours for which an index is cached. */
-export function isYoung(time: string): boolean {
+export function isWithinCacheTime(time: string): boolean {
   const hours = (Date.now() - Date.parse(time)) / HOUR_MS;
   return hours >= 0 && hours < readConfig().refresh_interval_hours;
 }

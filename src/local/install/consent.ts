@@ -38,8 +38,13 @@ function declined(name: string, question: string, retry: string[]): FindingError
   return new FindingError(error("MCP_INSTALL_FAILED", { what, why: "You said no.", fix: commandLine(...retry) }));
 }
 
-/** Warns once that a listed server is a stranger's code. */
-export async function warnOfCode(name: string, retry: string[], { yes }: Consent, dialogue: Dialogue): Promise<void> {
+/** Warns, on the first install only, that a server runs someone else's code. */
+export async function warnThatServersRunCode(
+  name: string,
+  retry: string[],
+  { yes }: Consent,
+  dialogue: Dialogue,
+): Promise<void> {
   const path = statePath("notices.json");
   const notices = readOwnFile<{ runs_code?: boolean }>(path);
   if (notices?.runs_code) return;
@@ -59,7 +64,7 @@ export async function confirmSensitive(name: string, retry: string[], consent: C
         error("SERVER_SENSITIVE", { what, why, fix: commandLine(...retry, "--accept-sensitive") }),
       );
     dialogue.say(`${what}. ${why}`);
-    if (!(await dialogue.confirm(`Install ${name} all the same?`, false))) throw declined(name, "sensitive", retry);
+    if (!(await dialogue.confirm(`Install ${name} anyway?`, false))) throw declined(name, "sensitive", retry);
   }
   appendLog({ event: "confirm", server: name, question: "sensitive", by: consent.acceptSensitive ? "flag" : "prompt" });
 }

@@ -15,9 +15,9 @@ import { malwareIn, warningsOf } from "../index/withdrawals.ts";
 import { driftFinding, driftOf } from "../running/drift.ts";
 import { grantFile } from "../running/sign-in.ts";
 import { listInstalled } from "../running/start.ts";
+import { nameTaken } from "../servers/custom-server.ts";
 import { credentialsInLaunch, saveInstallation } from "../servers/hive-launch.ts";
 import { installedMalware } from "../servers/latest.ts";
-import { nameTaken } from "../servers/own-server.ts";
 import { afterStart } from "../servers/record.ts";
 import {
   type InstalledServer,
@@ -35,7 +35,7 @@ import { inNewFolder, markForRemoval } from "../state/folders.ts";
 import { type KnownListing, packageFolder, writeListing } from "../state/installation.ts";
 import { appendLog } from "../state/log.ts";
 import { agreeOnTools, howToAccept, keepsContract } from "./agree.ts";
-import { confirmSensitive, introduction, warnOfCode } from "./consent.ts";
+import { confirmSensitive, introduction, warnThatServersRunCode } from "./consent.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
 import { withPackage } from "./package.ts";
 import { copySavedFiles, type SavedFiles } from "./saved-files.ts";
@@ -124,7 +124,7 @@ async function keepSavedFiles(
   return saved;
 }
 
-/** Starts the server, and gives the list that it will be held to. */
+/** Starts the server, and gives the tools that it must keep listing from now on. */
 async function verify(server: InstalledServer, job: InstallJob, consent: Consent, dialogue: Dialogue) {
   const { name } = server;
   const { index, release, retry, timeout } = job;
@@ -159,7 +159,7 @@ function refuseMalware(server: RegistryServer, { isFetched }: { isFetched: boole
   if (malware.length > 0) throw new FindingError(advisoryFindings(server.name, malware, false));
 }
 
-/** A fix that says to run the command again must keep what the user has given so far. */
+/** The command with the flags given so far, for a message that tells the user to run it again. */
 function withFlags({ retry, settings, roles }: InstallJob, { acceptSensitive, acceptTools }: Consent): string[] {
   return [
     ...retry,
@@ -183,7 +183,7 @@ export async function installRelease(asked: InstallJob, consent: Consent, dialog
   const planned = serverOf(given, replaces);
   refuseMalware(planned, { isFetched: false });
   dialogue.say(introduction(planned));
-  await warnOfCode(name, retry, consent, dialogue);
+  await warnThatServersRunCode(name, retry, consent, dialogue);
   if (release.security_sensitive && !replaces?.manifest.security_sensitive)
     await confirmSensitive(name, retry, consent, dialogue);
   const allowedEnv = [...(given.settings.allowedEnv ?? []), ...(await askForVariables(planned, retry, dialogue))];

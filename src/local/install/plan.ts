@@ -8,11 +8,11 @@ import { commandLine } from "../../launch/shell.ts";
 import type { StoredIndex } from "../index/cache.ts";
 import { releaseOf } from "../index/release.ts";
 import { indexFlag } from "../index-flag.ts";
+import { nameTaken } from "../servers/custom-server.ts";
 import { notListed } from "../servers/find.ts";
-import { nameTaken } from "../servers/own-server.ts";
 import type { RegistryServer } from "../servers/servers.ts";
 import { choicesWith, type Settings } from "../servers/settings.ts";
-import { serverFindings } from "../servers/standing.ts";
+import { serverStatusFindings } from "../servers/standing.ts";
 import { readStore } from "../servers/store.ts";
 import { shownAddress } from "../state/config.ts";
 import { readInstallation } from "../state/installation.ts";
@@ -39,7 +39,7 @@ export function entriesNamed(index: StoredIndex, names: string[]): IndexEntry[] 
   return entries as IndexEntry[];
 }
 
-/** An entry from one index never takes the place of its namesake from another. */
+/** An entry from one index never replaces a server of the same name from another. */
 function installedFrom(index: StoredIndex, name: string): RegistryServer | undefined {
   const server = readStore().get(name);
   if (server?.kind === "damaged") throw new FindingError(server.faults);
@@ -74,7 +74,7 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
       ? (installed ?? current)
       : await releaseOf(index, current, version);
   // A stored release knows nothing of what has been reported since it was installed.
-  if (replaces?.withdrawn && release === installed) throw new FindingError(serverFindings(replaces));
+  if (replaces?.withdrawn && release === installed) throw new FindingError(serverStatusFindings(replaces));
   const flags = [
     ...(version ? ["--version", version] : []),
     ...(choices.transport ? ["--transport", choices.transport] : []),

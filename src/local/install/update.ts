@@ -38,9 +38,11 @@ export const needsAllowBreaking = ({ changes = [] }: Partial<ToolDiff>): boolean
 
 async function confirmBreaking(update: Update, retry: string[], consent: Consent, dialogue: Dialogue): Promise<void> {
   const { name, version } = update.latest;
-  if (consent.allowBreaking || (await dialogue.confirm?.(`Update ${name} all the same?`, false)))
+  if (consent.allowBreaking || (await dialogue.confirm?.(`Update ${name} anyway?`, false)))
     return appendLog({ event: "confirm", server: name, question: "breaking", version });
-  const hold = update.server.hiveFollowsIndex ? ` Hive follows the index; to hold it too: ${wayBack(update)}` : "";
+  const hold = update.server.hiveFollowsIndex
+    ? ` Hive follows the index. To keep Hive at this version too: ${wayBack(update)}`
+    : "";
   throw new FindingError(
     error("MCP_VERSION_CONFLICT", {
       what: `${quoted(name)} ${version} has breaking changes`,
@@ -63,7 +65,7 @@ async function confirmNewRecipient(job: InstallJob, preview: ToolDiff, consent: 
   const change = other?.text ?? (before !== after && `it moves from ${quoted(before)} to ${quoted(after)}`);
   if (!change) return;
   const what = `In ${quoted(name)} ${release.version}, ${change}`;
-  if (consent.acceptSensitive || (await dialogue.confirm?.(`${what}. Update it all the same?`, false)))
+  if (consent.acceptSensitive || (await dialogue.confirm?.(`${what}. Update it anyway?`, false)))
     return appendLog({ event: "confirm", server: name, question: "recipient", version: release.version });
   const why = `That would get your settings and secrets, so it stays at ${replaces.version}.`;
   throw new FindingError(

@@ -1,5 +1,5 @@
-import { errorCode } from "../../formats/files.node.ts";
 import { type Finding, findingsOf } from "../../findings/finding.ts";
+import { errorCode } from "../../formats/files.node.ts";
 import { clientRecords } from "../clients/records.ts";
 import { type InstalledServer, indexOf, isFromRegistry } from "./servers.ts";
 import { changeStore, readStore } from "./store.ts";

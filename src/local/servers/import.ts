@@ -6,7 +6,7 @@ import type { Block } from "../../launch/blocks.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { LocalManifest } from "../state/installed.ts";
 import { appendLog } from "../state/log.ts";
-import { type OwnServer, ownServerFindings, putOwnServer, startingIn } from "./own-server.ts";
+import { addCustomServer, customServerFindings, type ServerDefinition, startingIn } from "./custom-server.ts";
 import { runsHub } from "./runs-hub.ts";
 import type { InstalledServer } from "./servers.ts";
 import { unsetCredentials } from "./settings.ts";
@@ -19,7 +19,7 @@ interface Imported {
 }
 
 /** Plain values become overrides, which `config` can change and no output shows. */
-function toOwnServer(read: { manifest: LocalManifest; enabled: boolean }, file: string): OwnServer {
+function toDefinition(read: { manifest: LocalManifest; enabled: boolean }, file: string): ServerDefinition {
   const manifest = startingIn(dirname(resolve(file)), read.manifest);
   const transport = manifest.transport.default;
   const { env = {}, headers = {}, ...block } = manifest[transport] ?? {};
@@ -54,22 +54,22 @@ export async function importServers(
   { dryRun }: { dryRun?: boolean },
 ): Promise<{ servers: Imported[]; findings: Finding[] }> {
   const findings: Finding[] = [];
-  function put(store: ServerStore, own: OwnServer): Imported["status"] {
-    const { name } = own.manifest;
-    if (runsHub(own.manifest)) return "hub";
-    const faults = ownServerFindings(own);
+  function put(store: ServerStore, definition: ServerDefinition): Imported["status"] {
+    const { name } = definition.manifest;
+    if (runsHub(definition.manifest)) return "hub";
+    const faults = customServerFindings(definition);
     findings.push(...faults);
     if (faults.length > 0) return "invalid";
     const present = store.get(name);
-    if (present && !isSameLaunch(present, own.manifest)) findings.push(keptInstalled(name));
+    if (present && !isSameLaunch(present, definition.manifest)) findings.push(keptInstalled(name));
     if (present) return "present";
-    if (!dryRun) findings.push(...unsetCredentials(putOwnServer(store, own, "hive-mcp import")));
+    if (!dryRun) findings.push(...unsetCredentials(addCustomServer(store, definition, "hive-mcp import")));
     return "imported";
   }
   const putAll = (store: ServerStore): Imported[] =>
     read.map((server) => {
       const { name, transport } = server.manifest;
-      return { name, transport: transport.default, status: put(store, toOwnServer(server, file)) };
+      return { name, transport: transport.default, status: put(store, toDefinition(server, file)) };
     });
 
   if (dryRun) return { servers: putAll(readStore()), findings };

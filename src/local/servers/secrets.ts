@@ -44,7 +44,7 @@ export function secretsOf(server: InstalledServer): string[] {
     return [secret, bare, encodeURIComponent(secret), encodeForUrl(secret), JSON.stringify(secret).slice(1, -1)];
   });
   const declared = manifest.credentials?.filter(isSecret).map(({ env_var }) => values[env_var]) ?? [];
-  // Stars in place of the server's own name would spoil every fix, and give the value away.
+  // A secret that is part of the server's name is not hidden: that would break each suggested command, and reveal it.
   return [...new Set(spellings)]
     .filter((secret) => secret.length >= SHORTEST_SECRET || (secret.length > 2 && declared.includes(secret)))
     .filter((secret) => !server.name.includes(secret));

@@ -18,7 +18,7 @@ export interface Settings extends Overrides {
   allowedEnv?: string[];
 }
 
-/** The overrides with these settings added. A folder is made absolute, since the server starts somewhere else. */
+/** The overrides with these settings added. A path is made absolute, since the server starts in another folder. */
 export function withSettings(overrides: Overrides, { env, headers }: Overrides, manifest: LocalManifest): Overrides {
   const isPath = (name: string) => manifest.credentials?.some((one) => one.env_var === name && one.kind === "path");
   return {
@@ -44,8 +44,8 @@ export function choicesWith(
   };
 }
 
-/** Any variable may be set, but one that is nearly a credential's name is probably a slip. */
-export function misspeltSettings({ name, credentials = [] }: LocalManifest, { env }: Overrides): Finding[] {
+/** Any variable may be set, but one that is nearly a credential's name is probably a typo. */
+export function misspelledSettings({ name, credentials = [] }: LocalManifest, { env }: Overrides): Finding[] {
   const declared = credentials.map(({ env_var }) => env_var);
   return Object.keys(env).flatMap((given) => {
     const meant = declared.includes(given) ? undefined : nearest(given, declared, 0.2);
@@ -79,7 +79,7 @@ export const unsetCredentials = (
 ): Finding[] =>
   missingCredentials(manifest, values).map((one) => ({ ...missingCredential(name, one, ["config", name]), severity }));
 
-/** Many a server starts without its folder, and fails only at its first call. */
+/** Many servers start without their folder, and fail only at its first call. */
 export function absentFolders({ name, manifest, values }: InstalledServer): Finding[] {
   return (manifest.credentials ?? []).flatMap(({ kind, env_var }) => {
     const path = own(values, env_var);

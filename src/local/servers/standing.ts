@@ -27,7 +27,7 @@ export function standingFindings(entry: LocalManifest, isInstalled: boolean): Fi
 }
 
 /** The same for an installed server, which may be withdrawn though its index no longer says so. */
-export const serverFindings = ({ name, latest, manifest, withdrawn }: RegistryServer): Finding[] =>
+export const serverStatusFindings = ({ name, latest, manifest, withdrawn }: RegistryServer): Finding[] =>
   standingFindings({ ...(latest ?? manifest), name, withdrawn }, true);
 
 /** What Hive and the clients start in place of a withdrawn server. It says why, and exits. */

@@ -23,8 +23,8 @@ function abandonedFolders(entries: InstalledEntries): string[] {
         const marker = join(folder, PENDING);
         if (existsSync(marker)) return !isRunning(Number(readFileSync(marker, "utf8")));
         // A package manager may go on writing for a moment after Ctrl-C has removed its folder.
-        const isRemnant = readdirSync(folder).every((name) => join(folder, name) === packageFolder(folder));
-        return isRemnant || Date.now() - statSync(folder).mtimeMs > KEEP_UNUSED_MS;
+        const isLeftover = readdirSync(folder).every((name) => join(folder, name) === packageFolder(folder));
+        return isLeftover || Date.now() - statSync(folder).mtimeMs > KEEP_UNUSED_MS;
       } catch {
         // Its own command is removing it.
         return false;
@@ -32,29 +32,29 @@ function abandonedFolders(entries: InstalledEntries): string[] {
     });
 }
 
-/** Call it under the lock, before the write that puts a folder out of use: a kill after that write then leaves it marked. */
+/** Call it under the lock, before the folder goes out of use. If the command is then killed, a later one removes the folder. */
 export function markForRemoval(folder: string): string {
   if (existsSync(folder)) writeFileSync(join(folder, PENDING), "");
   return folder;
 }
 
-/** Has `clearUp` run if the command is interrupted. Gives the function that calls it off. */
-function whenInterrupted(clearUp: () => void): () => void {
+/** Has `cleanUp` run if the command is interrupted. Gives the function that cancels this. */
+function whenInterrupted(cleanUp: () => void): () => void {
   const end = (signal: NodeJS.Signals) => process.exit(128 + constants.signals[signal]);
   const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-  process.on("exit", clearUp);
+  process.on("exit", cleanUp);
   for (const signal of signals) process.on(signal, end);
   return () => {
-    process.off("exit", clearUp);
+    process.off("exit", cleanUp);
     for (const signal of signals) process.off(signal, end);
   };
 }
 
-/** Gives `fill` the time that names a new, empty folder. Nothing stays after a fault or Ctrl-C; after a kill, the next call clears up. */
+/** Makes a new folder, and calls `fill` with the time in its name. An error or Ctrl-C removes it. After a kill, the next call does. */
 export async function inNewFolder<T>(name: string, fill: (installed_at: string) => Promise<T>): Promise<T> {
   let folder: string | undefined;
-  const clearUp = () => folder && removeFolder(folder);
-  const callOff = whenInterrupted(clearUp);
+  const cleanUp = () => folder && removeFolder(folder);
+  const cancelCleanUp = whenInterrupted(cleanUp);
   try {
     const { installed_at, abandoned } = await changeInstalled((entries) => {
       const installed_at = hiveTime();
@@ -66,10 +66,10 @@ export async function inNewFolder<T>(name: string, fill: (installed_at: string) 
     abandoned.forEach(removeFolder);
     return await fill(installed_at);
   } catch (cause) {
-    clearUp();
+    cleanUp();
     throw cause;
   } finally {
-    callOff();
+    cancelCleanUp();
     if (folder) rmSync(join(folder, PENDING), { force: true });
   }
 }

@@ -6,7 +6,7 @@ import { makePrivateFolder } from "./private-files.ts";
 
 /** A lock this old was left by a command that was killed. */
 const STALE_MS = 5000;
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
 /** Runs a short change of the local state while no other hive-mcp command makes one. */
 export async function withLock<T>(change: () => T): Promise<T> {
@@ -14,7 +14,7 @@ export async function withLock<T>(change: () => T): Promise<T> {
   makePrivateFolder(statePath());
   const take = (name: string) => lockSync(statePath(name), { realpath: false, stale: STALE_MS });
 
-  // Two commands that both find a stale lock would both take it over, so they ask in turn.
+  // Two commands that find the same stale lock would both take it over, so a second lock lets only one try at a time.
   function tryLock(): (() => void) | undefined {
     let endTurn: (() => void) | undefined;
     try {
@@ -28,7 +28,7 @@ export async function withLock<T>(change: () => T): Promise<T> {
     }
   }
 
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(10 + Math.random() * 60)) {
+  for (const deadline = Date.now() + TIMEOUT_MS; Date.now() < deadline; await sleep(10 + Math.random() * 60)) {
     const release = tryLock();
     if (!release) continue;
     try {

@@ -44,8 +44,8 @@ export function readStateFile(path: string): Record<string, unknown> | undefined
   return value;
 }
 
-/** Spares a file that no person edits the search for a key written twice. */
-function parsedAtOnce(path: string): Record<string, unknown> | undefined {
+/** The fast path for a file that people do not edit: it skips the check for duplicate keys. */
+function parseQuickly(path: string): Record<string, unknown> | undefined {
   try {
     const value = existsSync(path) && JSON.parse(readFileSync(path, "utf8"));
     return isObject(value) ? value : undefined;
@@ -54,9 +54,9 @@ function parsedAtOnce(path: string): Record<string, unknown> | undefined {
   }
 }
 
-/** Reads a file that only this command writes. */
+/** Reads a file that has our `format_version`. Hive's files have none. */
 export function readOwnFile<T extends object>(path: string): T | undefined {
-  const value = parsedAtOnce(path) ?? readStateFile(path);
+  const value = parseQuickly(path) ?? readStateFile(path);
   if (value === undefined || value.format_version === FORMAT_VERSION) return value as T | undefined;
   if (typeof value.format_version !== "number") throw damaged(path, "The file has no format_version");
   throw new FindingError(

@@ -18,7 +18,7 @@ export interface Situation {
 export interface Suggestion {
   name: string;
   description: string;
-  /** The first of its triggers that holds, the one for every project last. */
+  /** The first trigger that matches. The trigger that matches every project is tried last. */
   trigger: string;
   reason: string;
   roles: Role[];
@@ -34,7 +34,7 @@ function dependencyReason({ dependencies }: Project, matches: (name: string) => 
 const remoteReason = ({ remoteHosts }: Project, site: string): string | false =>
   remoteHosts.some((host) => host === site || host.endsWith(`.${site}`)) && `a git remote is on ${site}`;
 
-/** Why a trigger holds, when it does. */
+/** Why a trigger matches, or undefined if it does not. */
 function reasonFor(trigger: Trigger, { project, platform, conformance }: Situation): string | false | undefined {
   switch (trigger.kind) {
     case "always":

@@ -16,7 +16,7 @@ import { choicesWith, type Settings } from "./settings.ts";
 import type { ServerStore } from "./store.ts";
 
 /** A server that the user supplies. */
-export interface OwnServer {
+export interface ServerDefinition {
   manifest: LocalManifest;
   settings: Settings;
   enabled?: boolean;
@@ -26,7 +26,7 @@ export interface OwnServer {
 const NAME = /^(?![\s-]|__)\P{Cc}{1,100}$/u;
 
 /** In the shape that `hive mcp add` writes. */
-export function ownManifest(name: string, transport: Transport, block: Block, description = ""): LocalManifest {
+export function customManifest(name: string, transport: Transport, block: Block, description = ""): LocalManifest {
   const { command, args = [], cwd = null, url, socket_path } = block;
   const blocks = {
     stdio: { stdio: { command, args, env: {}, cwd } },
@@ -53,7 +53,7 @@ export function startingIn(folder: string, manifest: LocalManifest): LocalManife
 }
 
 /** A whole manifest, or as little of one as a name and a launch block. */
-export function readOwnManifest(
+export function readCustomManifest(
   file: string,
   given: { name?: string; transport?: Transport; description?: string },
 ): LocalManifest {
@@ -92,7 +92,7 @@ function launchFault(transport: Transport, block: Block | undefined): string | u
   return isWeb ? undefined : "its URL is not one that starts with http:// or https://";
 }
 
-export function ownServerFindings({ manifest }: OwnServer): Finding[] {
+export function customServerFindings({ manifest }: ServerDefinition): Finding[] {
   const { name, transport } = manifest;
   const fault = NAME.test(name)
     ? launchFault(transport.default, manifest[transport.default])
@@ -114,10 +114,14 @@ export const nameTaken = (name: string, why: string): FindingError =>
   );
 
 /** Call it under the lock. It never connects. */
-export function putOwnServer(store: ServerStore, own: OwnServer, installedBy: string): InstalledServer {
-  const { manifest, settings, enabled = true } = own;
+export function addCustomServer(
+  store: ServerStore,
+  definition: ServerDefinition,
+  installedBy: string,
+): InstalledServer {
+  const { manifest, settings, enabled = true } = definition;
   const { name, transport } = manifest;
-  if (store.has(name)) throw nameTaken(name, "A name stands for one server.");
+  if (store.has(name)) throw nameTaken(name, "Two servers cannot have the same name.");
   const instance = { ...newInstance(name, hiveTime()), enabled };
   const server = customServer(
     { ...instance, ...choicesWith(instance, settings, manifest) },
