@@ -13,7 +13,7 @@ import { healthFrom } from "../probe/verdict.ts";
 import { requireSandbox } from "../process/sandbox.ts";
 import { launchDigest } from "./launch-digest.ts";
 
-/** Installing waits on the network, and starting on the processor. More at once would slow starts into timeouts. */
+/** An install waits for the network, and a start needs the processor. More at once would make starts time out. */
 const AT_ONCE = Math.min(8, availableParallelism() + 1);
 
 /** One entry's probe, as plain JSON that another job can apply to the registry. */
@@ -33,7 +33,7 @@ export interface HealthResult extends Health {
 }
 
 export interface HealthOptions extends Pick<ProbeOptions, "now" | "allowNetwork" | "privateHosts"> {
-  /** Called as each result is settled. */
+  /** Called with each final result. */
   onResult?: (result: HealthResult) => void;
 }
 
@@ -48,7 +48,7 @@ export async function probeEntries(entries: readonly ProbedEntry[], options: Hea
   return Promise.all(
     entries.map(async (entry) => {
       const first = await limit(checkEntry, entry, options);
-      // The second try goes to the back of the queue, so that a passing fault has time to pass.
+      // The retry goes to the back of the queue, so that a temporary fault has time to clear.
       const result = first.state === "failing" ? await limit(checkEntry, entry, options) : first;
       options.onResult?.(result);
       return result;
@@ -61,8 +61,9 @@ async function checkEntry(
   { now, allowNetwork, privateHosts }: HealthOptions,
 ): Promise<HealthResult> {
   const { manifest, contract: recorded } = entry;
-  // An empty list with no record claims nothing, so it cannot drift. Only a workflow can reach some such entries.
-  const claimsNothing = !recorded && manifest.tools.length === 0;
+  // If the manifest lists no tools and there is no contract, accept whatever the server lists. Some servers can only be
+  // reached from a workflow.
+  const acceptsAnyTools = !recorded && manifest.tools.length === 0;
   const about = { checked_at: timestamp(now), launch_digest: launchDigest(manifest, recorded) };
   try {
     const probed = await probeEntry(entry, { now, allowNetwork, privateHosts });
@@ -70,10 +71,11 @@ async function checkEntry(
     // A lock also names the packages of other platforms, and those that no longer install, as after malware is removed.
     const tree = entry.lock ?? lock;
     const dependencies = tree ? packagesIn(tree) : probed.dependencies;
-    const findings = probed.findings.filter(({ code }) => !claimsNothing || code !== "PROBE_DRIFT");
+    const findings = probed.findings.filter(({ code }) => !acceptsAnyTools || code !== "PROBE_DRIFT");
     const health: Health =
-      claimsNothing && contract ? { state: "passing", start_ms: probed.health.start_ms } : probed.health;
-    // A server whose text the lint refuses starts, but must not be shown as sound or have that text recorded.
+      acceptsAnyTools && contract ? { state: "passing", start_ms: probed.health.start_ms } : probed.health;
+    // A server whose text fails the lint does start, but it must not be shown as passing, and its text must not be
+    // recorded.
     const refusal = health.state === "passing" ? findings.find(isError) : undefined;
     const isFirst = health.state === "passing" && !refusal && (!recorded || (!!lock && !entry.lock));
     const verdict = refusal ? healthFrom({ ...refusal, detail: undefined }) : health;
@@ -87,7 +89,7 @@ async function checkEntry(
       findings,
     };
   } catch (cause) {
-    // A fault of ours neither counts against the entry nor ends the run for the others.
+    // A bug in the probe does not count against the entry, and does not stop the other probes.
     const fault = notRun(
       `The probe itself failed: ${summary(cause)}`,
       "If this machine is not the cause, report it with this output.",

@@ -12,7 +12,9 @@ export interface Run {
   launchDigest: string;
 }
 
-/** `unchecked` is no attempt, so it never replaces a result. Nor does a run that is older than the last. */
+/**
+ * An `unchecked` run started nothing, so it never replaces a real result. A run older than the last one is ignored too.
+ */
 export function recordRun(earlier: History | undefined, { at, health, launchDigest }: Run): History {
   const history: History = earlier ?? {
     format_version: 1,
@@ -106,7 +108,9 @@ function withLastCompleted(history: History, last: Release, contract: Contract):
   return { ...history, releases: history.releases.with(-1, completed) };
 }
 
-/** The share of the last days' runs that passed, or undefined with none. A run that needed a real key proves nothing. */
+/**
+ * The share of recent runs that passed, or undefined if there are none. Runs that needed a real key are not counted.
+ */
 export function passRate({ runs }: Pick<History, "runs">, days: number, now: Date): number | undefined {
   const counted = runs.filter(({ at, state }) => dayNumber(at) > dayNumber(now) - days && state !== "auth_required");
   return counted.length ? counted.filter(({ state }) => state === "passing").length / counted.length : undefined;

@@ -2,7 +2,7 @@ import { digestOf } from "../contract/digest.node.ts";
 import type { Contract, Manifest } from "../formats/types.ts";
 import { pinManifest } from "../launch/pin.ts";
 
-/** Names what a probe starts, so that a result is never shown for a launch that it was not about. */
+/** A digest of the launch that a probe starts, so that its result is never shown for another launch. */
 export function launchDigest(manifest: Manifest, contract: Contract | undefined): string {
   const pinned = pinManifest(manifest, contract?.package);
   const transport = pinned.transport.default;

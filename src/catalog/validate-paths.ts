@@ -53,7 +53,7 @@ export function validatePaths(paths: string[], now: Date, fallbackRoot?: string)
   };
 }
 
-/** The file of that name, whether the path is the file or its folder. */
+/** The path of `file`, when `path` is that file or the folder that contains it. */
 function named(file: string, path: string): string | undefined {
   return [path, join(path, file)].find((candidate) => basename(candidate) === file && existsSync(candidate));
 }

@@ -10,7 +10,7 @@ export interface ChangedFile {
   content?: Buffer;
 }
 
-/** What a pull request or a branch does, whether git or GitHub told of it. */
+/** What a pull request or a branch changes, read from git or from GitHub. */
 export interface Change {
   /** The commit at the tip of the base branch. */
   base: string;
@@ -27,7 +27,7 @@ export const kindOfMode = (mode: string | undefined): ChangedFile["kind"] =>
 export const isRegistryPath = (path: string): boolean =>
   path.startsWith("registry/") && path.split(/[\\/]/).every((step) => !/^(\.{0,2}|\.git)$/i.test(step));
 
-/** The folder directly under `parent` that a path is in, or that a link stands in for. */
+/** The name of the folder directly under `parent` that contains the path. A link in a folder's place counts too. */
 function folderUnder(parent: string, { path, kind }: ChangedFile): string | undefined {
   if (!path.startsWith(`${parent}/`) || !isRegistryPath(path)) return undefined;
   const [name = "", ...inside] = path.slice(parent.length + 1).split("/");
@@ -48,5 +48,5 @@ export function isEntryFile(file: ChangedFile): boolean {
   );
 }
 
-/** Such a change leaves alone the code and the workflow that check it. */
+/** Such a change cannot alter the code or the workflow that checks it. */
 export const touchesOnlyEntries = ({ files, isComplete }: Change): boolean => isComplete && files.every(isEntryFile);

@@ -14,8 +14,8 @@ export const differ = (a: unknown, b: unknown): boolean => canonicalJson(a) !== 
 
 const toolNames = ({ tools }: Manifest | Contract): string[] => tools.map(({ name }) => name).sort();
 
-/** Whatever decides which code starts, and with what. Wording is left out. */
-export function launchOf(manifest: Manifest): unknown {
+/** The parts of a manifest that decide which code starts, and with what values. Descriptions are left out. */
+export function launchSettingsOf(manifest: Manifest): unknown {
   const { transport, auth, probe = {}, credentials = [] } = manifest;
   return {
     transport: transport.default,
@@ -30,9 +30,12 @@ export function launchOf(manifest: Manifest): unknown {
   };
 }
 
-/** Names all that a probe's result depends on, so that it is never taken for another state of the entry. */
+/**
+ * A digest of everything that a probe's result depends on, so that a result is never used for another version of the
+ * entry.
+ */
 export function probeSubject({ manifest, contract }: EntryState): string {
-  const subject = [launchOf(manifest), toolNames(manifest), contract && { ...contract, $schema: undefined }];
+  const subject = [launchSettingsOf(manifest), toolNames(manifest), contract && { ...contract, $schema: undefined }];
   return digestOf(subject);
 }
 

@@ -3,8 +3,8 @@ import { error, FindingError } from "../findings/finding.ts";
 
 const TIME_LIMIT_MS = 120_000;
 
-/** Git sets these for a hook, and with them `-C` would take a registry in a subfolder for the repository's top. */
-const OUTSIDE_A_HOOK = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
+/** Git sets these inside a hook. With them, `-C` would treat a registry in a subfolder as the repository's root. */
+const WITHOUT_HOOK_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 interface GitOptions {
   input?: string;
@@ -14,7 +14,7 @@ interface GitOptions {
 function run(folder: string, args: string[], { input, env }: GitOptions = {}) {
   return spawnSync("git", ["-C", folder, ...args], {
     input,
-    env: { ...process.env, ...OUTSIDE_A_HOOK, GIT_TERMINAL_PROMPT: "0", GIT_LITERAL_PATHSPECS: "1", ...env },
+    env: { ...process.env, ...WITHOUT_HOOK_VARIABLES, GIT_TERMINAL_PROMPT: "0", GIT_LITERAL_PATHSPECS: "1", ...env },
     maxBuffer: 2 ** 30,
     timeout: TIME_LIMIT_MS,
   });
@@ -37,7 +37,7 @@ function output(folder: string, args: string[], options?: GitOptions): Buffer {
 export const git = (folder: string, args: string[], options?: GitOptions): string =>
   output(folder, args, options).toString().replace(/\n$/, "");
 
-/** For a question to which failure is an answer. */
+/** Like `git`, but returns undefined when the command fails. */
 export function tryGit(folder: string, args: string[], options?: GitOptions): string | undefined {
   const { status, stdout } = run(folder, args, options);
   return status === 0 ? stdout.toString().trim() : undefined;

@@ -5,8 +5,11 @@ import { toKebabCase } from "../../manifest/names.ts";
 import type { Details, Draft } from "./draft.ts";
 import { displayNameOf } from "./naming.ts";
 
-/** These stand in for what is not known. The addresses are nobody's: any login could be a stranger's, who would own the entry. */
-const STAND_INS = {
+/**
+ * Placeholders for unknown details. They name no real account, because a real login could be a stranger's, who would
+ * then own the entry.
+ */
+const PLACEHOLDERS = {
   name: "new-entry",
   description: "A new entry",
   maintainer: "you@example.com",
@@ -17,7 +20,7 @@ const STAND_INS = {
 export const tagsAmong = (keywords: string[] = [], taxonomy?: Taxonomy): string[] =>
   [...new Set(keywords.map(toKebabCase))].filter((word) => Object.hasOwn(taxonomy?.tags ?? {}, word)).slice(0, 5);
 
-/** On a code host it is the account, and elsewhere the site. */
+/** The author's name: the account on a code host, and the site's name elsewhere. */
 function makerOf(repository = ""): string | undefined {
   const url = URL.parse(repository);
   const isCodeHost = /^(www\.)?(github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)$/.test(url?.hostname ?? "");
@@ -25,7 +28,7 @@ function makerOf(repository = ""): string | undefined {
 }
 
 export function composeManifest(draft: Draft, details: Details, tools: Manifest["tools"] = []): Manifest {
-  const { name, description, maintainer, repository, docsUrl, categories, tags } = { ...STAND_INS, ...details };
+  const { name, description, maintainer, repository, docsUrl, categories, tags } = { ...PLACEHOLDERS, ...details };
   const owner = githubOwner(repository);
   const displayName = details.displayName ?? displayNameOf(name);
   return {

@@ -69,7 +69,7 @@ const VARIABLE = /\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b/g;
 const COMPLAINT = /required|missing|not (set|found|provided|defined|configured)|must|please|needs?\b|\bset\b|keyerror/i;
 const NOT_A_SETTING = /^(ERR|E|EAI|NODE|NPM|UV|LD|DYLD)_|_NOT_FOUND$/;
 
-/** The undeclared variables that a server's last words complain about. */
+/** The undeclared variables that a server's error output mentions. */
 export function variablesAskedFor(output: string, declared: Credential[]): string[] {
   const named = output.split("\n").flatMap((line) => (COMPLAINT.test(line) && line.match(VARIABLE)) || []);
   return [...new Set(named)]

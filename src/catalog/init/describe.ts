@@ -22,21 +22,21 @@ function described(draft: Draft, facts: Partial<PackageFacts>): Draft {
   return { ...draft, details: firstKnown(draft.details, details), keywords: facts.keywords };
 }
 
-/** The draft with what its package, or else the project in the working folder, says of the server. */
+/** Adds details from the draft's package, or else from the project in the working folder. */
 export async function describeDraft(draft: Draft, privateHosts: readonly string[]): Promise<Draft> {
   const { command } = draft.block;
   if (!command) return draft;
   const spec = packageCommandOf(draft.block)?.spec;
   if (!spec) {
     const local = { ...draft, prerequisites: [`Install \`${command}\`, and the server's own files.`] };
-    // A registry's package.json and remote are not the server's.
+    // Inside a registry, package.json and the git remote describe the registry and not the server.
     return findRegistryRoot(".") ? local : described(local, await describeProject());
   }
 
   const installed = { ...draft, install: { [spec.ecosystem]: formatPackageSpec(spec) } };
   const lookup = await lookUpPackage(spec, { privateHosts });
   if (lookup.status === "missing") throw new FindingError(lookupFailure(spec, lookup));
-  // npm, uv or Docker may still get it, through a proxy or a sign-in that only they know.
+  // npm, uv or Docker may still be able to fetch it, with their own proxy or credentials.
   if (lookup.status === "unavailable")
     return described({ ...installed, findings: [...draft.findings, lookupFailure(spec, lookup)] }, { name: spec.name });
   return described({ ...installed, deprecated: Boolean(lookup.package.deprecated) }, lookup.package);

@@ -49,12 +49,12 @@ export class Destination {
     ];
   }
 
-  /** What the rules refuse in a manifest. */
+  /** The validation errors of a manifest. */
   faults(manifest: Manifest): Finding[] {
     return checkManifestText(toJsonText(manifest), "", this.#context).findings.filter(isError).map(unplaced);
   }
 
-  /** Gives the files that it wrote. */
+  /** Returns the paths of the files that it wrote. */
   write(manifest: Manifest, contract: Contract | undefined, lock?: Lock): string[] {
     const folder = this.folderOf(manifest.name);
     mkdirSync(dirname(folder), { recursive: true });

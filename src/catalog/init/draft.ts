@@ -26,19 +26,19 @@ export interface Draft {
   auth?: Manifest["auth"];
   deprecated?: boolean;
   credentials: Credential[];
-  /** Real values that the source held. They serve this run, and are never recorded. */
+  /** Real values that were in the source. They are used for this run, and never recorded. */
   values?: Record<string, string>;
   details: Details;
   keywords?: string[];
   /** What to do when the command exits or hangs, if the usual advice does not suit this source. */
   startAdvice?: string;
-  /** What the source says that a manifest cannot hold. */
+  /** Warnings about parts of the source that a manifest cannot express. */
   findings: Finding[];
 }
 
 export const blankDraft = { credentials: [], details: {}, findings: [] };
 
-/** For each detail, the first that says something. */
+/** Merges the sources. For each detail, the first value that is not empty wins. */
 export function firstKnown(...sources: Details[]): Details {
   const said = sources.flatMap((details) => Object.entries(details)).filter(([, value]) => value?.length);
   return Object.fromEntries(said.reverse());

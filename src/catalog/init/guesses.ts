@@ -5,13 +5,13 @@ import type { ProbeResult } from "../../probe/probe.ts";
 import { type Details, type Draft, firstKnown } from "./draft.ts";
 import { displayNameOf, entryNameOf } from "./naming.ts";
 
-/** A server's own address says who makes it only when the host has a public name. */
+/** A server's URL identifies its maker only when the host is a public domain name. */
 function siteOf({ block }: Draft): URL | undefined {
   const url = URL.parse(block.url ?? "");
   return url && /^[\w.-]+\.[a-z]+$/.test(url.hostname) ? url : undefined;
 }
 
-/** What serves when nobody says better. `email` is the one that git signs the user's commits with. */
+/** Fallback values for the details that no source gave. `email` is the user's address in git. */
 export function guessesFrom(draft: Draft, known: Details, { tools, contract }: ProbeResult, email?: string): Details {
   const site = siteOf(draft);
   const name = known.name ?? (entryNameOf(site?.hostname.split(".").at(-2) ?? basename(process.cwd())) || "server");

@@ -21,7 +21,7 @@ import { tryDraft } from "./try-draft.ts";
 export interface InitOptions {
   /** The registry to write into, if there is one. */
   root?: string;
-  /** What the user's flags say, which outranks every other source. */
+  /** The details from the user's flags, which override every other source. */
   given: Details;
   asker?: Asker;
   probe: ProbeOptions;
@@ -38,14 +38,14 @@ function refuse(faults: Finding[]): void {
   if (faults.length > 0) throw new FindingError(faults);
 }
 
-const toldByServer = ({ serverInfo }: ProbeResult): Details => ({
+const detailsFromServer = ({ serverInfo }: ProbeResult): Details => ({
   name: serverInfo?.name && entryNameOf(serverInfo.name),
   displayName: serverInfo?.title && truncate(serverInfo.title, 200),
   description: serverInfo?.description && truncate(serverInfo.description, 1000),
   docsUrl: /^https?:\/\/\S+$/.exec(serverInfo?.websiteUrl ?? "")?.[0],
 });
 
-/** Starts a server and writes its entry. It leaves either an entry that validates or nothing at all. */
+/** Starts a server and writes its entry. If the entry would not be valid, nothing is written. */
 export async function initEntry(source: Draft, options: InitOptions): Promise<NewEntry> {
   try {
     return await writeEntry(source, options);
@@ -67,7 +67,7 @@ async function writeEntry(source: Draft, { root, given, asker, probe }: InitOpti
   const { draft, probed } = await tryDraft(named, { ...probe, privateHosts, env: { ...source.values, ...probe.env } });
   const { login, email } = await describeUser(root);
   const fromHere = { maintainer: login, tags: tagsAmong(draft.keywords, taxonomy) };
-  const known = firstKnown(given, described.details, toldByServer(probed), fromHere);
+  const known = firstKnown(given, described.details, detailsFromServer(probed), fromHere);
   const situation = { draft, destination, guesses: guessesFrom(draft, known, probed, email) };
   const { details, findings: guessed } = asker
     ? { details: await askForTheRest(known, situation, asker), findings: [] }
@@ -79,7 +79,7 @@ async function writeEntry(source: Draft, { root, given, asker, probe }: InitOpti
   const folder = destination.folderOf(manifest.name);
   const files = destination.write(manifest, contract, probed.lock);
 
-  // Some rules, such as the one against listing a server twice, need the entry among its peers.
+  // Some rules, such as the one against listing a server twice, compare the entry with the others.
   const { findings: validated } = validatePaths([folder], probe.now);
   if (hasErrors(validated)) {
     rmSync(folder, { recursive: true });

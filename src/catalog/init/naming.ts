@@ -8,7 +8,7 @@ const plainName = (text: string): string =>
     .filter((word) => !FILLER.test(word))
     .join("-");
 
-/** `@acme/weather-mcp-server` gives `weather`. Where only filler is left, as of `@acme/mcp`, the maker's name serves. */
+/** `@acme/weather-mcp-server` gives `weather`. If only filler words are left, as in `@acme/mcp`, the scope is used. */
 export function entryNameOf(packageName: string): string {
   const [own = "", maker = ""] = packageName.split("/").reverse();
   return plainName(own) || plainName(maker.replace(/^.*\./, "")) || toKebabCase(packageName);

@@ -28,7 +28,7 @@ export type Input = z.infer<typeof Input>;
 /** Turns a `server.json`'s inputs into templates, and gathers the credentials that fill them. */
 export class Inputs {
   readonly credentials = new Map<string, Credential>();
-  /** The names of the optional arguments that the launch goes without. */
+  /** The names of the optional arguments that were left out of the launch. */
   readonly leftOut: string[] = [];
 
   /** `portName` is the input that the server's own URL takes its port from. */

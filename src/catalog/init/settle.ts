@@ -3,13 +3,13 @@ import { composeManifest } from "./compose.ts";
 import type { Destination } from "./destination.ts";
 import type { Details, Draft } from "./draft.ts";
 
-/** Someone at a terminal. */
+/** Asks the user questions in a terminal. */
 export interface Asker {
-  /** Asks until `refusal` has nothing to say of the answer. */
+  /** Asks again until `validate` returns no error message for the answer. */
   text(
     question: string,
     suggestion: string | undefined,
-    refusal: (answer: string) => string | undefined,
+    validate: (answer: string) => string | undefined,
   ): Promise<string>;
   /** `choices` has a hint for each answer. */
   choose(question: string, choices: Record<string, string>): Promise<string>;
@@ -24,22 +24,22 @@ const QUESTIONS = {
 };
 type Asked = keyof typeof QUESTIONS;
 
-interface Situation {
+interface QuestionContext {
   draft: Draft;
   destination: Destination;
-  /** What serves when nobody says better. */
+  /** Fallback values for the details that no source gave. */
   guesses: Details;
 }
 
 /** Asks for each detail that is still unknown, and checks each answer by the rules that `validate` has. */
 export async function askForTheRest(
   known: Details,
-  { draft, destination, guesses }: Situation,
+  { draft, destination, guesses }: QuestionContext,
   asker: Asker,
 ): Promise<Details> {
   const details = { ...known };
   for (const field of Object.keys(QUESTIONS) as Asked[]) {
-    const refusal = (answer: string) => {
+    const validate = (answer: string) => {
       const manifest = composeManifest(draft, { ...details, [field]: answer });
       const fault = [...destination.faults(manifest), ...destination.clashes(manifest.name)].find(
         ({ at }) => at?.[0] === field,
@@ -47,8 +47,8 @@ export async function askForTheRest(
       return fault && (fault.code === "INIT_EXISTS" ? `${fault.what}.` : `${fault.what}. ${fault.fix}`);
     };
     const said = details[field];
-    if (said && !refusal(said)) continue;
-    details[field] = await asker.text(QUESTIONS[field], said ?? guesses[field], refusal);
+    if (said && !validate(said)) continue;
+    details[field] = await asker.text(QUESTIONS[field], said ?? guesses[field], validate);
   }
   const categories = destination.taxonomy?.categories ?? {};
   if (!details.categories && Object.keys(categories).length > 0)
@@ -56,7 +56,7 @@ export async function askForTheRest(
   return details;
 }
 
-/** With nobody to ask, each gap gets a guess, or else the stand-in that `composeManifest` has for it, and a warning. */
+/** With no terminal, each missing detail gets a guess or a placeholder, and a warning. */
 export function guessTheRest(known: Details, guesses: Details): { details: Details; findings: Finding[] } {
   // An unknown licence has a rule of its own.
   const gaps = (Object.keys(QUESTIONS) as Asked[]).filter((field) => !known[field] && field !== "license");
@@ -64,7 +64,7 @@ export function guessTheRest(known: Details, guesses: Details): { details: Detai
     warning("INIT_GUESSED", {
       at: [field],
       what: `The ${field} is ${guesses[field] ? "a guess" : "only a stand-in"}`,
-      why: `Nothing told it, and --${field} was not given.`,
+      why: `It could not be detected, and --${field} was not given.`,
       fix: guesses[field] ? "Correct it if it is wrong." : "Write the real one before you submit the entry.",
     }),
   );

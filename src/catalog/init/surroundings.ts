@@ -11,7 +11,10 @@ async function gitSetting(name: string, cwd = "."): Promise<string | undefined> 
   return stdout || undefined;
 }
 
-/** Who the user is, where git knows. A GitHub login is set by name, is in a no-reply address, or owns their fork. */
+/**
+ * Reads the user's identity from git. The GitHub login comes from `github.user`, a no-reply address or the owner of the
+ * fork.
+ */
 export async function describeUser(root: string | undefined): Promise<{ login?: string; email?: string }> {
   const [named, email = "", origin] = await Promise.all(
     ["github.user", "user.email", "remote.origin.url"].map((name) => gitSetting(name, root)),
@@ -25,7 +28,7 @@ export async function describeUser(root: string | undefined): Promise<{ login?: 
   };
 }
 
-/** What the project in the working folder says of itself. */
+/** Reads the package.json and the git remote of the working folder. */
 export async function describeProject() {
   const { value } = existsSync("package.json") ? readJsonDocument("package.json") : { value: undefined };
   const described = describeNpmPackage(value);

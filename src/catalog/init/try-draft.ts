@@ -6,7 +6,7 @@ import { composeManifest } from "./compose.ts";
 import { variablesAskedFor, withCredentials } from "./credentials.ts";
 import type { Draft } from "./draft.ts";
 
-/** The probe's advice is about a manifest, and there is none yet. */
+/** The probe's own advice refers to a manifest, which does not exist yet. */
 const ADVICE: Partial<Record<Finding["code"], string>> = {
   PROBE_EXITED:
     "Read its output. Give it arguments after --, and declare a variable with --credential NAME. Add --example NAME=VALUE if it checks the value's form, or --env NAME if it needs the real one.",
@@ -21,8 +21,8 @@ const advised = (failure: Finding, { block, startAdvice }: Draft): Finding => ({
 /** A server may name its variables one at a time, each as it exits. */
 const MAX_RESTARTS = 4;
 
-/** The undeclared variables for want of which a local server did not start. */
-function variablesWanted({ health, findings }: ProbeResult, { block, credentials }: Draft): string[] {
+/** The undeclared variables that a local server needed in order to start. */
+function missingVariables({ health, findings }: ProbeResult, { block, credentials }: Draft): string[] {
   const failure = findings.find(({ code }) => code === health.code && code.startsWith("PROBE_"));
   return block.command && health.state === "failing" ? variablesAskedFor(failure?.detail ?? "", credentials) : [];
 }
@@ -32,7 +32,7 @@ function withVariables(draft: Draft, variables: string[]): Draft {
     at: ["credentials"],
     what: `The server asked for ${listed(variables)}, so the entry declares ${variables.length > 1 ? "them" : "it"}`,
     why: "A server sees only the variables that its entry declares.",
-    fix: 'Describe each one. Set "secret" or "required" to false where that is so.',
+    fix: 'Describe each one. Set "secret" or "required" to false for one that is not secret or not required.',
   });
   return { ...withCredentials(draft, { credential: variables }), findings: [...draft.findings, note] };
 }
@@ -50,7 +50,7 @@ function noContract(draft: Draft, { health }: ProbeResult): Finding {
   });
 }
 
-/** Starts the server. Gives the draft as the server corrects it, and throws if the server is at fault. */
+/** Starts the server, and returns the draft corrected by what was seen. Throws if the server fails. */
 export async function tryDraft(written: Draft, options: ProbeOptions): Promise<{ draft: Draft; probed: ProbeResult }> {
   const probe = (draft: Draft) => probeEntry({ manifest: composeManifest(draft, draft.details) }, options);
   let draft = written;
@@ -60,7 +60,7 @@ export async function tryDraft(written: Draft, options: ProbeOptions): Promise<{
     probed = await probe(draft);
   }
   for (let restarts = 0; restarts < MAX_RESTARTS; restarts++) {
-    const variables = variablesWanted(probed, draft);
+    const variables = missingVariables(probed, draft);
     if (variables.length === 0) break;
     draft = withVariables(draft, variables);
     probed = await probe(draft);
@@ -73,7 +73,7 @@ export async function tryDraft(written: Draft, options: ProbeOptions): Promise<{
   if (state === "auth_required" || state === "unchecked")
     return { draft, probed: { ...probed, findings: [noContract(draft, probed)] } };
 
-  // A draft lists no tools, so every tool is news. The lint's warnings come again when the files are validated.
+  // A draft lists no tools, so drift means nothing here. The lint's warnings are reported when the files are validated.
   const findings = probed.findings.filter(({ code }) => code !== "PROBE_DRIFT");
   if (hasErrors(findings)) throw new FindingError(findings.map((finding) => advised(finding, draft)));
   return { draft, probed: { ...probed, findings: findings.filter(({ at }) => !at) } };

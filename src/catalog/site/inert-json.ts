@@ -1,2 +1,5 @@
-/** JSON for a `<script>`, or for a file that a host serves as `text/html`, where a `<` would make a stranger's text live. */
+/**
+ * JSON with `<` escaped, for a `<script>` or a file that is served as `text/html`, where untrusted text could become
+ * markup.
+ */
 export const inertJson = (value: unknown): string => JSON.stringify(value).replaceAll("<", "\\u003c");

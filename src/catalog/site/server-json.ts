@@ -90,7 +90,7 @@ function packageOf(launch: Launch, manifest: Manifest) {
   const command = packageCommandOf(launch.process);
   if (!command || !launch.process) return undefined;
   const { spec, flags, executable = spec.name, serverArgs } = command;
-  // A client runs the program that is named as the package is, and the format has no place for another.
+  // A client runs the program with the package's name, and the format cannot name another one.
   if (executable !== spec.name) return undefined;
   const { pinnedBy, serverJsonType } = ADAPTERS[spec.ecosystem];
   const isImage = pinnedBy === "digest";

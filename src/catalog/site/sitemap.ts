@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import { type SiteFile, sitePaths } from "./paths.ts";
 
 /** The protocol's limit for one file. */
-const MOST_URLS = 50_000;
+const MAX_URLS = 50_000;
 
 export function sitemapFiles(pages: string[], siteUrl: string): SiteFile[] {
   const list = (root: string, item: string, paths: string[]) =>
@@ -14,9 +14,9 @@ export function sitemapFiles(pages: string[], siteUrl: string): SiteFile[] {
     ].join("\n");
 
   const sorted = pages.toSorted();
-  if (sorted.length <= MOST_URLS) return [[sitePaths.sitemap, list("urlset", "url", sorted)]];
-  const parts = Array.from({ length: Math.ceil(sorted.length / MOST_URLS) }, (_, part): SiteFile => {
-    const paths = sorted.slice(part * MOST_URLS, (part + 1) * MOST_URLS);
+  if (sorted.length <= MAX_URLS) return [[sitePaths.sitemap, list("urlset", "url", sorted)]];
+  const parts = Array.from({ length: Math.ceil(sorted.length / MAX_URLS) }, (_, part): SiteFile => {
+    const paths = sorted.slice(part * MAX_URLS, (part + 1) * MAX_URLS);
     return [`sitemap-${part + 1}.xml`, list("urlset", "url", paths)];
   });
   const partPaths = parts.map(([path]) => path);

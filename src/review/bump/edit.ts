@@ -15,7 +15,7 @@ import { nextVersion } from "../decide/versions.ts";
 
 export type Pin = Pick<PinnedPackage, "ecosystem" | "version" | "resolved_at"> & { digest?: string };
 
-/** A tag stays a tag. */
+/** The spec with the new version. Undefined for a spec that names a tag, which stays as it is. */
 function movedSpec(spec: PackageSpec, { version, digest }: Pin): string | undefined {
   if (ADAPTERS[spec.ecosystem].pinnedBy === "digest") return spec.digest && formatPackageSpec({ ...spec, digest });
   return /^\d/.test(spec.version ?? "") ? formatPackageSpec({ ...spec, version }) : undefined;

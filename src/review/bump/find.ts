@@ -19,14 +19,14 @@ const AT_ONCE = 3;
 
 type BumpResult = BumpOutcome & { name: string };
 
-type Bumpable = Entry & { history?: History };
+type BumpCandidate = Entry & { history?: History };
 
 /** Only a recorded package can move. */
 export const canBump = ({ manifest, contract }: Pick<CatalogEntry, "manifest" | "contract">): boolean =>
   !!contract?.package && !manifest.withdrawn && !manifest.deprecated;
 
 /** Looks for something newer for each entry, and probes it in the sandbox. It writes nothing. */
-export async function findBumps(entries: Bumpable[], options: ProbeOptions): Promise<BumpResult[]> {
+export async function findBumps(entries: BumpCandidate[], options: ProbeOptions): Promise<BumpResult[]> {
   await requireSandbox();
   return pLimit(AT_ONCE).map(entries, async (entry) => {
     const pin = canBump(entry) ? entry.contract?.package : undefined;
@@ -40,26 +40,28 @@ const withReason = (tried: BumpOutcome, reason: string): BumpOutcome =>
   tried.state === "bumped" ? { ...tried, reason } : tried;
 
 /** The manifest's tag, if it follows one. `pkg@latest` is only another spelling of `pkg`. */
-function followedTag({ manifest }: Bumpable, { ecosystem }: PinnedPackage): string | undefined {
+function followedTag({ manifest }: BumpCandidate, { ecosystem }: PinnedPackage): string | undefined {
   const asked = launchedPackage(manifest)?.version;
   return ADAPTERS[ecosystem].pinnedBy === "digest" || !/^(\d|latest$)/.test(asked ?? "") ? asked : undefined;
 }
 
-/** The daily check keeps them. Without it, the lock names the tree, and with no lock only an install does. */
-async function currentAdvisories(entry: Bumpable, pin: PinnedPackage, options: ProbeOptions) {
+/**
+ * The daily check stores the advisories. Without those, they are looked up for the lock, or else for a fresh install.
+ */
+async function currentAdvisories(entry: BumpCandidate, pin: PinnedPackage, options: ProbeOptions) {
   if (entry.history?.advisories) return entry.history.advisories;
   if (!ADAPTERS[pin.ecosystem].osvName) return [];
   return advisoriesIn(entry.lock ? packagesIn(entry.lock) : treeOf(await probeEntry(entry, options)));
 }
 
 /** The daily check's answer is used when it is about this lock. */
-async function hasDateDrifted(entry: Bumpable, pin: PinnedPackage, options: ProbeOptions): Promise<boolean> {
+async function hasDateDrifted(entry: BumpCandidate, pin: PinnedPackage, options: ProbeOptions): Promise<boolean> {
   const known = entry.history?.date_check;
   const check = known && known.tree_digest === pin.tree_digest ? known : await checkDate(entry, options.privateHosts);
   return check?.matches === false;
 }
 
-async function findBump(entry: Bumpable, pin: PinnedPackage, options: ProbeOptions): Promise<BumpOutcome> {
+async function findBump(entry: BumpCandidate, pin: PinnedPackage, options: ProbeOptions): Promise<BumpOutcome> {
   const { ecosystem, name } = pin;
   const tag = followedTag(entry, pin);
   const lookup = await lookUpPackage({ ecosystem, name, version: tag }, options);

@@ -9,7 +9,10 @@ import type { Advisory, Contract } from "../../formats/types.ts";
 import { differ, needsProbe, withoutTreeDigest } from "../comparison.ts";
 import type { EntryFacts, EntryRule } from "../facts.ts";
 
-/** Each part of a contract, as it is compared. Resources can mirror the machine, so only their names count. */
+/**
+ * The parts of a contract that must match the running server. Resources can depend on the machine, so only their names
+ * are compared.
+ */
 const PARTS: [noun: string, read: (contract: Contract) => unknown][] = [
   ["tools", ({ tools }) => toolsDigest({ tools })],
   ["instructions", ({ instructions }) => instructions || undefined],
@@ -73,7 +76,7 @@ export const noMalware: EntryRule = (entry) =>
       at: ["install"],
       what: `OSV reports ${advisory.package} ${advisory.version} as malware (${advisory.id})`,
       why: "It would run on every user's machine.",
-      fix: "Use a release whose tree does not hold it.",
+      fix: "Use a release that does not depend on it.",
     }),
   );
 

@@ -39,7 +39,7 @@ export const onlyEntriesChange: ChangeRule = ({ change }) => {
   return [
     warning("REVIEW_OTHER_FILE", {
       ...(paths.length === 1 && { file: paths[0] }),
-      what: `The change touches ${counted(paths.length, "file")} that no entry owns`,
+      what: `The change touches ${counted(paths.length, "file")} outside the entries`,
       why: "An entry is its manifest.json, contract.json, lock.json and README.md, and anything else can affect every user.",
       fix: paths.some(isGenerated) ? "Leave out the index and the history: the workflows write them." : WAIT,
       ...(paths.length > 1 && { detail: [...paths.slice(0, FILES_SHOWN), ...more].join("\n") }),
@@ -52,7 +52,7 @@ export const changeWasReadInFull: ChangeRule = ({ change }) => {
   return [
     warning("REVIEW_TOO_LARGE", {
       what: "The change is too large to be read in full from GitHub",
-      why: "What was cut off could be anything.",
+      why: "The part that was not read could contain anything.",
       fix: "Split it, or have a maintainer run hive-mcp registry check on a checkout of it.",
     }),
   ];

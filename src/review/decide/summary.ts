@@ -26,7 +26,7 @@ export interface EntrySummary {
   ownership?: Partial<Ownership> & { repository: string; author_owns_repository?: boolean };
 }
 
-/** As it is published, with each of the user's values as its placeholder. */
+/** The launches as they are published, with a placeholder for each of the user's values. */
 function launchesOf(entry: ReadableEntry): string[] {
   if (entry.after.manifest.withdrawn) return [];
   const manifest = pinManifest(entry.after.manifest, listingAfter(entry)?.package);
@@ -47,7 +47,7 @@ function launchesOf(entry: ReadableEntry): string[] {
     });
 }
 
-/** "None" is said only when OSV answered for the installed tree, and not for the package alone. */
+/** An empty list is shown only when OSV answered for the whole tree, and not just for the package. */
 function shownAdvisories(entry: ReadableEntry): Advisory[] | null {
   const known = advisoriesOf(entry) ?? [];
   return known.length > 0 || entry.observation?.advisories ? known : null;

@@ -40,7 +40,7 @@ export const authorIsMaintainer: EntryRule = ({ name, wasListed, before }, { cha
     warning("REVIEW_NOT_THE_MAINTAINER", {
       at: ["maintainer"],
       what: `${quoted(name)} ${owner}, and the author ${author ? `is ${quoted(author)}` : "is not known"}`,
-      why: "Only its maintainer on the base branch may change an entry unaided.",
+      why: "Only its maintainer on the base branch may change an entry without extra review.",
       fix: author ? WAIT : "Add --author with your GitHub login.",
     }),
   ];
@@ -48,7 +48,10 @@ export const authorIsMaintainer: EntryRule = ({ name, wasListed, before }, { cha
 
 const distinct = (texts: string[]): string[] | undefined => (texts.length > 0 ? [...new Set(texts)].sort() : undefined);
 
-/** With the defaults filled in, since a default can choose the host. A local server can be told an address too. */
+/**
+ * Every URL in the launch, with defaults filled in, because a default can choose the host. A local server's arguments
+ * can have URLs too.
+ */
 const urlsOf = (manifest: Manifest) =>
   distinct(
     blocksOf(manifest).flatMap(([transport, block]) => {
@@ -68,7 +71,7 @@ const programsOf = (manifest: Manifest) =>
     }),
   );
 
-/** The fields on which users' trust rests, each as it is compared. */
+/** Changing one of these fields needs a maintainer. `read` gives the value to compare. */
 const GUARDED: [noun: string, at: JsonPath, read: (manifest: Manifest) => unknown][] = [
   ["maintainer", ["maintainer"], ({ maintainer }) => ({ ...maintainer, github: maintainer.github?.toLowerCase() })],
   ["package's program or extras", ["install"], programsOf],
@@ -80,7 +83,12 @@ const GUARDED: [noun: string, at: JsonPath, read: (manifest: Manifest) => unknow
 ];
 
 const guardedField = (at: JsonPath, what: string): Finding =>
-  warning("REVIEW_GUARDED_FIELD", { at, what, why: "Users' trust in the entry rests on it.", fix: WAIT });
+  warning("REVIEW_GUARDED_FIELD", {
+    at,
+    what,
+    why: "Users rely on this when they decide to trust the entry.",
+    fix: WAIT,
+  });
 
 export const guardedFieldsStay: EntryRule = ({ before, after }) =>
   GUARDED.flatMap(([noun, at, read]) => {
@@ -127,8 +135,8 @@ export const riskyChangesAreApproved: EntryRule = (entry) =>
       });
     });
 
-/** Validation refuses a word that the change does not add to the taxonomy either. */
-export const wordsAreEstablished: EntryRule = ({ after: { manifest }, findings }, { taxonomy }) =>
+/** A new tag or category needs a maintainer. One that is in no taxonomy at all is already an error. */
+export const tagsExistOnBase: EntryRule = ({ after: { manifest }, findings }, { taxonomy }) =>
   (["tags", "categories"] as const).flatMap((field) => {
     const isRefused = (index: number) => findings.some(({ at }) => !differ(at, [field, index]));
     const words = (manifest[field] ?? []).filter(
@@ -138,7 +146,7 @@ export const wordsAreEstablished: EntryRule = ({ after: { manifest }, findings }
     return warning("REVIEW_NEW_TAG", {
       at: [field],
       what: `The ${field} on the base branch do not include ${listed(words.map(quoted), "or")}`,
-      why: "One word for one thing keeps filters and selections complete.",
+      why: "A second word for the same thing would make filters and selections miss entries.",
       fix: WAIT,
     });
   });

@@ -2,7 +2,7 @@ import { type Finding, hasErrors, isError } from "../../findings/finding.ts";
 import { needsMaintainer } from "../../findings/needs-maintainer.ts";
 import { layout } from "../../formats/layout.ts";
 import { placeInManifest } from "../../manifest/check.ts";
-import { differ, launchOf, ungrantedPermissions } from "../comparison.ts";
+import { differ, launchSettingsOf, ungrantedPermissions } from "../comparison.ts";
 import { type EntryFacts, type EntryRule, type Facts, isReadable, type ReadableEntry } from "../facts.ts";
 import { contractIsWhatWasSeen, noMalware, toolsWereSeen, vulnerabilitiesAreShown } from "./evidence.ts";
 import { lockIsWhatResolves, lockStays } from "./lock.ts";
@@ -15,7 +15,7 @@ import {
   newEntryIsNotWithdrawn,
   riskyChangesAreApproved,
   safetyMarksStay,
-  wordsAreEstablished,
+  tagsExistOnBase,
 } from "./trust.ts";
 import { versionIsComparable, versionRisesEnough } from "./versions.ts";
 
@@ -42,19 +42,23 @@ const ENTRY_RULES: EntryRule[] = [
   newEntryIsNotWithdrawn,
   contractStays,
   riskyChangesAreApproved,
-  wordsAreEstablished,
+  tagsExistOnBase,
   toolsWereSeen,
   vulnerabilitiesAreShown,
 ];
 
 const CHANGE_RULES = [nothingIsRemoved, skillsAreRead, onlyEntriesChange, changeWasReadInFull];
 
-/** Validation sees no history, so it asks again for what a maintainer has already approved. */
+/** Validation does not know the base branch, so it also warns about things that a maintainer has already approved. */
 function isApproved({ code }: Finding, entry: ReadableEntry): boolean {
   const { wasListed, before, after } = entry;
   if (code === "MANIFEST_LOOKALIKE_NAME") return wasListed;
   if (code === "MANIFEST_PROBE_PERMISSION") return ungrantedPermissions(entry).length === 0;
-  return code === "LAUNCH_OTHER_COMMAND" && !!before && !differ(launchOf(before.manifest), launchOf(after.manifest));
+  return (
+    code === "LAUNCH_OTHER_COMMAND" &&
+    !!before &&
+    !differ(launchSettingsOf(before.manifest), launchSettingsOf(after.manifest))
+  );
 }
 
 function judgeEntry(entry: EntryFacts, facts: Facts): Finding[] {

@@ -24,7 +24,7 @@ export const versionIsComparable: EntryRule = ({ after: { manifest } }) => {
   return [
     error("REVIEW_VERSION_NOT_RAISED", {
       at: ["version"],
-      what: `${manifest.version} has no place in semver order`,
+      what: `${manifest.version} cannot be compared as a semantic version`,
       why: "Each version is compared with the one before.",
       fix: "Write three numbers of ordinary size, and no leading zero in a pre-release.",
     }),
@@ -34,9 +34,9 @@ export const versionIsComparable: EntryRule = ({ after: { manifest } }) => {
 export const versionRisesEnough: EntryRule = (entry) => {
   const [old, current] = [entry.before, entry.after].map((state) => parse(state?.manifest.version));
   if (!old || !current) return [];
-  const [demand] = groupChanges(entryDiff(entry).changes);
-  if (!demand && !isNewRelease(entry)) return [];
-  const lowest = nextVersion(old.version, demand?.bump ?? "patch");
+  const [largest] = groupChanges(entryDiff(entry).changes);
+  if (!largest && !isNewRelease(entry)) return [];
+  const lowest = nextVersion(old.version, largest?.bump ?? "patch");
   const place = { at: ["version"], fix: `Write "version": "${lowest}".` };
   if (current.compare(old) <= 0) {
     const what =
@@ -46,13 +46,13 @@ export const versionRisesEnough: EntryRule = (entry) => {
     const why = "Versions only rise, in semver order: that is how clients learn of a change.";
     return [error("REVIEW_VERSION_NOT_RAISED", { ...place, what, why })];
   }
-  // A pre-release of the demanded version is enough.
-  if (!demand || current.compareMain(lowest) >= 0) return [];
+  // A pre-release of the required version is enough.
+  if (!largest || current.compareMain(lowest) >= 0) return [];
   return [
     error("REVIEW_VERSION_TOO_LOW", {
       ...place,
-      what: `${old.version} to ${current.version} is less than the ${demand.bump} change that this is (${truncate(demand.sentence, 300)})`,
-      why: "Users decide by the version whether an update is safe.",
+      what: `${old.version} to ${current.version} is too small a step for a ${largest.bump} change (${truncate(largest.sentence, 300)})`,
+      why: "Users rely on the version to tell whether an update is safe.",
     }),
   ];
 };

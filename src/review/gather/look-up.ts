@@ -28,7 +28,7 @@ export async function lookUpEntry(
   const osv = release && osvName ? await lookUpAdvisories([release, ...packagesIn(lock)], options) : undefined;
   return {
     findings,
-    // Only an image's look-up costs a pull, and can be refused while the rest of its registry works.
+    // A registry can refuse an image's look-up, which counts as a pull, and still work otherwise.
     outage: lookup?.status === "unavailable" && pinnedBy !== "digest" ? lookup.reason : undefined,
     ownership: published && ownershipOf(manifest, published),
     advisories: osv?.status === "found" ? osv.advisories : undefined,

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { type Change, isRegistryPath } from "../change.ts";
 import { git, tryGit } from "../git.ts";
 
-/** Lends a scratch registry that holds the base branch with the change laid over it. It holds no link. */
+/** Calls `use` with a temporary copy of the registry: the base branch with the change applied, and without links. */
 export function withMergedTree<T>(root: string, { base, files }: Change, use: (tree: string) => T): T {
   const tree = realpathSync(mkdtempSync(join(tmpdir(), "hive-review-")));
   try {
@@ -22,7 +22,7 @@ export function withMergedTree<T>(root: string, { base, files }: Change, use: (t
   }
 }
 
-/** An index of its own keeps the user's index and working tree as they are. */
+/** Uses a separate git index, so that the user's index and working tree do not change. */
 function checkOutRegistry(root: string, commit: string, tree: string): void {
   const registry = tryGit(root, ["rev-parse", "--verify", `${commit}:./registry`]);
   if (!registry) return;
@@ -32,7 +32,7 @@ function checkOutRegistry(root: string, commit: string, tree: string): void {
   git(top, ["-c", "core.symlinks=false", "checkout-index", "--all", `--prefix=${tree}/`], { env });
 }
 
-/** Git keeps no empty folder, and one would count as an entry. */
+/** Also removes folders that become empty, as git does. An empty one would count as an entry. */
 function remove(path: string, tree: string): void {
   try {
     rmSync(path, { recursive: true });

@@ -45,7 +45,7 @@ export async function observeEntry(entry: ReadableEntry, options: ProbeOptions):
     health,
     seen: probed.contract,
     lock: probed.lock,
-    findings: findingsAgainst(probed, !!contract),
+    findings: probeFindings(probed, !!contract),
     advisories,
   };
 }
@@ -54,11 +54,11 @@ function unchecked(reason: string, stderr?: Health["stderr"]): ProbeEvidence {
   return { health: { state: "unchecked", reason, stderr }, findings: [] };
 }
 
-/** With a contract, validation has linted it and a rule compares it, so the probe does not say either again. */
-function findingsAgainst({ health, findings, contract }: ProbeResult, hasContract: boolean): Finding[] {
-  const isSaidElsewhere = ({ code }: Finding) => code === "PROBE_DRIFT" || code.startsWith("CONTRACT_");
+/** Validation and the gate's rules already check a contract, so the probe's findings about it are dropped. */
+function probeFindings({ health, findings, contract }: ProbeResult, hasContract: boolean): Finding[] {
+  const isReportedElsewhere = ({ code }: Finding) => code === "PROBE_DRIFT" || code.startsWith("CONTRACT_");
   return findings
     .filter((finding) => health.state !== "unchecked" || !isError(finding))
-    .filter((finding) => !(hasContract && contract && isSaidElsewhere(finding)))
+    .filter((finding) => !(hasContract && contract && isReportedElsewhere(finding)))
     .map(({ at: _at, mend: _mend, ...finding }) => ({ ...finding, at: [contract ? "tools" : "transport"] }));
 }

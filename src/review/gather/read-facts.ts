@@ -76,7 +76,7 @@ function validateTree(tree: string, { files }: Change, names: string[], removes:
   const links = files.filter(({ path, kind }) => kind === "link" && isRegistryPath(path));
   const linkFindings = links.map(({ path }) => symbolicLink(join(tree, path)));
   const entries: Entry[] = [];
-  const findings = caught(() => {
+  const findings = findingsOrThrown(() => {
     const own = validateEntries({ root: tree, names, now });
     entries.push(...own.entries);
     if (!removes && !files.some(({ path }) => SHARED_FILES.includes(path))) return own.findings;
@@ -88,20 +88,23 @@ function validateTree(tree: string, { files }: Change, names: string[], removes:
   const inHistories = files
     .filter(({ path, kind }) => kind === "file" && path === layout.history(basename(path, ".json")))
     .flatMap(({ path }) => checkJsonFile(join(tree, path), validateHistory, LIMITS.toolFileBytes).findings);
-  // A link is never written into the tree, and its absence is not a second fault.
+  // Links are not written into the tree, so a file that is missing for that reason is not reported again.
   const isLink = ({ file }: Finding) => linkFindings.some((link) => link.file === file);
   return { entries, findings: [...linkFindings, ...findings.filter((finding) => !isLink(finding)), ...inHistories] };
 }
 
-/** The changed skills, and any whose name a changed entry takes. The taxonomy concerns them all. */
+/**
+ * Validates the changed skills, and any skill with the name of a changed entry. A taxonomy change validates all of
+ * them.
+ */
 function skillFindings(tree: string, { files }: Change): Finding[] {
   const names = [...new Set([...foldersOf(files, skillOf), ...foldersOf(files, entryOf)])];
   const present = names.filter((name) => existsSync(join(tree, layout.skills, name)));
   const concernsAll = files.some(({ path }) => path === layout.taxonomy);
-  return caught(() => validateRegistrySkills(tree, concernsAll ? undefined : present).findings);
+  return findingsOrThrown(() => validateRegistrySkills(tree, concernsAll ? undefined : present).findings);
 }
 
-function caught(check: () => Finding[]): Finding[] {
+function findingsOrThrown(check: () => Finding[]): Finding[] {
   try {
     return check();
   } catch (cause) {
@@ -109,7 +112,7 @@ function caught(check: () => Finding[]): Finding[] {
   }
 }
 
-/** Paths start at the registry's root, wherever the files lay and wherever the command ran. */
+/** Makes a finding's paths relative to the registry's root. */
 function fromRoot(finding: Finding, tree: string): Finding {
   const file = finding.file && relative(tree, resolve(finding.file)).replaceAll(sep, "/");
   return { ...finding, file, fix: finding.fix.replaceAll(tree + sep, "") };

@@ -7,24 +7,24 @@ import { code, codeBlock, paragraphs, prose } from "../report/markdown.ts";
 
 const FAILED_DAYS = 3;
 
-/** What an entry's issue should be. `watch` leaves it as it is, open or not. */
+/** What should happen to an entry's issue. `watch` leaves it as it is, open or closed. */
 export type Alert =
-  | { want: "open"; title: string; body: string /** Tells one spell of trouble from the next. */; spell: string }
+  | { want: "open"; title: string; body: string /** Tells one incident from the next. */; incidentId: string }
   | { want: "closed"; reason: string }
   | { want: "watch" };
 
-const isWell = ({ state }: { state: string }): boolean => state === "passing" || state === "auth_required";
+const isHealthy = ({ state }: { state: string }): boolean => state === "passing" || state === "auth_required";
 
 const malwareAlert = ({ name }: Manifest, { id, package: affected, version }: Advisory): Alert => ({
   want: "open",
-  spell: id,
+  incidentId: id,
   title: `${name} runs reported malware`,
   body: `OSV reports ${code(`${affected} ${version}`)} as malware (${code(id)}), and ${code(name)} installs it. Withdraw the entry as SECURITY.md says.`,
 });
 
 const dateAlert = ({ name }: Manifest, { tree_digest, difference = "" }: DateCheck): Alert => ({
   want: "open",
-  spell: tree_digest.replace("sha256:", ""),
+  incidentId: tree_digest.replace("sha256:", ""),
   title: `The pasted launch of ${name} installs other dependencies than its lock`,
   body: paragraphs([
     `${code("hive-mcp install")} uses the lock, and is not affected. Hive and pasted snippets use the recorded date, which now gives this:`,
@@ -40,8 +40,8 @@ export function alertFor(manifest: Manifest, history: History | undefined, drift
   const { health, runs, last_validated_at, date_check: dateCheck } = history;
   const malware = history.advisories?.find(isMalware);
   if (malware) return malwareAlert(manifest, malware);
-  if (isWell(health) && dateCheck?.matches === false) return dateAlert(manifest, dateCheck);
-  if (isWell(health)) return { want: "closed", reason: "The server has recovered." };
+  if (isHealthy(health) && dateCheck?.matches === false) return dateAlert(manifest, dateCheck);
+  if (isHealthy(health)) return { want: "closed", reason: "The server has recovered." };
 
   const hasDrifted = health.state === "drifted";
   if (!hasDrifted && !(health.state === "failing" && failedDays(history) >= FAILED_DAYS)) return { want: "watch" };
@@ -52,7 +52,7 @@ export function alertFor(manifest: Manifest, history: History | undefined, drift
   const command = `hive-mcp test ${layout.entry(name)}`;
   return {
     want: "open",
-    spell: last_validated_at ?? runs.findLast(isWell)?.at ?? "never",
+    incidentId: last_validated_at ?? runs.findLast(isHealthy)?.at ?? "never",
     title: `${name} ${trouble}`,
     body: paragraphs([
       `${maintainer.github ? `@${maintainer.github}: ` : ""}${code(name)} ${trouble}. It ${last_validated_at ? `last passed on ${last_validated_at.slice(0, 10)}` : "has never passed"}.`,

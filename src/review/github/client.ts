@@ -6,7 +6,7 @@ const TIME_LIMIT_MS = 30_000;
 const ATTEMPTS = 5;
 const LONGEST_WAIT_SECONDS = 120;
 
-/** Only what this account wrote is the workflows' own: anyone can copy a marker into a comment. */
+/** Only text from this account is trusted, because anyone can copy a marker into a comment. */
 export const BOT = { login: "github-actions[bot]", email: "41898282+github-actions[bot]@users.noreply.github.com" };
 
 export interface GitHub {

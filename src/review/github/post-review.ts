@@ -16,7 +16,10 @@ function isFromLaterRun(comment: string, run: CheckRun): boolean {
   return id > run.id || (id === run.id && attempt > run.run_attempt);
 }
 
-/** Brings the status, the labels and the one comment in line with a review. False when the run is stale. */
+/**
+ * Updates the status, the labels and the comment to match a review. Returns false when a newer run has replaced this
+ * one.
+ */
 export function postReview(github: GitHub, issue_number: number, run: CheckRun, review: Review): Promise<boolean> {
   const { api, repo } = github;
   const issue = { ...repo, issue_number };

@@ -10,7 +10,7 @@ export interface Proposal {
   push: () => void;
 }
 
-/** Opens or updates a branch's one pull request. One that is open, or was declined, for the same releases is left alone. */
+/** Opens or updates the branch's pull request. It does nothing if one for the same releases is open or was declined. */
 export function propose(
   { api, repo }: GitHub,
   base: string,
@@ -32,7 +32,10 @@ export function propose(
   });
 }
 
-/** Closes the pull requests of these branches. The note displaces the marker, so that they do not count as declined. */
+/**
+ * Closes the pull requests of these branches. The note moves the marker off the first line, so they do not count as
+ * declined.
+ */
 export function retract({ api, repo }: GitHub, branches: ReadonlySet<string>): Promise<void> {
   return retrying(async () => {
     const open = await api.paginate(api.pulls.list, { ...repo, state: "open", per_page: 100 });

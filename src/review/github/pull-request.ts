@@ -4,8 +4,8 @@ import { type Change, type ChangedFile, isRegistryPath, kindOfMode } from "../ch
 import { type GitHub, retrying } from "./client.ts";
 
 /** A token may make 1,000 requests an hour, and each file costs one. */
-const MOST_FILES_READ = 400;
-const MOST_BYTES_READ = 128 * MEGABYTE;
+const MAX_FILES_READ = 400;
+const MAX_BYTES_READ = 128 * MEGABYTE;
 
 /** What GitHub itself says of a run, in the `workflow_run` event. */
 export interface CheckRun {
@@ -61,13 +61,8 @@ export async function readPullRequest(
   const bytes = toRead.reduce((sum, { path }) => sum + (items.get(path)?.size ?? 0), 0);
 
   const change = { base, author: pull.user?.login };
-  // Half of a change can look broken where the whole is sound, so no entry is judged by part of one.
-  if (
-    tree.truncated ||
-    toRead.length > MOST_FILES_READ ||
-    bytes > MOST_BYTES_READ ||
-    listed.length < pull.changed_files
-  )
+  // Part of a valid change can look broken, so nothing is judged unless all of it can be read.
+  if (tree.truncated || toRead.length > MAX_FILES_READ || bytes > MAX_BYTES_READ || listed.length < pull.changed_files)
     return { ...change, files: [], isComplete: false };
 
   await pLimit(4).map(toRead, async (file) => {

@@ -12,7 +12,7 @@ import type { Contract, Lock } from "../../formats/types.ts";
 import { lockMismatch } from "../../manifest/check-lock.node.ts";
 import { VERDICTS } from "../decide/verdict.ts";
 
-// An artifact comes from a job that ran a stranger's code. Only the fields below are kept, each in its own form.
+// An artifact comes from a job that ran untrusted code. Only the fields below are kept, and each one is validated.
 
 const FILE = "results.json";
 const CODES = Object.values(codesByArea).flatMap(Object.keys) as Code[];
@@ -116,7 +116,7 @@ export const BumpArtifact = z.array(
 export const writeArtifact = (folder: string, value: unknown): void =>
   writeTextFile(join(folder, FILE), JSON.stringify(value));
 
-/** Undefined when the file is missing, or is not of this form. */
+/** Undefined when the file is missing or does not match the schema. */
 export function readArtifact<T>(folder: string, form: z.ZodMiniType<T>): T | undefined {
   const path = join(folder, FILE);
   if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;

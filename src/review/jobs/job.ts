@@ -33,7 +33,10 @@ export const setOutput = (name: string, value: string): void =>
 export const writeSummary = (review: Review): void =>
   appendFileSync(variable("GITHUB_STEP_SUMMARY"), `${renderReport(review, SIZE_LIMITS.summary)}\n`);
 
-/** Runs a job and annotates its findings. The runner obeys no command meanwhile, since the log holds strangers' text. */
+/**
+ * Runs a job and annotates its findings. Workflow commands are turned off meanwhile, because the log has untrusted
+ * text.
+ */
 export async function runJob(work: (job: Job) => Promise<Finding[]> | Finding[]): Promise<void> {
   const resume = randomUUID();
   const log = (line: string) => console.log(printable(line));

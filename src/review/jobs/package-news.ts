@@ -22,7 +22,7 @@ interface Probed {
   history?: History;
 }
 
-/** What is absent could not be found out, and the history keeps what it has. */
+/** A missing field means that the look-up failed. The history then keeps its old value. */
 interface PackageNews {
   advisories?: Advisory[];
   weekly?: number;

@@ -21,16 +21,19 @@ import type { Job } from "./job.ts";
 import { commitOn } from "./push.ts";
 import { collectShards } from "./shards.ts";
 
-/** As many as the Report job can read, and as many as GitHub lets one job open. The rest follow on later days. */
-const MOST_ROLLING = 100;
-const MOST_OPENED = 30;
+/**
+ * The Report job can read 100 entries, and GitHub limits how many pull requests one job opens. The rest follow on later
+ * days.
+ */
+const MAX_ROLLING = 100;
+const MAX_OPENED = 30;
 
 const branchOf = (name: string): string => `bump/${name}`;
-/** No entry's name has an underscore. */
+/** The underscore keeps this apart from the branch of any entry. */
 const ROLLING_BRANCH = branchOf("_same-tools");
 
-/** The facts as they would be had the change held these entries alone. */
-function only(facts: Facts, names: string[]): Facts {
+/** The facts for a change that contains only these entries. */
+function factsFor(facts: Facts, names: string[]): Facts {
   const files = facts.change.files.filter(({ path }) => names.includes(path.split("/")[2] ?? ""));
   const entries = facts.entries.filter(({ name }) => names.includes(name));
   return { ...facts, change: { ...facts.change, files }, entries, findings: [] };
@@ -79,33 +82,33 @@ export async function proposeBumps(job: Job): Promise<Finding[]> {
   const offline = withMergedTree(root, change, (tree) => readFacts(root, change, tree, now));
   const facts = await withEvidence(offline, (entry) => bumps.find(({ name }) => name === entry.name)?.observation);
 
-  const sound = bumps.filter(({ name }) => {
-    const errors = decide(only(facts, [name])).findings.filter(isError);
+  const valid = bumps.filter(({ name }) => {
+    const errors = decide(factsFor(facts, [name])).findings.filter(isError);
     findings.push(...errors.map(asWarning));
     return errors.length === 0;
   });
-  const same = sound
+  const same = valid
     .filter(({ bump }) => bump === "none")
     .map(({ name }) => name)
-    .slice(0, MOST_ROLLING);
+    .slice(0, MAX_ROLLING);
   const rollingTitle = `Bump ${counted(same.length, "entry", "entries")} with no change to any tool`;
   const proposals = [
-    ...(same.length > 0 ? [proposalOf(root, only(facts, same), ROLLING_BRANCH, rollingTitle)] : []),
-    ...sound
+    ...(same.length > 0 ? [proposalOf(root, factsFor(facts, same), ROLLING_BRANCH, rollingTitle)] : []),
+    ...valid
       .filter(({ bump }) => bump !== "none")
       .map(({ name, version, bump }) =>
-        proposalOf(root, only(facts, [name]), branchOf(name), `Bump ${name} to ${version} (${bump})`),
+        proposalOf(root, factsFor(facts, [name]), branchOf(name), `Bump ${name} to ${version} (${bump})`),
       ),
   ];
 
-  const settled = accepted.filter(({ result }) => result.state === "current").map(({ result }) => result.name);
-  const isWhole = !hasLostShard && accepted.every(({ result }) => result.state !== "unchecked");
-  const emptied = isWhole && same.length === 0 ? [ROLLING_BRANCH] : [];
-  await retract(jobGitHub(), new Set([...[...settled, ...same].map(branchOf), ...emptied]));
+  const upToDate = accepted.filter(({ result }) => result.state === "current").map(({ result }) => result.name);
+  const isComplete = !hasLostShard && accepted.every(({ result }) => result.state !== "unchecked");
+  const emptied = isComplete && same.length === 0 ? [ROLLING_BRANCH] : [];
+  await retract(jobGitHub(), new Set([...[...upToDate, ...same].map(branchOf), ...emptied]));
 
   let opened = 0;
   for (const proposal of proposals) {
-    if (opened === MOST_OPENED || !(await propose(jobGitHub(), facts.settings.branch, proposal))) continue;
+    if (opened === MAX_OPENED || !(await propose(jobGitHub(), facts.settings.branch, proposal))) continue;
     opened++;
     log(proposal.title);
   }

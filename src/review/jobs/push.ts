@@ -36,7 +36,7 @@ export function commitOn(
   }
 }
 
-/** Applies `write` to the branch's tip and pushes it. When a merge gets in between, it starts again from that. */
+/** Applies `write` to the branch's tip and pushes it. If another push gets there first, it retries on the new tip. */
 export function pushToBranch(root: string, branch: string, message: string, write: (tree: string) => void): void {
   for (let attempt = 1; ; attempt++) {
     git(root, ["fetch", "--quiet", "origin", `refs/heads/${branch}`]);

@@ -26,7 +26,7 @@ interface Accepted {
   result: z.infer<typeof HealthArtifact>[number];
 }
 
-/** A date in the future would hold off every later run, and an invalid contract every later build. */
+/** Rejects a date in the future, which would block later runs, and an invalid contract, which would break the build. */
 function isPlausible({ entry, result: { checked_at, contract } }: Accepted, now: Date): boolean {
   const faults = contract ? [...contractFindings(entry.manifest, contract, now, ""), ...lintContract(contract)] : [];
   return Date.parse(checked_at) <= now.getTime() && !hasErrors(faults);
@@ -45,12 +45,12 @@ function collect(job: Job, task: string): { accepted: Accepted[]; findings: Find
 }
 
 /** A merge may have changed or removed the entry while it was probed. */
-function isStillAbout(tree: string, { entry }: Accepted): boolean {
+function isEntryUnchanged(tree: string, { entry }: Accepted): boolean {
   const path = join(tree, layout.manifest(entry.manifest.name));
   return existsSync(path) && probeSubject(readEntry(path)) === probeSubject(entry);
 }
 
-/** Commits the results and the index, and gives the entries as they then are. */
+/** Commits the results and the index, and returns the updated entries. */
 async function record({ root, now }: Job, accepted: Accepted[], subject: string): Promise<CatalogEntry[]> {
   const { branch, private_hosts } = readSettings(root);
   const probed = accepted.map(({ entry: { manifest, contract, history }, result }) => ({
@@ -62,9 +62,9 @@ async function record({ root, now }: Job, accepted: Accepted[], subject: string)
   const news = await lookUpNews(probed, private_hosts);
 
   let entries: CatalogEntry[] = [];
-  // A deploy key's push would start this workflow again.
+  // Without `[skip ci]`, a push with the deploy key would start this workflow again.
   pushToBranch(root, branch, `${subject} [skip ci]`, (tree) => {
-    const results = accepted.filter((one) => isStillAbout(tree, one)).map(({ result }) => result);
+    const results = accepted.filter((one) => isEntryUnchanged(tree, one)).map(({ result }) => result);
     writeResults(tree, results);
     for (const { name } of results) {
       const history = readHistory(tree, name);
@@ -77,7 +77,7 @@ async function record({ root, now }: Job, accepted: Accepted[], subject: string)
   return entries;
 }
 
-/** The index is published whatever became of the probes: a withdrawal must not wait for them. */
+/** Publishes the index even if the probes failed, because a withdrawal must not wait for them. */
 export async function recordPublication(job: Job): Promise<Finding[]> {
   const { accepted, findings } = collect(job, "publish");
   const outage = outageIn(accepted.map(({ result }) => result));
@@ -96,6 +96,6 @@ export async function recordHealth(job: Job): Promise<Finding[]> {
     ({ manifest, history }) => [manifest.name, alertFor(manifest, history, changes.get(manifest.name))] as const,
   );
   await syncIssues(jobGitHub(), new Map(alerts));
-  // A lost shard turns the run red, or its entries would go unchecked with nobody told.
+  // A missing shard fails the run. Otherwise nobody would notice that its entries were not checked.
   return findings.map((finding) => ({ ...finding, severity: "error" }));
 }

@@ -17,9 +17,9 @@ import { type Job, readEvent, writeSummary } from "./job.ts";
 
 const CHECK_WORKFLOW = ".github/workflows/check.yml";
 
-const unseen = (reason: string): ProbeEvidence => ({ health: { state: "unchecked", reason }, findings: [] });
+const notProbed = (reason: string): ProbeEvidence => ({ health: { state: "unchecked", reason }, findings: [] });
 
-/** Nobody gains by forging a failure, so that much is believed of any run. */
+/** Nobody gains by forging a failure, so a failure is believed even from an untrusted run. */
 const checkFailed = (): Finding =>
   error("REVIEW_CHECK_FAILED", {
     what: "The Check run failed",
@@ -27,7 +27,7 @@ const checkFailed = (): Finding =>
     fix: "Read the run's summary, and fix what it names.",
   });
 
-/** Judges a pull request again, from the API and the default branch's code, and says so on it. */
+/** Reviews a pull request again with the default branch's code, and posts the result on it. */
 export async function reportOnRun({ root, now, results, log }: Job): Promise<Finding[]> {
   const run = readEvent<{ workflow_run: CheckRun }>().workflow_run;
   const github = jobGitHub();
@@ -45,9 +45,9 @@ export async function reportOnRun({ root, now, results, log }: Job): Promise<Fin
   const isTrusted = touchesOnlyEntries(change);
   const offline = withMergedTree(root, change, (tree) => readFacts(root, change, tree, now));
   const facts: Facts = await withEvidence(offline, ({ name, after }) => {
-    if (!isTrusted) return unseen("The change touches more than entries, so its own probe is not trusted.");
+    if (!isTrusted) return notProbed("The change touches more than entries, so its own probe is not trusted.");
     const probed = artifact?.entries.find((entry) => entry.name === name && entry.subject === probeSubject(after));
-    return probed?.observation ?? unseen("The Check run left no usable result for this state of the entry.");
+    return probed?.observation ?? notProbed("The Check run left no usable result for this state of the entry.");
   });
   if (!isTrusted && artifact?.verdict === "fail" && decide(facts).verdict !== "fail")
     facts.findings.push(checkFailed());

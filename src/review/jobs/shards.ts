@@ -18,11 +18,11 @@ import { type Job, setOutput, variable } from "./job.ts";
 
 const ENTRIES_PER_SHARD = 50;
 /** GitHub's limit on a matrix. */
-const MOST_SHARDS = 256;
+const MAX_SHARDS = 256;
 
 export type Listed = Entry & { history?: History };
 
-/** By what the history lacks, not by what one push changed, so that a skipped run loses nothing. */
+/** Looks at what the history lacks, and not at what one push changed, so that a skipped run loses nothing. */
 function isUnrecorded({ manifest, contract, history }: Listed): boolean {
   if (history?.launch_digest !== launchDigest(manifest, contract)) return true;
   const release = history.releases.find(({ version }) => version === manifest.version);
@@ -46,7 +46,7 @@ function planShards({ root, now }: Job, task: string): Listed[][] {
     .filter(({ folder }) => !refused.some((file) => file.startsWith(`${folder}/`)))
     .map((entry) => ({ ...entry, history: readHistory(root, entry.manifest.name) }))
     .filter(concerns);
-  const count = Math.min(MOST_SHARDS, Math.ceil(chosen.length / ENTRIES_PER_SHARD));
+  const count = Math.min(MAX_SHARDS, Math.ceil(chosen.length / ENTRIES_PER_SHARD));
   return Array.from({ length: count }, (_, place) => shardOf(chosen, { index: place + 1, count }));
 }
 
@@ -68,15 +68,15 @@ export async function probeShard(job: Job, task: string): Promise<Finding[]> {
   return (checked ?? []).flatMap(({ name, date_check }) => dateFindings(name, date_check));
 }
 
-/** Each result with the entry that it is about. A shard that speaks of another's entry is not believed at all. */
+/** Pairs each result with its entry. A shard that has a result for another shard's entry is ignored entirely. */
 export function collectShards<Result extends { name: string }>(job: Job, task: string, form: z.ZodMiniType<Result[]>) {
   const shards = planShards(job, task);
   const findings: Finding[] = [];
   // When only one artifact arrives, however many were planned, it is downloaded with no folder of its own.
   const lone = readArtifact(job.results(), form);
   const accepted = shards.flatMap((entries, place) => {
-    const isThisShards = shards.length === 1 || entries.some(({ manifest }) => manifest.name === lone?.[0]?.name);
-    const results = (isThisShards && lone) || readArtifact(join(job.results(), `shard-${place + 1}`), form);
+    const loneIsThisShard = shards.length === 1 || entries.some(({ manifest }) => manifest.name === lone?.[0]?.name);
+    const results = (loneIsThisShard && lone) || readArtifact(join(job.results(), `shard-${place + 1}`), form);
     const pairs = entries.flatMap((entry) => {
       const result = results?.find(({ name }) => name === entry.manifest.name);
       return result ? { entry, result } : [];

@@ -2,7 +2,7 @@ import { type Finding, isError } from "../../findings/finding.ts";
 import { explanationOf } from "../../findings/print.ts";
 import { printable, truncate } from "../../findings/text.ts";
 
-/** GitHub shows no more of each severity for one step. */
+/** GitHub shows at most this many annotations of each severity for one step. */
 const MOST = 10;
 
 const inMessage = (text: string): string => printable(text).replace(/[%\n]/g, encodeURIComponent);

@@ -26,7 +26,7 @@ function findingText(finding: Finding): string {
   ]);
 }
 
-/** A bump of many entries would say this of each, and leave no room for the entries themselves. */
+/** A bump of many entries would repeat this finding for each, and fill the comment. */
 function foldAuthorFindings(findings: Finding[]): Finding[] {
   const [first, ...rest] = findings.filter(({ code }) => code === "REVIEW_NOT_THE_MAINTAINER");
   if (!first || rest.length < 3) return findings;
@@ -34,7 +34,7 @@ function foldAuthorFindings(findings: Finding[]): Finding[] {
   return findings.filter((finding) => !rest.includes(finding)).map((finding) => (finding === first ? folded : finding));
 }
 
-function findingSections(findings: Finding[], most: number): string[] {
+function findingSections(findings: Finding[], maxItems: number): string[] {
   const warnings = findings.filter((finding) => !isError(finding));
   const groups: [string, Finding[]][] = [
     ["Errors", findings.filter(isError)],
@@ -42,7 +42,7 @@ function findingSections(findings: Finding[], most: number): string[] {
     ["Warnings", warnings.filter((finding) => !needsMaintainer(finding))],
   ];
   return groups.flatMap(([title, group]) =>
-    group.length ? [`### ${title}`, ...firstOf(group, most, findingText)] : [],
+    group.length ? [`### ${title}`, ...firstOf(group, maxItems, findingText)] : [],
   );
 }
 
@@ -52,24 +52,24 @@ const changeText = ({ tool, bump, text, before, after }: ToolChange): string =>
     (before ?? after) !== undefined && codeBlock(wordDiffText(before ?? "", after ?? ""), "diff"),
   ]);
 
-/** Folded, since it is long, and nothing in it has a before to compare with. */
-function addedWording(added: ToolChange[], most: number): string | false {
+/** Collapsed, because it is long and there is no older text to compare it with. */
+function addedWording(added: ToolChange[], maxItems: number): string | false {
   const worded = added.filter(({ after }) => after);
   if (worded.length === 0) return false;
-  if (most === 0) return "There is no room here for what the added tools tell a model.";
-  const blocks = firstOf(worded, most, ({ tool, after = "" }) => paragraphs([code(tool), codeBlock(after)]));
+  if (maxItems === 0) return "There is no room here for what the added tools tell a model.";
+  const blocks = firstOf(worded, maxItems, ({ tool, after = "" }) => paragraphs([code(tool), codeBlock(after)]));
   return paragraphs(["<details><summary>What the added tools tell a model</summary>", ...blocks, "</details>"]);
 }
 
-export function changesText(changes: ToolChange[], most: number, mostWorded = most): string {
+export function changesText(changes: ToolChange[], maxItems: number, maxWorded = maxItems): string {
   const added = changes.filter(({ kind, tool }) => kind === "added" && tool);
   // Breaks and changed wording come first. Wording is how a tool is poisoned, and must not be the part that is cut.
   const rank = ({ bump, after }: ToolChange) => Number(after !== undefined) + Number(bump === "major");
   const others = changes.filter((change) => !added.includes(change)).sort((a, b) => rank(b) - rank(a));
   return paragraphs([
-    added.length > 0 && `**Added tools:** ${firstOf(added, most, ({ tool }) => code(tool)).join(", ")}`,
-    addedWording(added, mostWorded),
-    ...firstOf(others, most, changeText),
+    added.length > 0 && `**Added tools:** ${firstOf(added, maxItems, ({ tool }) => code(tool)).join(", ")}`,
+    addedWording(added, maxWorded),
+    ...firstOf(others, maxItems, changeText),
   ]);
 }
 
@@ -79,10 +79,10 @@ const credentialText = (credential: Credential): string =>
 const advisoryText = ({ id, package: name, version, summary }: Advisory): string =>
   `${code(id)} in ${code(`${name} ${version}`)}${summary ? `: ${code(summary)}` : ""}`;
 
-function entrySection(summary: EntrySummary, most: number, mostWorded: number): string {
+function entrySection(summary: EntrySummary, maxItems: number, maxWorded: number): string {
   const { name, version, launches, changes, tree, new_credentials, advisories, ownership } = summary;
   const list = <T>(title: string, items: T[], render: (item: T) => string) =>
-    items.length > 0 && `**${title}**\n${firstOf(items, most, render, "- ").join("\n")}`;
+    items.length > 0 && `**${title}**\n${firstOf(items, maxItems, render, "- ").join("\n")}`;
   return paragraphs([
     `### ${code(name)} ${code(versionText(version))}`,
     launches.length > 0 && codeBlock(launches.join("\n"), "sh"),
@@ -92,7 +92,7 @@ function entrySection(summary: EntrySummary, most: number, mostWorded: number): 
     ].join("\n"),
     list("New credentials", new_credentials, credentialText),
     list("Advisories", advisories ?? [], advisoryText),
-    changesText(changes, most, mostWorded),
+    changesText(changes, maxItems, maxWorded),
     list("Dependency tree", tree ?? [], (change) => code(describeTreeChange(change))),
   ]);
 }
@@ -101,12 +101,12 @@ function entrySection(summary: EntrySummary, most: number, mostWorded: number): 
 export function renderReport({ verdict, findings, entries }: Review, maxBytes: number): string {
   const { title, turn } = HEADLINES[verdict];
   const heading = `## ${ICONS[verdict]} ${title}\n\n${turn}`;
-  for (const most of LIST_LENGTHS) {
-    const reportWith = (mostWorded: number) => {
-      const sections = firstOf(entries, most, (entry) => entrySection(entry, most, mostWorded));
-      return paragraphs([heading, ...findingSections(findings, most), ...sections]);
+  for (const maxItems of LIST_LENGTHS) {
+    const reportWith = (maxWorded: number) => {
+      const sections = firstOf(entries, maxItems, (entry) => entrySection(entry, maxItems, maxWorded));
+      return paragraphs([heading, ...findingSections(findings, maxItems), ...sections]);
     };
-    const fits = (mostWorded: number) => Buffer.byteLength(reportWith(mostWorded)) <= maxBytes;
+    const fits = (maxWorded: number) => Buffer.byteLength(reportWith(maxWorded)) <= maxBytes;
     // The added tools' wording gets only the room that everything else leaves.
     if (fits(0)) return reportWith(LIST_LENGTHS.find(fits) ?? 0);
   }

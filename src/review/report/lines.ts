@@ -5,13 +5,13 @@ import { summariseTree } from "../../manifest/release/tree.ts";
 import type { EntrySummary } from "../decide/summary.ts";
 import type { Verdict } from "../decide/verdict.ts";
 
-// The report's own sentences, which the terminal and the comment share. They hold no text of a stranger's.
+// The sentences that the terminal report and the comment share. They contain no untrusted text.
 
 export const HEADLINES: Record<Verdict, { title: string; turn: string }> = {
-  pass: { title: "Passed", turn: "A code owner's turn: nothing here needs more than the approval." },
+  pass: { title: "Passed", turn: "A code owner's turn: the change only needs an approval." },
   needs_maintainer: {
     title: "Needs a maintainer",
-    turn: "A maintainer's turn: nothing is wrong that a check can see.",
+    turn: "A maintainer's turn: the checks found no error, but a person must look at the points below.",
   },
   fail: { title: "Failed", turn: "The author's turn: fix each error, and push again." },
 };

@@ -1,7 +1,7 @@
 import { oneLine, printable, truncate, withCommas } from "../../findings/text.ts";
 import { redactTokens } from "../../findings/tokens.ts";
 
-// GitHub makes no mention, link or markup inside code, so that is where a stranger's text goes.
+// GitHub does not render mentions, links or markup inside code, so untrusted text goes there.
 
 const SPAN_LENGTH = 600;
 const BLOCK_LENGTH = 3000;
@@ -10,9 +10,9 @@ const shown = (text: string): string => printable(redactTokens(text));
 
 /** More backticks than any run in the text, which therefore cannot close it. GitHub stops counting at 80. */
 function fenced(text: string, least: number): [fence: string, text: string] {
-  const tamed = text.replace(/`{8}(?=`)/g, "$& ");
-  const longest = Math.max(least - 1, ...(tamed.match(/`+/g) ?? []).map(({ length }) => length));
-  return ["`".repeat(longest + 1), tamed];
+  const escaped = text.replace(/`{8}(?=`)/g, "$& ");
+  const longest = Math.max(least - 1, ...(escaped.match(/`+/g) ?? []).map(({ length }) => length));
+  return ["`".repeat(longest + 1), escaped];
 }
 
 /** Any text, inside a line. Not for a table, where `|` would end the cell. */
@@ -48,10 +48,10 @@ export function prose(text: string): string {
     .join(" ");
 }
 
-/** The first `most` items, and a count of the rest. */
-export function firstOf<T>(items: readonly T[], most: number, render: (item: T) => string, bullet = ""): string[] {
-  const rest = items.length > most ? [`${bullet}**and ${withCommas(items.length - most)} more**`] : [];
-  return [...items.slice(0, most).map((item) => bullet + render(item)), ...rest];
+/** The first `maxItems` items, and a count of the rest. */
+export function firstOf<T>(items: readonly T[], maxItems: number, render: (item: T) => string, bullet = ""): string[] {
+  const rest = items.length > maxItems ? [`${bullet}**and ${withCommas(items.length - maxItems)} more**`] : [];
+  return [...items.slice(0, maxItems).map((item) => bullet + render(item)), ...rest];
 }
 
 export const paragraphs = (parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n\n");
