@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { codesOf } from "../support/cli.ts";
@@ -137,4 +138,14 @@ test("it reports a server that has left its index, and what the folder's agent l
   const blind = await user.json(["doctor"], { cwd });
   expect(codesOf(blind.findings)).toEqual(["INDEX_INVALID", "JSON_SYNTAX"]);
   expect(statuses(blind)).toMatchObject({ entry: "skipped", tools: "ok" });
+});
+
+test("names `min-release-age` as the cause when npm refuses a date beside it, and only then", async () => {
+  // npm 11.13 fails in this way.
+  const programs = tempFolder({ npm: '#!/bin/sh\ncase "$*" in *--before*) exit "$STATUS";; esac\n' });
+  chmodSync(join(programs, "npm"), 0o755);
+  const user = tempShelf().put("notes").user();
+  const env = { PATH: `${programs}:${process.env.PATH}`, npm_config_min_release_age: "3" };
+  const codesWith = async (STATUS) => codesOf((await user.json(["doctor"], { env: { ...env, STATUS } })).findings);
+  expect([await codesWith("1"), await codesWith("0")]).toEqual([["NPM_REFUSES_DATE"], []]);
 });

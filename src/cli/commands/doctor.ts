@@ -6,6 +6,7 @@ import { counted, listed, oneLine, truncate } from "../../findings/text.ts";
 import { agentFindings } from "../../local/doctor/agent.ts";
 import { type DiagnosisOptions, diagnose } from "../../local/doctor/diagnose.ts";
 import { privacyFindings } from "../../local/doctor/machine.ts";
+import { npmDateFindings } from "../../local/doctor/npm.ts";
 import { renewIndex } from "../../local/index/renew.ts";
 import { STARTS_AT_ONCE } from "../../local/running/health.ts";
 import { syncLaunches } from "../../local/servers/enforce.ts";
@@ -47,7 +48,7 @@ export async function run(names: string[], options: DiagnosisOptions): Promise<O
   });
 
   // The checks rewrite `installed.json`, and so make it private.
-  const general = [...indexFindings, ...privacyFindings(), ...agentFindings(".")];
+  const general = [...indexFindings, ...privacyFindings(), ...(await npmDateFindings()), ...agentFindings(".")];
   const findings = [...reports.flatMap((report) => report.findings), ...general];
   const sections = () =>
     reports.flatMap(({ name, checks, findings }) => {

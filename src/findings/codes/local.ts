@@ -15,6 +15,7 @@ export const localCodes = {
   SERVER_TOOLS_CHANGED: "A server's tools differ from its contract, or from those that you accepted.",
   SERVER_ADVISORY: "A server's package, or a dependency of it, has a known vulnerability.",
   SERVER_RUNTIME_MISSING: "A program or a folder that a server needs is not on this machine.",
+  NPM_REFUSES_DATE: "This npm refuses `--before` beside `min-release-age`, so a pinned `npx` command exits.",
   SERVER_DATE_IGNORED: "The npm mirror serves no publication times, so dependencies are not pinned.",
   SERVER_UNKNOWN_SETTING: "A variable or header is not one that the server has.",
   STATE_NOT_PRIVATE: "Other users can read a file that holds secrets, or git tracks it.",
