@@ -113,6 +113,13 @@ describe.skipIf(lacks("uv"))("a PyPI package's lock", { timeout: 120_000 }, () =
     expect(asked.packages[0].marker).toBe("python_full_version >= '3.13'");
   });
 
+  it("names the dependency that is missing, and not a Python that it tried first", async () => {
+    const index = await indexWith({ python: ">=3.12", requires: ["absent"] });
+    await expect(resolve(index)).rejects.toMatchObject({
+      findings: [{ code: "INSTALL_FAILED", detail: expect.stringContaining("absent") }],
+    });
+  });
+
   it("runs a wheel on the newer Python that it needs, and says so when there is none", async () => {
     const find = (request) => execaSync("uv", ["python", "find", "--offline", request], { reject: false });
     const index = await indexWith({ python: ">=3.13" });

@@ -74,7 +74,7 @@ async function compile(uv: Uv, folder: string, release: string, date: string, py
 export async function resolveIn(folder: string, uv: Uv, { command, pin }: ResolveRequest, version: string) {
   const release = formatPackageSpec({ ...command.spec, version });
   writeFileSync(join(folder, "requirements.in"), `${release}\n`);
-  let firstFailure: unknown;
+  const failures: FindingError[] = [];
   for (const platforms of PLATFORM_GROUPS) {
     writeFileSync(join(folder, "pyproject.toml"), platformSettings(platforms));
     for (const python of pythonsToTry(requestedPython(command))) {
@@ -82,11 +82,18 @@ export async function resolveIn(folder: string, uv: Uv, { command, pin }: Resolv
         return lockOf(await compile(uv, folder, release, pin.resolved_at, python), command.spec.name, python);
       } catch (cause) {
         if (!(cause instanceof FindingError) || cause.findings[0]?.code !== "INSTALL_FAILED") throw cause;
-        firstFailure ??= cause;
+        failures.push(cause);
       }
     }
   }
-  throw firstFailure;
+  throw mostCommon(failures);
+}
+
+/** The real cause repeats in every attempt. A failure that comes from trying too old a Python does not. */
+function mostCommon(failures: FindingError[]): FindingError {
+  const count = ({ findings }: FindingError) =>
+    failures.filter((other) => other.findings[0]?.detail === findings[0]?.detail).length;
+  return failures.reduce((best, failure) => (count(failure) >= count(best) ? failure : best));
 }
 
 function lockOf(packages: LockedPackage[], name: string, python: string): Lock {

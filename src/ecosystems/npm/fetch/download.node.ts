@@ -60,7 +60,7 @@ export async function downloadTarball(locked: LockedPackage, shared: Options): P
   let bytes: Buffer | undefined;
   try {
     // Trying the usual address first saves a request for each package's metadata.
-    bytes = await fetchBytes(`${name}/-/${name.replace(/.*\//, "")}-${version}.tgz`, options).catch((cause) => {
+    bytes = await fetchBytes(`${name}/-/${name.replace(/^.*\//, "")}-${version}.tgz`, options).catch((cause) => {
       if (!statusOf(cause)) throw cause;
       return undefined;
     });
