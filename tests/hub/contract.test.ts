@@ -179,6 +179,21 @@ test("a tool that names its working folder is shown with it, and called, from an
   expect(await hub.text("save")).toBe("save called");
 });
 
+test("a word such as <cwd> that the server wrote itself stays as it is", async () => {
+  const help = tool("help", "Usage: notes <cwd> [<home>]");
+  const shelf = tempShelf().publish("notes", {
+    tools: [help, tool("save", "Saves to <cwd>")],
+    server: { tools: [help, tool("save", "Saves to $CWD")] },
+  });
+  const user = shelf.user();
+  expect(await user.run(["install", "notes"])).toMatchObject({ exitCode: 0 });
+  const hub = await stdioHub(user);
+  const expected = [help, tool("save", `Saves to ${user.home}`)];
+  expect((await hub.client.listTools()).tools).toEqual(expected);
+  expect(await hub.text("help")).toBe("help called");
+  expect((await hub.client.listTools()).tools).toEqual(expected);
+});
+
 test("a tool that names the temporary folder is called with any other", async () => {
   const shelf = tempShelf().publish("images", {
     tools: [tool("save", "Saves to <tmp>")],

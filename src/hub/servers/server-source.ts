@@ -98,7 +98,11 @@ export class ServerSource implements Source {
     const { offered, withheld } = this.#guard;
     if (offered || withheld)
       return {
-        ...offerOf(offered && this.#server.kind === "registry" ? asListedHere(offered) : offered),
+        ...offerOf(
+          offered && this.#server.kind === "registry"
+            ? asListedHere(offered, this.#guard.known?.literal_texts)
+            : offered,
+        ),
         withheld: withheld?.names,
       };
     // A call to a tool that its manifest names waits for the start, or learns why that fails.

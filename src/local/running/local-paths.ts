@@ -3,6 +3,7 @@
 import { homedir, tmpdir } from "node:os";
 import { pathToFileURL } from "node:url";
 import { scrubJson } from "../../contract/scrub.ts";
+import { eachString } from "../../formats/json-value.ts";
 import type { Tool } from "../../formats/types.ts";
 import type { KnownListing } from "../state/installation.ts";
 
@@ -20,26 +21,35 @@ function pathFor(_whole: string, scheme: string | undefined, placeholder: string
 }
 
 /** A recorded value as the server would list it here. A value with no placeholder is returned as the same object. */
-export const withLocalPaths = <T>(recorded: T): T =>
+export const withLocalPaths = <T>(recorded: T, literalTexts: readonly string[] = []): T =>
   JSON.stringify(recorded)?.match(PLACEHOLDER)
-    ? scrubJson(recorded, (text) => text.replace(PLACEHOLDER, pathFor))
+    ? scrubJson(recorded, (text) => (literalTexts.includes(text) ? text : text.replace(PLACEHOLDER, pathFor)))
     : recorded;
 
+/** The texts of a live listing in which the server itself wrote a word such as `<cwd>`. There it is no placeholder. */
+export function literalTextsIn(live: KnownListing): string[] {
+  const texts = new Set<string>();
+  eachString(live, (text) => {
+    if (text.match(PLACEHOLDER)) texts.add(text);
+  });
+  return [...texts];
+}
+
 /** Only descriptions and defaults change. Elsewhere in a schema, `<home>` may be a real value, such as the name of a key. */
-function withPathsInWording(tools: Tool[]): Tool[] {
+function withPathsInWording(tools: Tool[], literalTexts?: string[]): Tool[] {
   const text = JSON.stringify(tools);
   if (!text.match(PLACEHOLDER)) return tools;
   const isWording = (key: string, value: unknown) =>
     typeof value === "string" && (key === "description" || key === "default");
-  return JSON.parse(text, (key, value) => (isWording(key, value) ? withLocalPaths(value) : value));
+  return JSON.parse(text, (key, value) => (isWording(key, value) ? withLocalPaths(value, literalTexts) : value));
 }
 
 /** Every agent's list is put together again at each change, so a server's tools are searched only once. */
 const searched = new WeakMap<Tool[], Tool[]>();
 
-export function asListedHere(recorded: KnownListing): KnownListing {
-  const tools = searched.get(recorded.tools) ?? withPathsInWording(recorded.tools);
+export function asListedHere(recorded: KnownListing, literalTexts?: string[]): KnownListing {
+  const tools = searched.get(recorded.tools) ?? withPathsInWording(recorded.tools, literalTexts);
   searched.set(recorded.tools, tools);
   const { instructions, prompts, resources, resource_templates } = recorded;
-  return { tools, ...withLocalPaths({ instructions, prompts, resources, resource_templates }) };
+  return { tools, ...withLocalPaths({ instructions, prompts, resources, resource_templates }, literalTexts) };
 }

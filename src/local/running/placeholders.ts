@@ -4,7 +4,7 @@ import { ALL_LISTS } from "../../contract/extras.ts";
 import { scrubber, scrubJson } from "../../contract/scrub.ts";
 import type { RegistryServer } from "../servers/servers.ts";
 import type { KnownListing } from "../state/installation.ts";
-import { localPaths, withLocalPaths } from "./local-paths.ts";
+import { literalTextsIn, localPaths, withLocalPaths } from "./local-paths.ts";
 import { recordedContract } from "./recorded-contract.ts";
 
 /** Gives a function that swaps a live value for the recorded one, if only this machine's paths make them differ. */
@@ -36,11 +36,13 @@ export async function withPlaceholders<Live extends KnownListing>(
   live: Live,
 ): Promise<Live> {
   const recorded = accepted ?? (await contractFor(server, live));
-  if (!recorded) return live;
+  const literalTexts = literalTextsIn(live);
+  const marked = literalTexts.length > 0 ? { ...live, literal_texts: literalTexts } : live;
+  if (!recorded) return marked;
   const lists = ALL_LISTS.flatMap((list) => {
     const items: unknown[] | undefined = live[list];
     return items ? [[list, items.map(restorerFor(recorded[list] ?? []))]] : [];
   });
   const instructions = restorerFor([recorded.instructions])(live.instructions);
-  return { ...live, ...Object.fromEntries(lists), instructions };
+  return { ...marked, ...Object.fromEntries(lists), instructions };
 }

@@ -20,7 +20,10 @@ export interface Installation {
 }
 
 /** All that a server lists. */
-export type KnownListing = Pick<Contract, "tools" | "instructions" | "prompts" | "resources" | "resource_templates">;
+export type KnownListing = Pick<Contract, "tools" | "instructions" | "prompts" | "resources" | "resource_templates"> & {
+  /** The texts that only look as if they had a placeholder for a path. */
+  literal_texts?: string[];
+};
 
 export const installationsFolder = (): string => statePath("servers");
 
@@ -43,6 +46,13 @@ export const writeInstallation = (folder: string, installation: Installation): v
 export const readListing = (folder: string): KnownListing | undefined => readOwnFile(join(folder, "tools.json"));
 
 export function writeListing(folder: string, listing: KnownListing): void {
-  const { tools, instructions, prompts, resources, resource_templates } = listing;
-  writeOwnFile(join(folder, "tools.json"), { tools, instructions, prompts, resources, resource_templates });
+  const { tools, instructions, prompts, resources, resource_templates, literal_texts } = listing;
+  writeOwnFile(join(folder, "tools.json"), {
+    tools,
+    instructions,
+    prompts,
+    resources,
+    resource_templates,
+    literal_texts,
+  });
 }
