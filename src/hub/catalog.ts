@@ -7,7 +7,7 @@ import { loadIndex } from "../local/index/source.ts";
 import { indexFlag } from "../local/index-flag.ts";
 import { notListed } from "../local/servers/find.ts";
 import { readStore } from "../local/servers/store.ts";
-import type { Search } from "../search/search.ts";
+import type { Search, SearchResult } from "../search/search.ts";
 import { describeOwnTools, jsonResult, type OwnTool, runOwnTool } from "./own-tools.ts";
 import type { Source } from "./source.ts";
 
@@ -37,6 +37,11 @@ async function describeEntry(address: string | undefined, name: string): Promise
   };
 }
 
+function searchResultJson({ document, matchedTool }: SearchResult): object {
+  const { kind, name, description, tier, health, needs, needs_credentials, deprecated } = document;
+  return { kind, name, description, tier, health, needs, needs_credentials, deprecated, matched_tool: matchedTool };
+}
+
 /** Tools that search the registry and describe an entry. They only read. */
 export function catalogSource(address: string | undefined): Source {
   let built: { stamp: string; search: Search } | undefined;
@@ -49,23 +54,13 @@ export function catalogSource(address: string | undefined): Source {
     if (built?.stamp !== index.stamp) {
       built = { stamp: index.stamp, search: searchOf(index) };
     }
-    const { total, results } = built.search(query, { limit });
+    const { total, results, related, corrected, ignored } = built.search(query, { limit });
     return {
       total,
-      results: results.map(({ document, matchedTool }) => {
-        const { kind, name, description, tier, health, needs, needs_credentials, deprecated } = document;
-        return {
-          kind,
-          name,
-          description,
-          tier,
-          health,
-          needs,
-          needs_credentials,
-          deprecated,
-          matched_tool: matchedTool,
-        };
-      }),
+      results: results.map(searchResultJson),
+      ...(related.length > 0 && { related: related.map(searchResultJson) }),
+      ...(ignored.length > 0 && { ignored }),
+      corrected,
       ...(index.findings.length > 0 && { findings: index.findings }),
     };
   }

@@ -69,7 +69,7 @@ export const hasInToolName = (pattern: RegExp, { tools }: SearchDocument): boole
 
 /** A reading of several words is looked for as a phrase, in the documents that have its rarest word. */
 function postingsOf({ words }: Reading, { documents, index }: Collection): number[] {
-  const [rarest = []] = words.map((word) => index.get(word) ?? []).sort((a, b) => a.length - b.length);
+  const [rarest = []] = words.map((word) => index.postingsOf(word)).sort((a, b) => a.length - b.length);
   if (words.length === 1) return rarest;
   const phrase = wordsPattern(words);
   return rarest.filter((posting) => {
@@ -101,7 +101,7 @@ export function topicMatches({ meaning }: Term, { documents, index, topics, voca
       matches.add(position, TOPIC_WORTH * share, Math.min(1, share * 1.3));
     });
     // What has no category, such as a tool, shows its topic by using the topic's main word.
-    for (const posting of index.get(vocabulary.mainWords.get(topic) ?? "") ?? []) {
+    for (const posting of index.postingsOf(vocabulary.mainWords.get(topic) ?? "")) {
       const position = posting >> FIELD_BITS;
       if (!(posting & HEADING) || documents[position]?.categories.length) continue;
       matches.add(position, TOPIC_WORTH * (members?.get(position) ?? 0) + (posting & FIELD.name ? 1.5 : 0.8), 0.8);

@@ -1,7 +1,7 @@
 import { isRealWord } from "./english.ts";
 import { completionsOf, correctionOf, type Lexicon, otherFormsOf, singular, splitsOf } from "./spelling.ts";
 import { type Meaning, meaningKey } from "./vocabulary.ts";
-import { FIELD, frequency, isInField } from "./word-index.ts";
+import { FIELD, LETTER } from "./word-index.ts";
 import { isUnspaced } from "./words.ts";
 
 /** One way in which a document may say a word: all of `words`, worth `weight` of the word as typed. */
@@ -39,22 +39,22 @@ function readAsWritten(word: string, lexicon: Lexicon): ReadWord {
 export function readWord(word: string, lexicon: Lexicon, place: "only" | "last" | "earlier"): ReadWord {
   const { index, vocabulary } = lexicon;
   if (isUnspaced(word)) {
-    const pairs = word.length > 1 ? [word] : [...index.keys()].filter((pair) => pair.includes(word));
+    const pairs = word.length > 1 ? [word] : index.wordsMatching(`${LETTER}?${word}${LETTER}?`);
     return { word, readings: pairs.map((pair) => ({ words: [pair], weight: 1 })) };
   }
   const written = readAsWritten(word, lexicon);
-  const count = written.readings.reduce((sum, { words: [first = ""] }) => sum + frequency(index, first), 0);
+  const count = written.readings.reduce((sum, { words: [first = ""] }) => sum + index.frequency(first), 0);
   const isKnown = count > 0 || written.meaning !== undefined;
   const isWhole = written.meaning !== undefined || isRealWord(word);
   if (place === "earlier" ? isKnown || isWhole : place === "last" && written.meaning) return written;
 
   // A real word is taken for the start of a name ("elastic"), and of nothing else ("car" for "card").
   const completions = completionsOf(word, lexicon).filter(
-    (other) => !isWhole || (place === "only" && word.length < 3) || isInField(index, other, FIELD.name),
+    (other) => !isWhole || (place === "only" && word.length < 3) || index.isInField(other, FIELD.name),
   );
   for (const [rank, completion] of completions.entries()) {
     // A word that is far rarer than its commonest completion is still being typed.
-    const isLikely = rank === 0 && frequency(index, completion) > count * 4 && (place === "only" || !isWhole);
+    const isLikely = rank === 0 && index.frequency(completion) > count * 4 && (place === "only" || !isWhole);
     written.readings.push({ words: [completion], weight: isLikely ? WEIGHT.likelyEnding : WEIGHT.ending });
   }
   if (isKnown || isWhole) return written;

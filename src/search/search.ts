@@ -4,11 +4,10 @@ import type { SearchDocument } from "./documents.ts";
 import { isRealWord } from "./english.ts";
 import { byStanding, type Filters, ORDERS, passesFilters, type Sort } from "./filters.ts";
 import { type Ranking, rank } from "./ranking.ts";
-import { lexiconOf } from "./spelling.ts";
 import { parseQuery, type Query } from "./terms.ts";
 import { indexTopics } from "./topics.ts";
 import { readVocabulary, type Vocabulary, type WordLists } from "./vocabulary.ts";
-import { indexWords, type WordIndex } from "./word-index.ts";
+import { type JoinedText, joinText, WordIndex } from "./word-index.ts";
 import { wordsOf } from "./words.ts";
 
 export interface SearchOptions {
@@ -51,20 +50,25 @@ const runsPackage = ({ package: spec }: SearchDocument, name: string): boolean =
 /** The slow part of setting up a search, as plain data, so that it can be kept. */
 interface PreparedSearch {
   documents: SearchDocument[];
-  index: WordIndex;
+  joined: JoinedText;
   vocabulary: Vocabulary;
 }
 
 export function prepareSearch(unordered: readonly SearchDocument[], wordLists: WordLists = {}): PreparedSearch {
   const documents = unordered.toSorted(byStanding);
-  return { documents, index: indexWords(documents), vocabulary: readVocabulary(wordLists) };
+  return { documents, joined: joinText(documents), vocabulary: readVocabulary(wordLists) };
 }
 
 export const createSearch = (...sources: Parameters<typeof prepareSearch>): Search =>
   searchIn(prepareSearch(...sources));
 
-export function searchIn({ documents, index, vocabulary }: PreparedSearch): Search {
-  const collection = { ...lexiconOf(index, vocabulary), documents, topics: indexTopics(documents, vocabulary) };
+export function searchIn({ documents, joined, vocabulary }: PreparedSearch): Search {
+  const collection = {
+    documents,
+    index: new WordIndex(joined),
+    vocabulary,
+    topics: indexTopics(documents, vocabulary),
+  };
   let fuzzy: Fuse<SearchDocument> | undefined;
 
   /** The entry with this name, and those that run this package. */

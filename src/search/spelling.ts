@@ -2,26 +2,21 @@
 import { distance } from "fastest-levenshtein";
 import { stemmer } from "stemmer";
 import type { Vocabulary } from "./vocabulary.ts";
-import { FIELD, frequency, isInField, type WordIndex } from "./word-index.ts";
+import { FIELD, LETTER, type WordIndex } from "./word-index.ts";
 
 const MAX_COMPLETIONS = 12;
+const LONGEST_WORD = 40;
 
 export interface Lexicon {
   index: WordIndex;
   vocabulary: Vocabulary;
-  /** Every word of the documents and of the vocabulary, by its first character. */
-  byInitial: Map<string, string[]>;
 }
 
-export function lexiconOf(index: WordIndex, vocabulary: Vocabulary): Lexicon {
-  const byInitial = new Map<string, string[]>();
-  const add = (word: string) => byInitial.get(word.charAt(0))?.push(word) ?? byInitial.set(word.charAt(0), [word]);
-  for (const word of index.keys()) add(word);
-  for (const word of vocabulary.meanings.keys()) if (!index.has(word) && !word.includes(" ")) add(word);
-  return { index, vocabulary, byInitial };
+/** The words of the documents and of the vocabulary that start so. */
+function wordsStartingWith(prefix: string, { index, vocabulary }: Lexicon): string[] {
+  const everyday = (vocabulary.byInitial.get(prefix.charAt(0)) ?? []).filter((word) => word.startsWith(prefix));
+  return [...new Set([...index.wordsStartingWith(prefix), ...everyday])];
 }
-
-const sameInitial = ({ byInitial }: Lexicon, word: string): string[] => byInitial.get(word.charAt(0)) ?? [];
 
 export const singular = (word: string): string => word.replace(/ies$/, "y").replace(/s$/, "");
 
@@ -29,18 +24,16 @@ export function otherFormsOf(word: string, lexicon: Lexicon): string[] {
   if (word.length < 3) return [];
   const stem = stemmer(word);
   const start = stem.length > 3 ? stem.slice(0, -1) : stem;
-  const forms = sameInitial(lexicon, word).filter(
-    (other) => other !== word && other.startsWith(start) && stemmer(other) === stem,
-  );
+  const forms = wordsStartingWith(start, lexicon).filter((other) => other !== word && stemmer(other) === stem);
   // The stemmer takes "news" for the plural of "new".
   return forms.filter((other) => other !== "news" && word !== "news");
 }
 
 /** The commonest first. */
 export const completionsOf = (word: string, lexicon: Lexicon): string[] =>
-  sameInitial(lexicon, word)
-    .filter((other) => other.length > word.length && other.startsWith(word))
-    .sort((a, b) => frequency(lexicon.index, b) - frequency(lexicon.index, a))
+  wordsStartingWith(word, lexicon)
+    .filter((other) => other !== word)
+    .sort((a, b) => lexicon.index.frequency(b) - lexicon.index.frequency(a))
     .slice(0, MAX_COMPLETIONS);
 
 const sortedLetters = (word: string): string => [...word].sort().join("");
@@ -60,16 +53,18 @@ export function correctionOf(word: string, lexicon: Lexicon): string | undefined
       if (mistakes === 2 && sortedLetters(candidate) === letters) mistakes = 1;
       if (mistakes > maxMistakes || (mistakes === 3 && !candidate.startsWith(word.slice(0, 4)))) continue;
       // An unknown product is often two letters away from some word, so only a name is worth such a guess.
-      if (mistakes > 1 && word.length < 9 && !isInField(index, candidate, FIELD.name)) continue;
+      if (mistakes > 1 && word.length < 9 && !index.isInField(candidate, FIELD.name)) continue;
       // People drop a letter more often than they add one.
       const cost =
-        mistakes - Math.log10(frequency(index, candidate) || 1) * 0.4 - (candidate.length > word.length ? 0.3 : 0);
+        mistakes - Math.log10(index.frequency(candidate) || 1) * 0.4 - (candidate.length > word.length ? 0.3 : 0);
       if (!best || cost < best.cost) best = { candidate, cost };
     }
     return best?.candidate;
   }
   const allowed = word.length < 7 ? 1 : word.length < 9 ? 2 : 3;
-  return bestAmong(sameInitial(lexicon, word), allowed) ?? (word.length > 5 ? bestAmong(index.keys(), 1) : undefined);
+  const best = bestAmong(wordsStartingWith(word.charAt(0), lexicon), allowed);
+  if (best || word.length < 6 || word.length > LONGEST_WORD) return best;
+  return bestAmong(index.wordsMatching(`${LETTER}{0,2}${word.slice(1)}`), 1);
 }
 
 /** `googlemaps`, where entries write two words. */
@@ -78,5 +73,5 @@ export function splitsOf(word: string, { index }: Lexicon): string[][] {
     word.slice(0, at + 3),
     word.slice(at + 3),
   ]);
-  return splits.filter((words) => words.every((part) => frequency(index, part) > 0));
+  return splits.filter((words) => words.every((part) => index.frequency(part) > 0));
 }

@@ -10,7 +10,7 @@ import {
 import { type ReadWord, readWord, WEIGHT } from "./readings.ts";
 import type { Lexicon } from "./spelling.ts";
 import { meaningKey } from "./vocabulary.ts";
-import { frequency, type WordIndex } from "./word-index.ts";
+import type { WordIndex } from "./word-index.ts";
 import { splitHumps, wordsOf } from "./words.ts";
 
 /** One word of what the user asks for. */
@@ -40,7 +40,7 @@ const LONGEST_PHRASE = 4;
 /** `searchNotes` is two words and `YouTube` one, which shows in whether entries write it as one. */
 function typedWords(text: string, { index, vocabulary }: Lexicon): string[] {
   const isOneWord = (word: string) =>
-    vocabulary.meanings.has(word.toLowerCase()) || (/^[A-Z]/.test(word) && frequency(index, word.toLowerCase()) > 0);
+    vocabulary.meanings.has(word.toLowerCase()) || (/^[A-Z]/.test(word) && index.frequency(word.toLowerCase()) > 0);
   const spaced = text.slice(0, 1000).replace(/[A-Za-z0-9]+/g, (word) => (isOneWord(word) ? word : splitHumps(word)));
   return wordsOf(spaced).slice(0, MAX_WORDS);
 }
@@ -90,7 +90,7 @@ function* phrasesIn(terms: Term[]): Generator<Term[]> {
 }
 
 const asOneWord = (words: string[], index: WordIndex): string[][] =>
-  frequency(index, words.join("")) > 0 ? [[words.join("")]] : [];
+  index.frequency(words.join("")) > 0 ? [[words.join("")]] : [];
 
 /** A phrase may be one word elsewhere ("home assistant"), or have a synonym, and that answers for all of its words. */
 function addPhraseReadings(terms: Term[], { index, vocabulary }: Lexicon): void {

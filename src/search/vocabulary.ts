@@ -24,6 +24,8 @@ export interface Vocabulary {
   synonyms: Map<string, string[][]>;
   /** By `meaningKey`. */
   meanings: Map<string, Meaning>;
+  /** The single words among `meanings`, by their first character. */
+  byInitial: Map<string, string[]>;
   /** Each topic's first everyday word, which is the one that tools use: "message" for chat. */
   mainWords: Map<string, string>;
 }
@@ -36,7 +38,12 @@ export function meaningKey(words: string[]): string {
 }
 
 export function readVocabulary({ synonyms = [], everyday_words = {}, products = {} }: WordLists): Vocabulary {
-  const vocabulary: Vocabulary = { synonyms: new Map(), meanings: new Map(), mainWords: new Map() };
+  const vocabulary: Vocabulary = {
+    synonyms: new Map(),
+    meanings: new Map(),
+    byInitial: new Map(),
+    mainWords: new Map(),
+  };
   for (const group of synonyms) {
     const phrases = group.map(wordsOf);
     for (const phrase of phrases) {
@@ -55,6 +62,10 @@ export function readVocabulary({ synonyms = [], everyday_words = {}, products = 
         vocabulary.meanings.set(key, meaning);
       }
     }
+  }
+  for (const key of vocabulary.meanings.keys()) {
+    if (key.includes(" ")) continue;
+    if (!vocabulary.byInitial.get(key.charAt(0))?.push(key)) vocabulary.byInitial.set(key.charAt(0), [key]);
   }
   return vocabulary;
 }

@@ -7,6 +7,7 @@ const ANY_WORD = new RegExp(`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p
 const HUMPED_WORD = /\b\w*?(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]*/g;
 /** Without its signs, the language would be one letter. */
 const SIGNED_NAME = /\b(?:[Cc]\+\+|[CcFf]#)/g;
+const NEEDS_NORMALISING = /[^\0-\x7f]|[+#]/;
 const HUMP = /[a-z][A-Z]|[A-Z]{2}[a-z]{2}/;
 
 export const isUnspaced = (word: string): boolean => UNSPACED_START.test(word);
@@ -31,8 +32,9 @@ export function wordsOf(written: string): string[] {
 export const splitHumps = (text: string): string =>
   text.replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g, " ");
 
-/** The words under which a text is found: `YouTube` under itself, and under its two halves. */
-export function indexedWordsOf(text: string): string[] {
-  const humped = HUMP.test(text) && text.match(HUMPED_WORD);
-  return wordsOf(humped ? `${text} ${splitHumps(humped.join(" "))}` : text);
+/** The text under which a field is found: `YouTube` under itself, and under its two halves. Its case is not settled. */
+export function indexedTextOf(written: string): string {
+  const humped = HUMP.test(written) && written.match(HUMPED_WORD);
+  const text = humped ? `${written} ${splitHumps(humped.join(" "))}` : written;
+  return NEEDS_NORMALISING.test(text) ? wordsOf(text).join(" ") : text;
 }

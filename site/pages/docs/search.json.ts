@@ -19,6 +19,7 @@ export function GET(): Response {
       const isPage = place === 0;
       return {
         ...plainDocument({ name: isPage ? name : "-", display_name: text, description: body, tags: [name] }),
+        use_cases: isPage ? [name] : undefined,
         label: isPage ? title : `${title} › ${text}`,
         url: href(sitePaths.doc(name)) + (isPage ? "" : `#${id}`),
       };

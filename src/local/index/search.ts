@@ -7,7 +7,7 @@ import { prepareSearch, type Search, searchIn } from "../../search/search.ts";
 import { writePrivateFile } from "../state/private-files.ts";
 import type { IndexFile } from "./file.ts";
 
-/** Searches an index. Its words are gathered once, and kept until the index or this program changes. */
+/** Searches an index. Its text is gathered once, and kept until the index or this program changes. */
 export function searchOf(index: IndexFile): Search {
   const path = join(index.cacheFolder, "search.v8");
   // It comes first, so that a stale file is never decoded. V8's own format is read three times sooner than JSON.
