@@ -35,12 +35,15 @@ export async function checkDatePin({ name, manifest }: InstalledServer): Promise
   if (!ADAPTERS[pin.ecosystem].runner.ignoresDateWithoutTimes) return judged(note);
   const lookup = await lookUpPackage({ ecosystem: pin.ecosystem, name: pin.name, version: pin.version }, BRIEFLY);
   if (lookup.status !== "found") return notChecked(`${note}; your npm registry did not say when it was published`);
-  if (lookup.package.publishedAt) return judged(`${note}, with its dependencies as of ${pin.resolved_at}`);
+  if (lookup.package.publishedAt)
+    return judged(`${note}, with its dependencies ${pin.tree_digest ? "locked" : `as of ${pin.resolved_at}`}`);
   return judged(note, [
     warning("SERVER_DATE_IGNORED", {
       what: `Your npm registry serves no publication times for ${pin.name}`,
-      why: `npm then ignores the date that pins the dependencies of ${quoted(name)}, so they may not be those that were checked.`,
-      fix: `Run \`npm config set registry URL\` with a mirror that does, then: ${commandLine("install", name, "--force")}`,
+      why: pin.tree_digest
+        ? `hive-mcp installed ${quoted(name)} from its lock. But Hive and a pasted snippet pin its dependencies by a date, which npm then ignores.`
+        : `npm then ignores the date that pins the dependencies of ${quoted(name)}, so they may not be those that were checked.`,
+      fix: `Run \`npm config set registry URL\` with a mirror that does${pin.tree_digest ? "." : `, then: ${commandLine("install", name, "--force")}`}`,
     }),
   ]);
 }

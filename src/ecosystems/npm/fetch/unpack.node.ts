@@ -1,35 +1,44 @@
-import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
-import { join, posix } from "node:path";
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, posix } from "node:path";
 import binLinks from "bin-links";
 import normalizeBin from "npm-normalize-package-bin";
-import { type ReadEntry, UnpackSync } from "tar";
+import { Parser, type ReadEntry } from "tar";
 import { readTextFile } from "../../../formats/files.node.ts";
 import { parseOrUndefined } from "../../../formats/json-value.ts";
 import { LIMITS } from "../../../formats/limits.ts";
 import type { PackageSummary } from "./job.ts";
 
-/** Like npm, this writes only regular files, so no link can lead out of the folder. `tar` skips a path with `..`. */
+/** A file's path without the tarball's top folder. Undefined when it would lead out of the package's folder. */
+function pathInPackage({ path }: ReadEntry): string | undefined {
+  const [, ...parts] = path.split(process.platform === "win32" ? /[/\\]/ : "/");
+  const inside = posix.join("/", ...parts).slice(1);
+  return parts.includes("..") ? undefined : inside;
+}
+
+/**
+ * Like npm, this writes only regular files, so no link can lead out of the folder. That also spares the checks with
+ * which `tar`'s own unpacking looks at every folder above each file.
+ */
 export function unpackTarball(tarball: Buffer, folder: string): void {
   // The package above may have brought files of its own to this place.
   rmSync(folder, { recursive: true, force: true });
-  mkdirSync(folder, { recursive: true });
-  const unpack = new UnpackSync({
-    cwd: folder,
-    strip: 1,
-    noMtime: true,
-    preserveOwner: false,
-    filter(_path, item) {
-      const entry = item as ReadEntry;
-      entry.mode = ((entry.mode ?? 0) & 0o755) | 0o644;
-      return entry.type.endsWith("File");
+  const madeFolders = new Set<string>();
+  const parser = new Parser({
+    onReadEntry(entry) {
+      const inside = entry.type.endsWith("File") && pathInPackage(entry);
+      if (!inside) return void entry.resume();
+      const path = join(folder, inside);
+      if (!madeFolders.has(dirname(path))) mkdirSync(dirname(path), { recursive: true });
+      madeFolders.add(dirname(path));
+      const file = openSync(path, "w", ((entry.mode ?? 0) & 0o755) | 0o644);
+      entry.on("end", () => closeSync(file)).on("data", (bytes) => writeFileSync(file, bytes));
     },
-    // `tar` reports a file that it could not write, as on a full disk, only as a warning.
-    onwarn(code, message, details) {
-      if (code !== "TAR_ENTRY_INFO" && (details.code !== "TAR_ENTRY_ERROR" || "syscall" in details))
-        throw new Error(message);
+    onwarn(code, message) {
+      if (code === "TAR_BAD_ARCHIVE") throw new Error(message);
     },
   });
-  unpack.end(tarball);
+  // With the whole tarball at hand, the parser has finished when this returns.
+  parser.end(tarball);
 }
 
 interface PackageJson {
