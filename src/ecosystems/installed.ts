@@ -1,5 +1,4 @@
 import type { Lock, PinnedPackage } from "../formats/types.ts";
-import type { ExactPackage } from "./osv.node.ts";
 import type { PackageCommand } from "./package-command.ts";
 
 export interface InstallRequest {
@@ -24,8 +23,6 @@ export interface Installed {
   package: PinnedPackage;
   /** The tree that was installed, for every platform. An image has none. */
   lock?: Lock;
-  /** The whole tree, the package included. An image has none. */
-  dependencies: ExactPackage[];
   /** What the runner would start, relative to the folder. An image has none. */
   program?: string;
   /** Set when the package asks for another Node than this one: the range that it asks for. */

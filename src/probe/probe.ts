@@ -2,6 +2,7 @@ import { lintContract } from "../contract/lint.ts";
 import { type Scrub, scrubFinding, scrubJson } from "../contract/scrub.ts";
 import { installPackage } from "../ecosystems/install.node.ts";
 import type { Installed, InstallRequest } from "../ecosystems/installed.ts";
+import { packagesIn } from "../ecosystems/lock.ts";
 import type { ExactPackage } from "../ecosystems/osv.node.ts";
 import { dateFlagOf, type PackageCommand, packageCommandOf } from "../ecosystems/package-command.ts";
 import { formatPackageSpec } from "../ecosystems/package-spec.ts";
@@ -82,7 +83,7 @@ export async function probeEntry(entry: ProbedEntry, options: ProbeOptions): Pro
   } catch (cause) {
     if (!(cause instanceof FindingError && cause.findings[0])) throw cause;
     const failure = classifyFailure(scrubFinding(cause.findings[0], workspace.scrub), entry, installed, options);
-    return { ...notListed(failure), lock: installed?.lock, dependencies: installed?.dependencies ?? [] };
+    return { ...notListed(failure), lock: installed?.lock, dependencies: packagesIn(installed?.lock) };
   } finally {
     removeFolder(workspace.root);
   }
@@ -120,7 +121,7 @@ function judge(
     ...(!failure && { contract }),
     changes,
     lock: installed?.lock,
-    dependencies: installed?.dependencies ?? [],
+    dependencies: packagesIn(installed?.lock),
     serverInfo: scrubJson(observation.serverInfo, scrub),
     findings: [...faults, ...(drift ? [drift] : []), ...(isEmpty ? [offersNothing()] : []), ...lintContract(contract)],
   };

@@ -6,7 +6,6 @@ import { programPath } from "../../formats/package-root.node.ts";
 import type { Lock, LockedPackage } from "../../formats/types.ts";
 import type { Installed, InstallRequest } from "../installed.ts";
 import { digestMismatch, noProgram, runInstaller, unavailable } from "../installer.node.ts";
-import { packagesIn } from "../lock.ts";
 import { npmConfig } from "./config.node.ts";
 import type { FetchJob, FetchResult, PackageSummary } from "./fetch/job.ts";
 import { pathOf, topPackage } from "./package-lock.ts";
@@ -32,7 +31,6 @@ export async function installNpm(request: InstallRequest): Promise<Installed> {
   return {
     package: { ecosystem: "npm", name, version, digest, resolved_at: pin.resolved_at },
     lock,
-    dependencies: packagesIn(lock),
     program: installedProgram(name, summary, folder),
     ...(node && !suitsThisNode(node) && { needsNode: node }),
   };

@@ -28,7 +28,6 @@ export async function pullImage({
   await docker(spec.name, "pull", "--quiet", `${spec.name}@${digest}`);
   return {
     package: { ecosystem: "docker", name: spec.name, version, digest, resolved_at: pin.resolved_at },
-    dependencies: [],
   };
 }
 

@@ -5,7 +5,6 @@ import { listed } from "../../findings/text.ts";
 import type { Lock, LockedPackage } from "../../formats/types.ts";
 import type { Installed, InstallRequest } from "../installed.ts";
 import { digestMismatch, noProgram, unavailable } from "../installer.node.ts";
-import { packagesIn } from "../lock.ts";
 import { formatPackageSpec, parsePackageSpec } from "../package-spec.ts";
 import { lookUpRelease } from "../release.node.ts";
 import { projectName } from "./adapter.ts";
@@ -34,7 +33,6 @@ export async function installPypi(request: InstallRequest): Promise<Installed> {
     return {
       package: { ecosystem: "pip", name, version, digest, resolved_at: pin.resolved_at },
       lock,
-      dependencies: packagesIn(lock),
       program: installedProgram(request, release, top),
     };
   });

@@ -28,11 +28,7 @@ export async function withPackage(server: RegistryServer, { say }: Dialogue): Pr
   const spec = { ...launchedPackage(manifest), ...command.spec };
   const pin = manifest.package ?? { resolved_at: timestamp(new Date(dateFlagOf(command)?.value ?? Date.now())) };
   say(`Fetching ${formatPackageSpec(spec)}`);
-  const {
-    dependencies: _,
-    lock,
-    ...installed
-  } = await installPackage({
+  const { lock, ...installed } = await installPackage({
     command: { ...command, spec },
     pin,
     lock: await recordedLock(server),
@@ -52,11 +48,10 @@ async function recordedLock({ index: address, release }: RegistryServer): Promis
 /** What the server lists with the probe's values and folders in place of the user's, or undefined if it will not say. */
 export async function listAsProbed({
   manifest: own,
-  installed: inFolder,
+  installed,
   folder,
 }: RegistryServer): Promise<KnownListing | undefined> {
   const manifest = own as Manifest;
-  const installed = inFolder && { ...inFolder, dependencies: [] };
   const options = { now: new Date(), own: { folder: process.cwd() } };
   const workspace = makeWorkspace(manifest, options, installed !== undefined);
   try {
