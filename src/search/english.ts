@@ -47,6 +47,7 @@ export const FILLER_WORDS = new Set(
       able again agent anybody anyone anything assistant automatically bunch claude d does doing don done down easily
       else every everything going good help its just let lets ll m mcp mine myself need needs no not off one own please
       quick quickly re really s server servers so somebody someone something stuff t thing things tool tools try us use
-      using ve via want wants when whether why will without`),
+      using ve via want wants when whether why will without
+      tonight yesterday`),
   ].filter((word) => !ACTION_WORDS.has(word) || word === "do"),
 );

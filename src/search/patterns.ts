@@ -14,5 +14,6 @@ export const wordsPattern = (words: string[]): RegExp => new RegExp(anyOf([words
 export const phrasePattern = (terms: Term[]): RegExp =>
   new RegExp(terms.map(({ readings }) => `(?:${anyOf(readings.map(({ words }) => words))})`).join(BETWEEN_TERMS), "i");
 
-/** Matches any of the phrases at the start of a word. */
-export const mentionPattern = (phrases: string[][]): RegExp => new RegExp(`(?<![a-z])(?:${anyOf(phrases)})`, "i");
+/** Matches any of the phrases as whole words. */
+export const mentionPattern = (phrases: string[][]): RegExp =>
+  new RegExp(`(?<![a-z])(?:${anyOf(phrases)})s?(?![a-z])`, "i");

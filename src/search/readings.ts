@@ -31,7 +31,11 @@ function readAsWritten(word: string, lexicon: Lexicon): ReadWord {
     weight: WEIGHT.synonym,
   }));
   const readings = [{ words: [word], weight: 1 }, ...forms, ...alike].sort((a, b) => b.weight - a.weight);
-  const meaning = readings.map(({ words }) => meanings.get(meaningKey(words))).find(Boolean);
+  // "Reconciling" means what "reconcile" does, but "product" does not mean "production".
+  const sameSense = readings.filter(
+    ({ words, weight }) => weight > WEIGHT.derivation || words.join().length <= word.length,
+  );
+  const meaning = sameSense.map(({ words }) => meanings.get(meaningKey(words))).find(Boolean);
   return { word, readings, meaning };
 }
 

@@ -33,7 +33,7 @@ describe("on the registry's own entries", () => {
     if (tool) expect(first?.matchedTool).toMatch(tool);
   });
 
-  test.each(["trello", "asana", "book a flight", "clickup", "slick"])(
+  test.each(["trello", "asana", "book a flight", "clickup", "monday.com", "slick"])(
     "%s fits nothing, and is not corrected",
     (query) => expect(search(query)).toMatchObject({ total: 0, results: [], corrected: undefined }),
   );
