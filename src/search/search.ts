@@ -42,7 +42,7 @@ export type Search = (query: string, options?: SearchOptions) => SearchAnswer;
 /** Related entries fill the answer up to this many. */
 const SHORT_ANSWER = 6;
 
-const PACKAGE_NAME = /^\S*[-/]\S*$/;
+const PACKAGE_NAME = /^[^\s/-]*[-/]\S*$/;
 
 const runsPackage = ({ package: spec }: SearchDocument, name: string): boolean =>
   typeof spec === "string" && spec.startsWith(name) && /^($|[@=:[])/.test(spec.slice(name.length));

@@ -14,6 +14,9 @@ import { type Uv, withUv } from "./uv.node.ts";
 /** A lock starts at the first of these that the whole tree supports. MCP's own Python SDK needs 3.10. */
 const PYTHONS = ["3.10", "3.11", "3.12", "3.13", "3.14", "3.15"];
 
+/** Holds the Python that uv resolves with, so that it does not search for one in every attempt. */
+const RESOLVER_VENV = "resolver-venv";
+
 const LINUX = { system: "linux", machine: "x86_64" };
 const LINUX_ARM = { system: "linux", machine: "aarch64" };
 const MAC = { system: "darwin", machine: "arm64" };
@@ -64,7 +67,7 @@ async function compile(uv: Uv, folder: string, release: string, date: string, py
       "--no-annotate",
     ],
     // With wheels alone no code runs, so any Python can resolve for any other.
-    ...["--only-binary", ":all:", "--python", ">=3.8", "--universal", "--python-version", python],
+    ...["--only-binary", ":all:", "--python", RESOLVER_VENV, "--universal", "--python-version", python],
     ...["--exclude-newer", date, "--resolution", "highest", "--fork-strategy", "requires-python"],
   ]);
   return parseRequirements(readFileSync(output, "utf8"));
@@ -74,6 +77,7 @@ async function compile(uv: Uv, folder: string, release: string, date: string, py
 export async function resolveIn(folder: string, uv: Uv, { command, pin }: ResolveRequest, version: string) {
   const release = formatPackageSpec({ ...command.spec, version });
   writeFileSync(join(folder, "requirements.in"), `${release}\n`);
+  await uv(release, ["venv", "--no-project", "--python", ">=3.8", RESOLVER_VENV]);
   const failures: FindingError[] = [];
   for (const platforms of PLATFORM_GROUPS) {
     writeFileSync(join(folder, "pyproject.toml"), platformSettings(platforms));
