@@ -5,7 +5,7 @@ import type { RegistryServer } from "../servers/servers.ts";
 import { packageFolder } from "../state/installation.ts";
 import { readOwnFile, writeOwnFile } from "../state/private-files.ts";
 
-const CODE = /\.([cm]?[jt]s|node|wasm|py[cd]?|pth|so|dylib|dll|exe)$|(^|\/)(\.package-lock\.json|package\.json)$/;
+const CODE = /\.([cm]?[jt]s|node|wasm|py[cd]?|pth|so|dylib|dll|exe)$|(^|\/)\.?package(-lock)?\.json$/;
 
 /** Lists what the package brought. The file's own time is the time at which the package was complete. */
 const listPath = (folder: string): string => join(folder, "package-files.json");
@@ -32,7 +32,7 @@ function savedFiles({ folder, installed }: RegistryServer, next: Set<string>): s
   const listed = readOwnFile<{ files: string[] }>(listPath(folder))?.files;
   const shipped = new Set(listed);
   // An installation by the first release has no list, so the last file that its installer wrote gives the time.
-  const marks = [listPath(folder), join(root, "node_modules", ".package-lock.json"), join(folder, "installation.json")];
+  const marks = [listPath(folder), join(root, "package-lock.json"), join(folder, "installation.json")];
   const completedAt = marks.map(changedAt).find((time) => time > 0) ?? 0;
   const isNewer = (path: string) => changedAt(join(root, path)) > completedAt;
   // In a home folder that was copied, the code has new times too, and times then show nothing.
