@@ -1,6 +1,7 @@
 import { error, FindingError } from "../../findings/finding.ts";
 import { listed, oneLine, quoted } from "../../findings/text.ts";
 import { own } from "../../formats/json-value.ts";
+import { isRequired } from "../../launch/credentials.ts";
 import { needsOf, stepsByHand } from "../../launch/needs.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { InstalledServer } from "../servers/servers.ts";
@@ -14,9 +15,10 @@ import type { Consent, Dialogue } from "./dialogue.ts";
 export function introduction(server: InstalledServer): string {
   const { name, manifest, transport, values, overrides } = server;
   const exported = Object.keys(values).filter((variable) => own(overrides.env, variable) === undefined);
-  const unset = server.allowedEnv.filter(
-    (variable) => own(values, variable) === undefined && manifest.credentials?.some((one) => one.env_var === variable),
-  );
+  const optional = (manifest.credentials ?? [])
+    .filter((one) => !isRequired(one) && server.allowedEnv.includes(one.env_var))
+    .map(({ env_var }) => env_var)
+    .filter((variable) => own(values, variable) === undefined);
   const needs = needsOf(manifest);
   return [
     oneLine(`${name} ${manifest.version} (${manifest.status}): ${manifest.description}`),
@@ -25,7 +27,7 @@ export function introduction(server: InstalledServer): string {
     `  Setup:  ${needs.label}`,
     ...[...stepsByHand(needs), ...(manifest.prerequisites ?? [])].map((need) => `  Needs:  ${oneLine(need)}`),
     ...(exported.length > 0 ? [`  Gets:   ${listed(exported)} from your environment`] : []),
-    ...(unset.length > 0 ? [`  Reads:  ${listed(unset)} from your environment, when exported`] : []),
+    ...(optional.length > 0 ? [`  Reads:  ${listed(optional)} from your environment, when exported`] : []),
     ...(manifest.untrusted_output
       ? ["  Note:   it returns third parties' text, which an agent must treat as data"]
       : []),

@@ -5,7 +5,8 @@ import type { RegistryServer } from "../servers/servers.ts";
 import { packageFolder } from "../state/installation.ts";
 import { readOwnFile, writeOwnFile } from "../state/private-files.ts";
 
-const CODE = /\.([cm]?[jt]s|node|wasm|py[cd]?|pth|so|dylib|dll|exe)$|(^|\/)\.?package(-lock)?\.json$/;
+const CODE =
+  /\.([cm]?[jt]s|node|wasm|py[cd]?|pth|so|dylib|dll|exe)$|(^|\/)\.?package(-lock)?\.json$|(^|\/)(\.?bin|Scripts)\//;
 
 /** Lists what the package brought. The file's own time is the time at which the package was complete. */
 const listPath = (folder: string): string => join(folder, "package-files.json");
