@@ -30,7 +30,7 @@ export function alternativesTo(server: SearchDocument): SearchDocument[] {
   const groups = [byProduct.get(productOf(server)), ...server.tags.map((tag) => byTag.get(tag))];
   const candidates = new Set(groups.flatMap((group) => group?.slice(0, CANDIDATES_PER_GROUP) ?? []));
   return [...candidates]
-    .filter((other) => other !== server)
+    .filter((other) => other !== server && !other.withdrawn)
     .filter((other) => !other.deprecated || productOf(other) === productOf(server))
     .map((other) => ({ other, score: likeness(server, other) }))
     .filter(({ score }) => score >= MIN_LIKENESS)

@@ -30,10 +30,10 @@ export function factsOf({ kind, tools, token_cost, runtime, needs = "nothing" }:
 }
 
 export function card(document: SearchDocument, matchedTool?: string): Markup {
-  const { kind, name, display_name, description, health, tier, deprecated } = document;
+  const { kind, name, display_name, description, health, tier, deprecated, withdrawn } = document;
   const page = href(sitePaths[kind](name));
   const flag = deprecated
-    ? html`<span class="chip warn">Deprecated</span>`
+    ? html`<span class="chip ${withdrawn ? "bad" : "warn"}">${withdrawn ? "Withdrawn" : "Deprecated"}</span>`
     : tier && tier !== "community" && html`<span class="chip honey">${TIERS[tier].label}</span>`;
   const match =
     matchedTool !== undefined &&

@@ -4,6 +4,7 @@ import type { HealthState, IndexEntry, RegistryIndex, SkillEntry, Transport } fr
 import { blocksOf, type Launchable } from "../launch/blocks.ts";
 import { type Need, needsCredentials, needsOf } from "../launch/needs.ts";
 import { nativeEntry } from "../launch/published.ts";
+import { withdrawalOf } from "../launch/withdrawal.ts";
 
 export type Runtime = "node" | "python" | "docker" | "remote" | "other";
 
@@ -31,6 +32,8 @@ export interface SearchDocument {
   health?: HealthState;
   /** Set for a withdrawn entry too. */
   deprecated?: true;
+  /** Set for known malware too. */
+  withdrawn?: true;
   token_cost?: number;
   weekly_downloads?: number;
   last_validated_at?: string;
@@ -68,7 +71,8 @@ export function serverDocument(entry: IndexEntry): SearchDocument {
     needs_credentials: needsCredentials(needs),
     tier: entry.status,
     health: entry.health?.state ?? "unchecked",
-    deprecated: entry.deprecated || entry.withdrawn ? true : undefined,
+    deprecated: entry.deprecated || withdrawalOf(entry) ? true : undefined,
+    withdrawn: withdrawalOf(entry) ? true : undefined,
     token_cost: entry.token_cost,
     weekly_downloads: entry.weekly_downloads,
     last_validated_at: entry.last_validated_at ?? undefined,

@@ -170,6 +170,8 @@ describe("a server's page", () => {
     expect(await shownText(page, ".notice")).toContain("Withdrawn. It is reported as malware (MAL-2025-1).");
     expect(await page.locator("#install, .actions, :is(.summary, .sections) :is(.fine, .passing)").count()).toBe(0);
     expect(await shownText(page, ".sections")).not.toMatch(/Verified|stayed healthy|names this repository/);
+    await page.goto(url("browse/?q=infected"));
+    await eventually(() => texts(page, ".results .card .chip")).toEqual(["Withdrawn"]);
   });
 
   it("marks the tools of a drifted server that are gone, and names the new ones", async () => {
