@@ -11,6 +11,9 @@ import { tempFolder } from "../support/folders.ts";
 import { listen } from "../support/loopback.ts";
 import { startNpmRegistry } from "../support/npm-registry.ts";
 
+// Vitest gives a half-loaded module to the second of two tests that import it at the same moment.
+await import("../../src/ecosystems/npm/install.node.ts");
+
 const npm = await startNpmRegistry({ token: "the-registry-token" });
 
 /** A registry for the `@private` scope that keeps its tarballs outside its own path, and wants a token for both. */

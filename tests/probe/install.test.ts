@@ -19,6 +19,10 @@ import { FIXTURE } from "../support/servers/index.ts";
 import { lacks } from "../support/tools.ts";
 import { fixturePackage, NOW } from "./support.ts";
 
+// Vitest gives a half-loaded module to the second of two tests that import it at the same moment.
+await import("../../src/ecosystems/npm/install.node.ts");
+await import("../../src/ecosystems/pypi/install.node.ts");
+
 const npm = await startNpmRegistry({ token: "the-registry-token" });
 const pypi = await startPythonIndex();
 for (const [name, value] of Object.entries({ ...npm.env, ...pypi.env, UV_CACHE_DIR: tempFolder() }))
