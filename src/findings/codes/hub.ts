@@ -1,5 +1,6 @@
 export const hubCodes = {
-  HUB_TOOL_WITHHELD: "A server's tool is new or differs from its record, so the hub does not offer it.",
+  HUB_TOOL_WITHHELD:
+    "A server's tool, prompt or resource is new or differs from its record, so the hub does not offer it.",
   HUB_CONNECTION_LOST: "A server went away during a call, which may or may not have run.",
   HUB_CALL_TIMEOUT: "A server neither answered a call nor reported progress in time.",
   HUB_INPUT_UNSUPPORTED: "A server asked for input in a way that this client's protocol revision lacks.",

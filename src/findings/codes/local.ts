@@ -12,7 +12,8 @@ export const localCodes = {
   SERVER_WITHDRAWN: "The registry has withdrawn a server, or it is known malware, so it must not run.",
   SERVER_DEPRECATED: "A server is retired.",
   SERVER_UNLISTED: "An installed server is no longer in its index.",
-  SERVER_TOOLS_CHANGED: "A server's tools differ from its contract, or from those that you accepted.",
+  SERVER_TOOLS_CHANGED:
+    "A server's tools, prompts or resources differ from its contract, or from those that you accepted.",
   SERVER_ADVISORY: "A server's package, or a dependency of it, has a known vulnerability.",
   SERVER_RUNTIME_MISSING: "A program or a folder that a server needs is not on this machine.",
   NPM_REFUSES_DATE: "This npm refuses `--before` beside `min-release-age`, so a pinned `npx` command exits.",

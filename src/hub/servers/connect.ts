@@ -1,6 +1,4 @@
 import { FindingError } from "../../findings/finding.ts";
-import { quoted } from "../../findings/text.ts";
-import { missingCredentials } from "../../launch/credentials.ts";
 import type { SignIn } from "../../local/running/sign-in.ts";
 import { startPlanOf } from "../../local/running/start.ts";
 import type { InstalledServer } from "../../local/servers/servers.ts";
@@ -11,12 +9,8 @@ import { type Connection, connect } from "../../mcp/connect.ts";
 const WORTH_A_SECOND_TRY = ["PROBE_UNREACHABLE", "PROBE_HTTP_STATUS", "PROBE_EXITED"];
 
 export async function connectInstalled(server: InstalledServer, authProvider: SignIn | undefined): Promise<Connection> {
-  const missing = missingCredentials(server.manifest, server.values);
-  if (missing.length > 0) {
-    throw new FindingError(
-      unsetCredentials(server, "error").map((finding) => ({ ...finding, subject: quoted(server.name) })),
-    );
-  }
+  const missing = unsetCredentials(server, "error");
+  if (missing.length > 0) throw new FindingError(missing);
   const { plan, timeoutMs } = startPlanOf(server);
   const attempt = () => connect(plan, { timeoutMs, authProvider });
   return attempt().catch((cause) => {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { nearest } from "../../findings/did-you-mean.ts";
-import { error, type Finding, warning } from "../../findings/finding.ts";
+import { about, error, type Finding, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { mapValues, own } from "../../formats/json-value.ts";
 import type { Credential } from "../../formats/types.ts";
@@ -66,7 +66,7 @@ export function setCommand(words: string[], variables: string[]): string {
 /** `retry` is the command that takes the value, without its `--set`. */
 export const missingCredential = (name: string, credential: Credential, retry: string[]): Finding =>
   error("MCP_AUTH_MISSING", {
-    what: `${quoted(name)} needs ${credential.env_var}`,
+    ...about(quoted(name), `needs ${credential.env_var}`),
     why: [credential.description?.replace(/\.?$/, "."), credential.help_url && `Get it at ${credential.help_url}`]
       .filter(Boolean)
       .join(" "),
