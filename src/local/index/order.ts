@@ -17,7 +17,7 @@ export const compareReleases = (a: ReleaseId, b: ReleaseId): number =>
   compareVersions(a.version, b.version) || byCodeUnit(a.package?.resolved_at ?? "", b.package?.resolved_at ?? "");
 
 /** Whether `to` lacks a contract or a lock that `from` has, so that it would run code that nobody checked. */
-export const losesRecord = (from: IndexEntry, to: IndexEntry): boolean =>
+const losesRecord = (from: IndexEntry, to: IndexEntry): boolean =>
   Boolean(
     (from.tools_digest && !to.tools_digest) || (from.package?.tree_digest && to.package && !to.package.tree_digest),
   );

@@ -19,7 +19,7 @@ export interface Settings extends Overrides {
 }
 
 /** The overrides with these settings added. A path is made absolute, since the server starts in another folder. */
-export function withSettings(overrides: Overrides, { env, headers }: Overrides, manifest: LocalManifest): Overrides {
+function withSettings(overrides: Overrides, { env, headers }: Overrides, manifest: LocalManifest): Overrides {
   const isPath = (name: string) => manifest.credentials?.some((one) => one.env_var === name && one.kind === "path");
   return {
     ...overrides,
