@@ -13,7 +13,7 @@ export interface Collection extends Lexicon {
 }
 
 /** The documents that match a term. The arrays are by a document's position, and hold 0 for the others. */
-export class Matches {
+class Matches {
   readonly positions: number[] = [];
   /** What the match adds to the document's score. */
   readonly worth: Float32Array;
