@@ -32,7 +32,7 @@ describe("search", () => {
       "category=productivity&needs=key": ["tickets"],
       "category=productivity&needs=nothing": ["notes"],
       "tag=kubernetes": ["clusters"],
-      "tier=verified&health=nonsense": ["tickets"],
+      "tier=verified&health=nonsense": ["tickets", "infected"],
       "transport=http": ["weather"],
       "health=drifted": ["hostile"],
       "runtime=remote&page=99": ["weather"],
