@@ -20,7 +20,7 @@ export const stateLabel = (state: HealthState): Markup =>
   html`<span class="state ${state}">${HEALTH_WORDS[state].label}</span>`;
 
 export function factsOf({ kind, tools, token_cost, runtime, needs = "nothing" }: SearchDocument): string[] {
-  if (kind === "skill") return ["Skill", runtime === "other" ? "Instructions" : RUNTIME_LABELS[runtime]];
+  if (kind === "skill") return ["Skill", runtime === "other" ? "Instructions" : (RUNTIME_LABELS[runtime] ?? runtime)];
   return [
     tools.length > 0 && counted(tools.length, "tool"),
     token_cost && `${roughly(token_cost)} tokens`,

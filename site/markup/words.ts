@@ -24,11 +24,11 @@ export const percent = (share: number): string => `${Math.floor(share * 100 + 1e
 export const categoryLabel = (category: string): string =>
   category.replaceAll("-", " ").replace(/\b(ai|api)\b|^./g, (start) => start.toUpperCase());
 
-export const RUNTIME_LABELS = {
+export const RUNTIME_LABELS: Record<Runtime, string> = {
   ...Object.fromEntries(Object.values(ADAPTERS).map(({ runtime }) => [runtime.id, runtime.label])),
   remote: "Remote",
   other: "Other",
-} as Record<Runtime, string>;
+};
 
 export const TRANSPORT_LABELS = { stdio: "stdio", http: "Streamable HTTP", sse: "SSE", unix: "Unix socket" };
 

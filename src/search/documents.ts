@@ -6,7 +6,8 @@ import { type Need, needsCredentials, needsOf } from "../launch/needs.ts";
 import { nativeEntry } from "../launch/published.ts";
 import { withdrawalOf } from "../launch/withdrawal.ts";
 
-export type Runtime = "node" | "python" | "docker" | "remote" | "other";
+/** An adapter's `runtime.id`, `remote` or `other`. */
+export type Runtime = string;
 
 /** What is searched, filtered and shown of one server or skill. Plain JSON, so that a page can fetch it. */
 export interface SearchDocument {
@@ -48,7 +49,7 @@ const summaryOf = (description = ""): string =>
 
 function runtimeOf(launch: Launchable): Runtime {
   const commands = blocksOf(launch).map(([, { command = "" }]) => command);
-  const packaged = commands.map((command) => adapterOfRunner(command)?.runtime.id as Runtime | undefined).find(Boolean);
+  const packaged = commands.map((command) => adapterOfRunner(command)?.runtime.id).find(Boolean);
   return packaged ?? (launch[launch.transport.default]?.command ? "other" : "remote");
 }
 
