@@ -89,7 +89,9 @@ describe.concurrent("a release with a lock", () => {
     await user.run(["config", "--index-url", index, "--index-token"], { input: "s3cret\n" });
     expect((await user.json(["install", "older", "--version", "1.0.0"])).findings).toEqual([]);
     expect(installedFile(user, "older-helper/text.txt")).toBe("1.1.0");
-    await user.json(["update", "older", "--unpin"]);
+    expect((await user.json(["update", "older", "--unpin"])).servers[0].tree).toEqual([
+      { name: "older-helper", before: ["1.1.0"], after: ["1.2.0"] },
+    ]);
     expect(installedFile(user, "older-helper/text.txt")).toBe("1.2.0");
     await site.close();
   });

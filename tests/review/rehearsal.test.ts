@@ -67,9 +67,9 @@ test("a contributor's entry goes from a bad pull request to its page, a bump, a 
   expect(bump).toMatchObject({ branch: "bump/notes", title: "Bump notes to 2.0.0 (major)" });
   expect(bump.body).toContain("**major** `forget`: tool removed");
   expect(bump.body).toContain("- `helper 1.0.0 added`");
-  const bumpCheck = await runCheck(bump);
-  await runReport(github.runOf(bump), bumpCheck.results);
-  expect([bumpCheck.exitCode, github.statuses.at(-1).state]).toEqual([0, "success"]);
+  const bumpCheck = await runCheck(bump, 4);
+  await runReport(github.runOf(bump), bumpCheck.results, 4);
+  expect([bumpCheck.exitCode, github.statuses.at(-1).state], bumpCheck.stdout).toEqual([0, "success"]);
 
   merge(bump);
   await runWorkflow("publish", 4);

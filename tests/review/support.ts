@@ -77,15 +77,18 @@ function actions(origin, github, npm) {
     return { exitCode, stdout, output: read("output"), summary: read("summary") };
   }
 
-  async function runCheck(pull) {
+  async function runCheck(pull, daysAhead = 0) {
     const [merged, results] = [clone(), tempFolder()];
     git(merged, "merge", "--quiet", "--no-ff", "--no-edit", `origin/${pull.branch}`);
     const cwd = checkOut(merged, 2);
-    return { ...(await job("check", { cwd, event: { pull_request: pull }, env: { RESULTS: results } })), results };
+    return {
+      ...(await job("check", { cwd, event: { pull_request: pull }, env: { RESULTS: results }, daysAhead })),
+      results,
+    };
   }
 
-  const runReport = (run, results) =>
-    job("report", { event: { workflow_run: run }, env: { ...github.env, RESULTS: results } });
+  const runReport = (run, results, daysAhead = 0) =>
+    job("report", { event: { workflow_run: run }, env: { ...github.env, RESULTS: results }, daysAhead });
 
   /** The probe job of a registry with one shard. Gives the folder as the next job downloads it. */
   async function runProbe(task, daysAhead) {

@@ -1,5 +1,3 @@
-import type { ToolDiff } from "../../contract/diff.ts";
-import { formatDiff } from "../../contract/diff-text.ts";
 import { type Finding, findingsOf, isError, usageError } from "../../findings/finding.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
@@ -23,6 +21,7 @@ import { damageOf, type InstalledServer, indexesOf, indexOf } from "../../local/
 import type { Settings } from "../../local/servers/settings.ts";
 import { advisoryFindings, serverStatusFindings, standingFindings, unlisted } from "../../local/servers/standing.ts";
 import { configuredIndex } from "../../local/state/config.ts";
+import { formatRelease, type ReleaseDiff } from "../../manifest/release/diff.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, progress, withFindings } from "../outcome.ts";
 import { hasSettings, type SettingOptions, settingsFrom } from "../settings.ts";
@@ -33,7 +32,7 @@ interface Options extends SettingOptions, Consent {
   timeout?: number;
 }
 
-interface Result extends Partial<ToolDiff> {
+interface Result extends Partial<ReleaseDiff> {
   name: string;
   status: "updated" | "available" | "current" | "pinned" | "manual" | "own" | "withdrawn" | "unlisted" | "stopped";
   from: string;
@@ -117,7 +116,7 @@ async function updateOne(
   Object.assign(result, preview);
   if (options.dryRun) return end(reasonToStay || "available");
 
-  progress(`${name} ${result.from} → ${latest.version}\n${formatDiff(preview)}`);
+  progress(`${name} ${result.from} → ${latest.version}\n${formatRelease(preview)}`);
   const installed = await applyUpdate(update, { ...options, preview }, options, terminalDialogue());
   if (result.from !== latest.version) result.way_back = wayBack(update);
   end("updated", installed.findings);
@@ -126,7 +125,7 @@ async function updateOne(
   return end("updated", findings);
 }
 
-function describe({ name, status, from, to, bump, changes = [], way_back, clients = [] }: Result): string[] {
+function describe({ name, status, from, to, bump, changes = [], tree, way_back, clients = [] }: Result): string[] {
   const line = {
     updated: `Updated ${name} ${from} → ${to}.${way_back ? ` To go back: ${way_back}` : ""}`,
     available: `${name} ${from} → ${to}: ${commandLine("update", name, ...(needsAllowBreaking({ changes }) ? ["--allow-breaking"] : []))}`,
@@ -139,5 +138,5 @@ function describe({ name, status, from, to, bump, changes = [], way_back, client
     stopped: `${name} stays at ${from}.`,
   }[status];
   const isShown = status === "updated" || status === "stopped";
-  return [line, ...(bump && !isShown ? [formatDiff({ bump, changes })] : []), ...clients.map(describeChange)];
+  return [line, ...(bump && !isShown ? [formatRelease({ bump, changes, tree })] : []), ...clients.map(describeChange)];
 }

@@ -3,6 +3,7 @@ import { toolsDigest } from "../../contract/digest.node.ts";
 import type { IndexEntry, ToolChange } from "../../formats/types.ts";
 import { nativeEntry } from "../../launch/published.ts";
 import { diffReleases, inOrderOfImpact, isInListing, type ReleaseDiff } from "../../manifest/release/diff.ts";
+import { fetchLock } from "../index/lock.ts";
 import { contractOf, releasesOf } from "../index/release.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
 import { knownListing } from "../servers/servers.ts";
@@ -30,8 +31,15 @@ async function listingChanges({ index, server, installed, latest }: Update): Pro
 
 /** What an update would change, with nothing installed or started. */
 export async function previewUpdate(update: Update): Promise<ReleaseDiff> {
-  const stateOf = (entry: IndexEntry) => ({ manifest: nativeEntry(entry), package: entry.package });
-  const diff = diffReleases(stateOf(update.installed), stateOf(update.latest));
+  const { index, installed, latest } = update;
+  const hasOtherTree = installed.package?.tree_digest !== latest.package?.tree_digest;
+  const stateOf = async (entry: IndexEntry) => ({
+    manifest: nativeEntry(entry),
+    package: entry.package,
+    // The preview can do without a lock. The install itself reports one that is missing.
+    lock: hasOtherTree ? await fetchLock(index, entry).catch(() => undefined) : undefined,
+  });
+  const diff = diffReleases(...(await Promise.all([stateOf(installed), stateOf(latest)])));
   const listed = await listingChanges(update);
   if (!listed) return diff;
   return { ...diff, ...inOrderOfImpact([...listed, ...diff.changes.filter((change) => !isInListing(change))]) };

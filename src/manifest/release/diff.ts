@@ -1,10 +1,11 @@
 import { compareBumps, highestBump } from "../../contract/bump.ts";
 import { diffTools, type ToolDiff } from "../../contract/diff.ts";
 import { diffListings, type FullListing } from "../../contract/diff-listing.ts";
+import { formatDiff } from "../../contract/diff-text.ts";
 import type { Lock, Manifest, PinnedPackage, ToolChange, TreeChange } from "../../formats/types.ts";
 import { packageChanges } from "./package.ts";
 import { settingChanges } from "./settings.ts";
-import { republishedDependencies, treeChanges } from "./tree.ts";
+import { republishedDependencies, summariseTree, treeChanges } from "./tree.ts";
 
 /** One release of an entry. What is not known of both releases is not compared. */
 export interface ReleaseState {
@@ -19,6 +20,11 @@ export interface ReleaseState {
 export interface ReleaseDiff extends ToolDiff {
   /** The packages that were added, removed or moved to another version. Absent unless both locks are known. */
   tree?: TreeChange[];
+}
+
+/** A release's changes for a terminal, with a line for what it does to the dependency tree. */
+export function formatRelease({ tree = [], ...diff }: ReleaseDiff): string {
+  return [...(tree.length > 0 ? [`Dependencies: ${summariseTree(tree)}`] : []), formatDiff(diff)].join("\n");
 }
 
 /** Whether a change is to something that the running server lists. */
