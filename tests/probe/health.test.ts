@@ -20,7 +20,7 @@ const historyOf = (root, name) => readJson(root, `registry/history/${name}.json`
 const withCommand = (name, command, fields) => manifestOf(name, { install: undefined, stdio: { command }, ...fields });
 
 describe.concurrent("hive-mcp registry health", () => {
-  it("keeps a good record through an outage and through an import error", async () => {
+  it("keeps a good record through an outage and through a dependency that is published again", async () => {
     const own = await startNpmRegistry();
     const files = { "main.mjs": 'import "helper"; await import("./fixture.mjs");' };
     own.publish(
@@ -62,8 +62,8 @@ describe.concurrent("hive-mcp registry health", () => {
       releases: passed.releases,
       health: { state: "failing" },
     });
-    expect(failed.health.stderr).toMatch(/Cannot find module 'gone'.*<package>\/node_modules\/helper/s);
-    expect(failed.health.stderr).not.toContain("hive-mcp-");
+    expect(failed.health.reason).toContain("helper");
+    expect(JSON.stringify(failed.health)).not.toContain("hive-mcp-");
     expect(contractText()).toBe(contract);
   });
 

@@ -161,6 +161,11 @@ describe("a change to the launch or the tools", () => {
       { what: "The contract differs from the running server in its tools and token counts" },
     ]);
     edit(root, contractPath("notes"), { ...contract, package: { ...contract.package, digest: "sha512-AAAA" } });
+    expect(await judged(root)).toEqual(["fail", "MANIFEST_STALE_LOCK"]);
+    rmSync(join(root, lockPath("notes")));
+    edit(root, contractPath("notes"), {
+      package: { ...contract.package, digest: "sha512-AAAA", tree_digest: undefined },
+    });
     expect(await judged(root)).toEqual(["fail", "PACKAGE_DIGEST_CHANGED"]);
   });
 

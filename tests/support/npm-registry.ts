@@ -119,7 +119,10 @@ export async function startNpmRegistry({ token }: { token?: string } = {}) {
       tarballs.set(path, tarball);
       return integrity;
     },
-    unpublish: (name: string) => void packuments.delete(name),
+    unpublish(name: string) {
+      packuments.delete(name);
+      for (const path of tarballs.keys()) if (path.startsWith(`${name}/-/`)) tarballs.delete(path);
+    },
     /** Has OSV report a release. An id that starts with `MAL-` is malware. */
     advise: (name: string, version: string, id: string, summary?: string, details?: object) =>
       void advisories.push({ name, version, id, summary, ...details }),
