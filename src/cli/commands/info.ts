@@ -20,7 +20,7 @@ import {
   newInstance,
   registryServer,
 } from "../../local/servers/servers.ts";
-import { standingFindings } from "../../local/servers/standing.ts";
+import { entryStatusFindings } from "../../local/servers/status.ts";
 import { readServers, readStore } from "../../local/servers/store.ts";
 import { registryHealth, shownLaunch, summaryOf } from "../../local/servers/summary.ts";
 import { indexAddress, shownAddress } from "../../local/state/config.ts";
@@ -59,7 +59,7 @@ export async function run(name: string, options: Options): Promise<Outcome> {
   if (server.kind === "damaged") throw new FindingError(server.faults);
   const standing =
     server.kind === "registry"
-      ? standingFindings({ ...(server.latest ?? server.manifest), withdrawn: server.withdrawn }, Boolean(installed))
+      ? entryStatusFindings({ ...(server.latest ?? server.manifest), withdrawn: server.withdrawn }, Boolean(installed))
       : [];
   findings.push(...standing.map(asWarning));
 

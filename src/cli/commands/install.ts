@@ -10,7 +10,7 @@ import type { Consent } from "../../local/install/dialogue.ts";
 import { type InstallJob, installRelease } from "../../local/install/install.ts";
 import { entriesNamed, type InstallChoices, planInstall, settingsFor } from "../../local/install/plan.ts";
 import { misspelledSettings } from "../../local/servers/settings.ts";
-import { standingFindings } from "../../local/servers/standing.ts";
+import { entryStatusFindings } from "../../local/servers/status.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { type SettingOptions, settingsFrom } from "../settings.ts";
@@ -69,7 +69,7 @@ async function indexWith(names: string[], address: string | undefined): Promise<
 /** Fills in `result` as it goes, so that a client's faulty config does not hide an install that worked. */
 async function installOne(index: LoadedIndex, entry: IndexEntry, options: Options & InstallChoices, result: Result) {
   const { client, scope = "user", force } = options;
-  const findings: Finding[] = [...standingFindings(entry, false), ...misspelledSettings(entry, options.settings)];
+  const findings: Finding[] = [...entryStatusFindings(entry, false), ...misspelledSettings(entry, options.settings)];
   if (hasErrors(findings)) throw new FindingError(findings);
   const target = client && client !== "hive" ? { client, scope } : undefined;
   const plan = await planInstall(index, entry, options);

@@ -19,7 +19,7 @@ import { syncLaunches } from "../../local/servers/enforce.ts";
 import { requireServers } from "../../local/servers/find.ts";
 import { damageOf, type InstalledServer, indexesOf, indexOf } from "../../local/servers/servers.ts";
 import type { Settings } from "../../local/servers/settings.ts";
-import { advisoryFindings, serverStatusFindings, standingFindings, unlisted } from "../../local/servers/standing.ts";
+import { advisoryFindings, entryStatusFindings, serverStatusFindings, unlisted } from "../../local/servers/status.ts";
 import { configuredIndex } from "../../local/state/config.ts";
 import { formatRelease, type ReleaseDiff } from "../../manifest/release/diff.ts";
 import { terminalDialogue } from "../dialogue.ts";
@@ -101,7 +101,7 @@ async function updateOne(
   // A release with malware in it can be left for a later one that has none.
   const canLeave = place === "newer" && !reasonToStay && !withdrawalOf(latest);
   if (server.withdrawn && !canLeave) return end("withdrawn", serverStatusFindings(server));
-  result.findings.push(...standingFindings({ ...latest, withdrawn: undefined }, true));
+  result.findings.push(...entryStatusFindings({ ...latest, withdrawn: undefined }, true));
   if (place === "unrecorded" || place === "newer") result.to = latest.version;
   if (place === "unrecorded") return end(reasonToStay || "stopped", [unrecordedFinding(update)]);
   if (place !== "newer") {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readOwnFile, writeOwnFile } from "../../local/state/private-files.ts";
+import { readVersionedFile, writeVersionedFile } from "../../local/state/private-files.ts";
 import { isRunning } from "../../process/is-running.ts";
 import { hubPaths } from "../paths.ts";
 
@@ -23,7 +23,14 @@ function announced(): Instance[] {
   const folder = hubPaths().instances;
   return (existsSync(folder) ? readdirSync(folder) : []).flatMap((file) => {
     try {
-      const { id, name, folder: project, url, pid, started_at } = readOwnFile<Instance>(join(folder, file)) as Instance;
+      const {
+        id,
+        name,
+        folder: project,
+        url,
+        pid,
+        started_at,
+      } = readVersionedFile<Instance>(join(folder, file)) as Instance;
       const isWhole = file === `${id}.json` && Number.isInteger(pid) && /^http:\/\/127\.0\.0\.1:\d+\/mcp$/.test(url);
       return isWhole ? { id, name, folder: project, url, pid, started_at } : [];
     } catch {
@@ -36,7 +43,7 @@ function announced(): Instance[] {
 /** Gives the function that removes the announcement. */
 export function announce(instance: Instance): () => void {
   for (const other of announced()) if (!isRunning(other.pid)) rmSync(fileOf(other.id), { force: true });
-  writeOwnFile(fileOf(instance.id), instance);
+  writeVersionedFile(fileOf(instance.id), instance);
   return () => rmSync(fileOf(instance.id), { force: true });
 }
 

@@ -1,7 +1,7 @@
 import type { ConfigClientId } from "../../clients/clients.ts";
 import type { OwnFields } from "../../clients/own-fields.ts";
 import { statePath } from "../state/home.ts";
-import { readOwnFile, writeOwnFile } from "../state/private-files.ts";
+import { readVersionedFile, writeVersionedFile } from "../state/private-files.ts";
 import type { Scope } from "./files.ts";
 
 export interface ClientPlace {
@@ -19,7 +19,7 @@ export interface ClientRecord extends ClientPlace {
 }
 
 const recordsPath = (): string => statePath("clients.json");
-const readRecords = () => ({ entries: [], ...readOwnFile<{ entries: ClientRecord[] }>(recordsPath()) });
+const readRecords = () => ({ entries: [], ...readVersionedFile<{ entries: ClientRecord[] }>(recordsPath()) });
 
 export const clientRecords = (server: string): ClientRecord[] =>
   readRecords().entries.filter((record) => record.server === server);
@@ -28,5 +28,5 @@ export const clientRecords = (server: string): ClientRecord[] =>
 export function setClientRecord(server: string, file: string, record?: ClientRecord): void {
   const stored = readRecords();
   const others = stored.entries.filter((other) => other.server !== server || other.file !== file);
-  writeOwnFile(recordsPath(), { ...stored, entries: record ? [...others, record] : others });
+  writeVersionedFile(recordsPath(), { ...stored, entries: record ? [...others, record] : others });
 }

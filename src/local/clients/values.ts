@@ -10,7 +10,7 @@ import { isSecret, type Values } from "../../launch/credentials.ts";
 import { secretsOf } from "../servers/secrets.ts";
 import { type InstalledServer, withHeaders } from "../servers/servers.ts";
 import { setCommand } from "../servers/settings.ts";
-import { withdrawnLaunch } from "../servers/standing.ts";
+import { withdrawnLaunch } from "../servers/status.ts";
 import { couldBeCommitted } from "../state/git.ts";
 import type { ClientPlace } from "./records.ts";
 

@@ -7,7 +7,7 @@ import { checkHealth, type HealthCheck } from "../running/health.ts";
 import { recordHealth } from "../servers/record.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
 import { damageOf, type InstalledServer } from "../servers/servers.ts";
-import { serverStatusFindings, unlisted } from "../servers/standing.ts";
+import { serverStatusFindings, unlisted } from "../servers/status.ts";
 import { type Check, judged, notChecked, skipped } from "./check.ts";
 import { checkCredentials, checkRuntime } from "./machine.ts";
 import { checkAdvisories, checkDatePin } from "./package.ts";

@@ -9,7 +9,7 @@ import { own } from "../../formats/json-value.ts";
 import { commandLine, shellLine } from "../../launch/shell.ts";
 import { type InstalledServer, launchOf } from "../servers/servers.ts";
 import { absentFolders, unsetCredentials } from "../servers/settings.ts";
-import { systemFindings } from "../servers/standing.ts";
+import { systemFindings } from "../servers/status.ts";
 import { statePath } from "../state/home.ts";
 import { type Check, judged, skipped } from "./check.ts";
 

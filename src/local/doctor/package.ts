@@ -5,7 +5,7 @@ import { warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { InstalledServer } from "../servers/servers.ts";
-import { advisoryFindings } from "../servers/standing.ts";
+import { advisoryFindings } from "../servers/status.ts";
 import { type Check, judged, notChecked, skipped } from "./check.ts";
 
 const BRIEFLY = { timeoutMs: 8000, retries: 0 };

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isMalware } from "../../ecosystems/facts.ts";
 import type { Advisory, IndexEntry } from "../../formats/types.ts";
 import { addressKey, fileNameOf, statePath } from "../state/home.ts";
-import { readOwnFile, writeOwnFile } from "../state/private-files.ts";
+import { readVersionedFile, writeVersionedFile } from "../state/private-files.ts";
 import { compareReleases, compareVersions, type ReleaseId } from "./order.ts";
 
 interface MalwareReport {
@@ -47,12 +47,12 @@ export function warningsOf(address: string): (name: string, current?: IndexEntry
   return (name, current) => {
     // Each entry has a file of its own, so that a command that only reads can write it without the lock.
     const file = `${fileNameOf(name)}.json`;
-    const { withdrawal, malware = [] } = (files.has(file) && readOwnFile<Warnings>(join(folder, file))) || {};
+    const { withdrawal, malware = [] } = (files.has(file) && readVersionedFile<Warnings>(join(folder, file))) || {};
     const known = { ...(withdrawal && { withdrawal }), malware };
     if (!current || !(files.has(file) || current.withdrawn || current.advisories)) return known;
     const now = updated(known, current);
     try {
-      if (!isDeepStrictEqual(now, known)) writeOwnFile(join(folder, file), now);
+      if (!isDeepStrictEqual(now, known)) writeVersionedFile(join(folder, file), now);
     } catch {
       // On a full or read-only disk, the entry is still refused for as long as the index says so.
     }

@@ -8,7 +8,7 @@ import type { InstalledServer } from "../servers/servers.ts";
 import { registryHealth, shownLaunch } from "../servers/summary.ts";
 import { statePath } from "../state/home.ts";
 import { appendLog } from "../state/log.ts";
-import { readOwnFile, writeOwnFile } from "../state/private-files.ts";
+import { readVersionedFile, writeVersionedFile } from "../state/private-files.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
 
 /** What the user should know before anything runs. */
@@ -48,13 +48,13 @@ export async function warnThatServersRunCode(
   dialogue: Dialogue,
 ): Promise<void> {
   const path = statePath("notices.json");
-  const notices = readOwnFile<{ runs_code?: boolean }>(path);
+  const notices = readVersionedFile<{ runs_code?: boolean }>(path);
   if (notices?.runs_code) return;
   dialogue.say(
     "Warning: registry servers run code on your machine, with your permissions. Install only those you trust.",
   );
   if (!yes && (await dialogue.confirm?.("Go on?", true)) === false) throw declined(name, "runs_code", retry);
-  writeOwnFile(path, { ...notices, runs_code: true });
+  writeVersionedFile(path, { ...notices, runs_code: true });
 }
 
 export async function confirmSensitive(name: string, retry: string[], consent: Consent, dialogue: Dialogue) {

@@ -29,7 +29,7 @@ import {
   registryServer,
 } from "../servers/servers.ts";
 import { absentFolders, choicesWith, missingCredential, type Settings, setCommand } from "../servers/settings.ts";
-import { advisoryFindings, systemFindings } from "../servers/standing.ts";
+import { advisoryFindings, systemFindings } from "../servers/status.ts";
 import { changeStore } from "../servers/store.ts";
 import { inNewFolder, markForRemoval } from "../state/folders.ts";
 import { type KnownListing, packageFolder, writeListing } from "../state/installation.ts";

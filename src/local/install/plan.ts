@@ -12,7 +12,7 @@ import { nameTaken } from "../servers/custom-server.ts";
 import { notListed } from "../servers/find.ts";
 import type { RegistryServer } from "../servers/servers.ts";
 import { choicesWith, type Settings } from "../servers/settings.ts";
-import { serverStatusFindings } from "../servers/standing.ts";
+import { serverStatusFindings } from "../servers/status.ts";
 import { readStore } from "../servers/store.ts";
 import { shownAddress } from "../state/config.ts";
 import { readInstallation } from "../state/installation.ts";

@@ -3,7 +3,7 @@ import { constants, cpSync, existsSync, lstatSync, mkdirSync, readdirSync, renam
 import { join } from "node:path";
 import type { RegistryServer } from "../servers/servers.ts";
 import { packageFolder } from "../state/installation.ts";
-import { readOwnFile, writeOwnFile } from "../state/private-files.ts";
+import { readVersionedFile, writeVersionedFile } from "../state/private-files.ts";
 
 const CODE =
   /\.([cm]?[jt]s|node|wasm|py[cd]?|pth|so|dylib|dll|exe)$|(^|\/)\.?package(-lock)?\.json$|(^|\/)(\.?bin|Scripts)\//;
@@ -30,7 +30,7 @@ function savedFiles({ folder, installed }: RegistryServer, next: Set<string>): s
   const root = packageFolder(folder);
   if (!existsSync(root)) return [];
   const paths = pathsIn(root);
-  const listed = readOwnFile<{ files: string[] }>(listPath(folder))?.files;
+  const listed = readVersionedFile<{ files: string[] }>(listPath(folder))?.files;
   const shipped = new Set(listed);
   // An installation by the first release has no list, so the last file that its installer wrote gives the time.
   const marks = [listPath(folder), join(root, "package-lock.json"), join(folder, "installation.json")];
@@ -92,7 +92,7 @@ export function copySavedFiles(old: RegistryServer | undefined, { folder }: Regi
 
   function writeList(): void {
     const files = [...shipped].filter((path) => !copiedAt.has(path) || aside.has(path));
-    if (existsSync(root)) writeOwnFile(listPath(folder), { files });
+    if (existsSync(root)) writeVersionedFile(listPath(folder), { files });
   }
 
   copyChanged();

@@ -4,7 +4,7 @@ import type { Listing } from "../../mcp/list.ts";
 import { recordHealth, recordListing } from "../servers/record.ts";
 import { type InstalledServer, knownListing } from "../servers/servers.ts";
 import { unsetCredentials } from "../servers/settings.ts";
-import { standingFindings } from "../servers/standing.ts";
+import { entryStatusFindings } from "../servers/status.ts";
 import { driftFinding, driftOf } from "./drift.ts";
 import { listInstalled } from "./start.ts";
 
@@ -29,7 +29,7 @@ export const faultsOf = ({ obstacles, failure, drift }: HealthCheck): Finding[] 
 export function obstaclesTo(server: InstalledServer): Finding[] {
   const { manifest, withdrawn } = server;
   if (server.kind === "damaged") return server.faults;
-  if (withdrawn) return standingFindings({ ...manifest, withdrawn }, true);
+  if (withdrawn) return entryStatusFindings({ ...manifest, withdrawn }, true);
   return unsetCredentials(server, "error");
 }
 

@@ -5,7 +5,7 @@ import { canonicalJson } from "../../contract/canonical.ts";
 import { ALL_LISTS, type AnyList, EXTRA_LISTS, type ExtraList } from "../../contract/extras.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import type { KnownListing } from "../state/installation.ts";
-import { readOwnFile, writeOwnFile } from "../state/private-files.ts";
+import { readVersionedFile, writeVersionedFile } from "../state/private-files.ts";
 
 type Item = { name: string };
 
@@ -21,14 +21,14 @@ const fileOf = ({ folder }: InstalledServer): string => join(folder, "later-tool
 
 /** The tools are at the top level of the file, and each other list is under its name. */
 function read(server: InstalledServer): LaterChanges {
-  const file = readOwnFile<Partial<LaterItems & Record<ExtraList, LaterItems>>>(fileOf(server)) ?? {};
+  const file = readVersionedFile<Partial<LaterItems & Record<ExtraList, LaterItems>>>(fileOf(server)) ?? {};
   const { accepted = [], withheld = [] } = file;
   const extras = EXTRA_LISTS.map((list) => [list, file[list] ?? { accepted: [], withheld: [] }]);
   return { tools: { accepted, withheld }, ...Object.fromEntries(extras) };
 }
 
 const write = (server: InstalledServer, { tools, ...extras }: LaterChanges): void =>
-  writeOwnFile(fileOf(server), { ...tools, ...extras });
+  writeVersionedFile(fileOf(server), { ...tools, ...extras });
 
 /** The listing with more items, each in place of any item that has its name. */
 function withItems(listing: KnownListing, itemsOf: (list: AnyList) => Item[]): KnownListing {

@@ -15,7 +15,7 @@ import {
 import { about, error, type Finding, messageOf } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { InstalledServer } from "../servers/servers.ts";
-import { readOwnFile, writeOwnFile } from "../state/private-files.ts";
+import { readVersionedFile, writeVersionedFile } from "../state/private-files.ts";
 
 const REQUEST_TIMEOUT_MS = 15_000;
 const SIGN_IN_MS = 15 * 60_000;
@@ -28,7 +28,7 @@ interface Grant {
 }
 
 export const grantFile = ({ folder }: InstalledServer): string => join(folder, "oauth.json");
-const readGrant = (server: InstalledServer): Grant => readOwnFile<Grant>(grantFile(server)) ?? {};
+const readGrant = (server: InstalledServer): Grant => readVersionedFile<Grant>(grantFile(server)) ?? {};
 
 const fetchFn: FetchLike = (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
 
@@ -61,7 +61,7 @@ function flowFor(
     tokens: () => grant.tokens,
     saveTokens(tokens) {
       grant.tokens = tokens;
-      writeOwnFile(grantFile(server), grant);
+      writeVersionedFile(grantFile(server), grant);
     },
     invalidateCredentials() {
       grant = {};

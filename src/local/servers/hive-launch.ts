@@ -16,7 +16,7 @@ import { readInstallation, writeInstallation } from "../state/installation.ts";
 import type { InstalledEntry, LocalManifest } from "../state/installed.ts";
 import { writePrivateJson } from "../state/private-files.ts";
 import { type InstalledServer, type RegistryServer, recipientOf, variablesNotAllowed } from "./servers.ts";
-import { withdrawnLaunch } from "./standing.ts";
+import { withdrawnLaunch } from "./status.ts";
 
 type HiveFields = Pick<InstalledEntry, "source" | "manifest" | "transport">;
 

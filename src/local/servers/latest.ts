@@ -5,13 +5,13 @@ import type { Advisory, IndexEntry, Lock } from "../../formats/types.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { storedIndex } from "../index/cache.ts";
 import { activeWithdrawal, malwareIn, type Warnings, warningsOf } from "../index/withdrawals.ts";
-import { readOwnFile } from "../state/private-files.ts";
+import { readVersionedFile } from "../state/private-files.ts";
 import { type InstalledServer, indexesOf, isFromRegistry, type RegistryServer } from "./servers.ts";
 
 /** Whether the installed tree has this package. An installation with no lock may have it, and so counts as having it. */
 function hasDependency({ folder }: RegistryServer, advisory: Advisory): boolean {
   const path = join(folder, "lock.json");
-  const packages = existsSync(path) ? readOwnFile<Lock>(path)?.packages : undefined;
+  const packages = existsSync(path) ? readVersionedFile<Lock>(path)?.packages : undefined;
   return packages?.some(({ name, version }) => name === advisory.package && version === advisory.version) ?? true;
 }
 

@@ -4,7 +4,7 @@ import { own } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import { defaultSettings, rawFileUrl } from "../../formats/settings.ts";
 import { absolutePath, statePath } from "./home.ts";
-import { damaged, readOwnFile, readStateFile, writeOwnFile, writePrivateJson } from "./private-files.ts";
+import { damaged, readStateFile, readVersionedFile, writePrivateJson, writeVersionedFile } from "./private-files.ts";
 import { requireUntracked } from "./secret-files.ts";
 
 /** `config.json`, which Hive reads too. */
@@ -48,7 +48,7 @@ export const writeConfig = (changes: Partial<Config>): void =>
   writePrivateJson(configPath(), { ...readConfig(), ...changes });
 
 const tokensPath = () => statePath("index_tokens.json");
-const readTokens = () => readOwnFile<{ tokens?: Record<string, string> }>(tokensPath());
+const readTokens = () => readVersionedFile<{ tokens?: Record<string, string> }>(tokensPath());
 
 /** A token belongs to one index, so that it is never sent to another. */
 export const indexToken = (address: string): string | undefined => own(readTokens()?.tokens, address);
@@ -57,5 +57,5 @@ export const indexToken = (address: string): string | undefined => own(readToken
 export function writeIndexToken(address: string, token: string | undefined): void {
   if (token) requireUntracked(tokensPath());
   const file = readTokens();
-  writeOwnFile(tokensPath(), { ...file, tokens: { ...file?.tokens, [address]: token } });
+  writeVersionedFile(tokensPath(), { ...file, tokens: { ...file?.tokens, [address]: token } });
 }

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { fileNameOf, statePath } from "./home.ts";
-import { readOwnFile, writeOwnFile } from "./private-files.ts";
+import { readVersionedFile, writeVersionedFile } from "./private-files.ts";
 
 /** What the user has decided about a server's variables. It outlasts each update, whether we or Hive make it. */
 export interface VariableConsent {
@@ -14,14 +14,14 @@ export interface VariableConsent {
 const pathOf = (server: string): string => statePath("consent", `${fileNameOf(server)}.json`);
 
 export function readConsent(server: string): VariableConsent | undefined {
-  const stored = readOwnFile<{ allowed_env?: string[]; secrets?: string[] }>(pathOf(server));
+  const stored = readVersionedFile<{ allowed_env?: string[]; secrets?: string[] }>(pathOf(server));
   return stored && { allowedEnv: stored.allowed_env ?? [], secrets: stored.secrets ?? [] };
 }
 
 /** Call it under the lock. */
 export function writeConsent(server: string, { allowedEnv, secrets }: VariableConsent): void {
   if (isDeepStrictEqual(readConsent(server), { allowedEnv, secrets })) return;
-  writeOwnFile(pathOf(server), { allowed_env: allowedEnv, secrets });
+  writeVersionedFile(pathOf(server), { allowed_env: allowedEnv, secrets });
 }
 
 export const removeConsent = (server: string): void => rmSync(pathOf(server), { force: true });

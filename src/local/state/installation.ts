@@ -3,7 +3,7 @@ import type { Installed } from "../../ecosystems/installed.ts";
 import type { Contract, IndexEntry, Role, Transport } from "../../formats/types.ts";
 import { fileNameOf, statePath } from "./home.ts";
 import type { InstalledEntry } from "./installed.ts";
-import { readOwnFile, writeOwnFile } from "./private-files.ts";
+import { readVersionedFile, writeVersionedFile } from "./private-files.ts";
 
 /** What `installed.json` has no field for. */
 export interface Installation {
@@ -38,16 +38,16 @@ export function installationFolder(name: string, { installed_at }: Pick<Installe
 export const packageFolder = (folder: string): string => join(folder, "package");
 
 export const readInstallation = (folder: string): Installation | undefined =>
-  readOwnFile(join(folder, "installation.json"));
+  readVersionedFile(join(folder, "installation.json"));
 
 export const writeInstallation = (folder: string, installation: Installation): void =>
-  writeOwnFile(join(folder, "installation.json"), installation);
+  writeVersionedFile(join(folder, "installation.json"), installation);
 
-export const readListing = (folder: string): KnownListing | undefined => readOwnFile(join(folder, "tools.json"));
+export const readListing = (folder: string): KnownListing | undefined => readVersionedFile(join(folder, "tools.json"));
 
 export function writeListing(folder: string, listing: KnownListing): void {
   const { tools, instructions, prompts, resources, resource_templates, literal_texts } = listing;
-  writeOwnFile(join(folder, "tools.json"), {
+  writeVersionedFile(join(folder, "tools.json"), {
     tools,
     instructions,
     prompts,

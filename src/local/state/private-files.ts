@@ -55,7 +55,7 @@ function parseQuickly(path: string): Record<string, unknown> | undefined {
 }
 
 /** Reads a file that has our `format_version`. Hive's files have none. */
-export function readOwnFile<T extends object>(path: string): T | undefined {
+export function readVersionedFile<T extends object>(path: string): T | undefined {
   const value = parseQuickly(path) ?? readStateFile(path);
   if (value === undefined || value.format_version === FORMAT_VERSION) return value as T | undefined;
   if (typeof value.format_version !== "number") throw damaged(path, "The file has no format_version");
@@ -69,5 +69,5 @@ export function readOwnFile<T extends object>(path: string): T | undefined {
   );
 }
 
-export const writeOwnFile = (path: string, value: object): void =>
+export const writeVersionedFile = (path: string, value: object): void =>
   writePrivateJson(path, { format_version: FORMAT_VERSION, ...value });

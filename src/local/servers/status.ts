@@ -12,7 +12,7 @@ const replacementOr = ({ deprecated_by }: LocalManifest, otherwise: string): str
   deprecated_by ? commandLine("install", deprecated_by) : otherwise;
 
 /** What the registry says against an entry as a whole, whichever release of it is installed. */
-export function standingFindings(entry: LocalManifest, isInstalled: boolean): Finding[] {
+export function entryStatusFindings(entry: LocalManifest, isInstalled: boolean): Finding[] {
   const { name, withdrawn, deprecated, deprecated_by } = entry;
   const search = commandLine("search", name);
   if (withdrawn) {
@@ -28,7 +28,7 @@ export function standingFindings(entry: LocalManifest, isInstalled: boolean): Fi
 
 /** The same for an installed server, which may be withdrawn though its index no longer says so. */
 export const serverStatusFindings = ({ name, latest, manifest, withdrawn }: RegistryServer): Finding[] =>
-  standingFindings({ ...(latest ?? manifest), name, withdrawn }, true);
+  entryStatusFindings({ ...(latest ?? manifest), name, withdrawn }, true);
 
 /** What Hive and the clients start in place of a withdrawn server. It says why, and exits. */
 export const withdrawnLaunch = ({ name, withdrawn }: InstalledServer) =>
