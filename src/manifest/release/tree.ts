@@ -35,7 +35,7 @@ export function republishedDependencies(before: Lock | undefined, after: Lock | 
   });
 }
 
-export const kindOfTreeChange = ({ before, after }: TreeChange): ToolChange["kind"] =>
+const kindOfTreeChange = ({ before, after }: TreeChange): ToolChange["kind"] =>
   before.length === 0 ? "added" : after.length === 0 ? "removed" : "changed";
 
 /** "zod 3.25.0 → 4.1.0" */
