@@ -36,6 +36,8 @@ export interface PackageFacts extends PackageRelease {
   license?: string;
   author?: string;
   keywords?: string[];
+  /** The name in the official MCP registry that the package says it has. */
+  mcpName?: string;
 }
 
 export interface Missing {

@@ -7,6 +7,7 @@ export const layout = {
   taxonomy: "registry/taxonomy.json",
   packs: "registry/packs.json",
   settings: "registry/settings.json",
+  intake: "registry/intake.json",
   entry: (name: string) => `registry/servers/${name}`,
   manifest: (name: string) => `registry/servers/${name}/manifest.json`,
   contract: (name: string) => `registry/servers/${name}/contract.json`,

@@ -9,7 +9,8 @@ import { type Details, type Draft, firstKnown } from "./draft.ts";
 import { entryNameOf } from "./naming.ts";
 import { describeProject } from "./surroundings.ts";
 
-function described(draft: Draft, facts: Partial<PackageFacts>): Draft {
+/** Fills in the details that the draft lacks. */
+export function withPackageDetails(draft: Draft, facts: Partial<PackageFacts>): Draft {
   const homepage = /^https?:\/\/\S+$/.test(facts.homepage ?? "") ? facts.homepage : undefined;
   const details: Details = {
     name: facts.name && entryNameOf(facts.name),
@@ -30,7 +31,7 @@ export async function describeDraft(draft: Draft, privateHosts: readonly string[
   if (!spec) {
     const local = { ...draft, prerequisites: [`Install \`${command}\`, and the server's own files.`] };
     // Inside a registry, package.json and the git remote describe the registry and not the server.
-    return findRegistryRoot(".") ? local : described(local, await describeProject());
+    return findRegistryRoot(".") ? local : withPackageDetails(local, await describeProject());
   }
 
   const installed = { ...draft, install: { [spec.ecosystem]: formatPackageSpec(spec) } };
@@ -38,6 +39,9 @@ export async function describeDraft(draft: Draft, privateHosts: readonly string[
   if (lookup.status === "missing") throw new FindingError(lookupFailure(spec, lookup));
   // npm, uv or Docker may still be able to fetch it, with their own proxy or credentials.
   if (lookup.status === "unavailable")
-    return described({ ...installed, findings: [...draft.findings, lookupFailure(spec, lookup)] }, { name: spec.name });
-  return described({ ...installed, deprecated: Boolean(lookup.package.deprecated) }, lookup.package);
+    return withPackageDetails(
+      { ...installed, findings: [...draft.findings, lookupFailure(spec, lookup)] },
+      { name: spec.name },
+    );
+  return withPackageDetails({ ...installed, deprecated: Boolean(lookup.package.deprecated) }, lookup.package);
 }

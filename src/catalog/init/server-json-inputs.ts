@@ -12,6 +12,7 @@ const Variable = z.object({
   default: text,
   value: text,
   format: text,
+  placeholder: text,
   isRequired: flag,
   isSecret: flag,
 });
@@ -46,6 +47,8 @@ export class Inputs {
       required: Boolean(input.isRequired) && preset === undefined,
       ...(!secret && { secret }),
       ...(preset !== undefined && { default: preset }),
+      // A probe passes every example, so an optional value gets none: it could turn on a feature that cannot start.
+      ...(input.isRequired && input.placeholder && { example: input.placeholder }),
       ...(isFolder && { kind: "path" }),
     };
     this.credentials.set(variable, newCredential(variable, fields));

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { ADAPTERS, ECOSYSTEMS } from "../../ecosystems/adapters.ts";
 import type { Ecosystem, PackageSpec } from "../../ecosystems/package-spec.ts";
 import { repositoryAddress } from "../../ecosystems/repository.ts";
-import { error, type Finding, FindingError, type JsonPath, warning } from "../../findings/finding.ts";
+import { error, type Finding, FindingError, findingsOf, type JsonPath, warning } from "../../findings/finding.ts";
 import { listed } from "../../findings/text.ts";
 import { readJsonDocument } from "../../formats/files.node.ts";
 import { locate } from "../../formats/json-document.ts";
@@ -134,31 +134,37 @@ function inCamelCase(value: unknown, parentKey?: string): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [respell(key), inCamelCase(item, key)]));
 }
 
-function readServerJson(path: string) {
-  const document = readJsonDocument(path);
-  if (document.findings.length > 0) throw new FindingError(document.findings);
+function parseServerJson(value: unknown) {
   // The official registry's API wraps the file.
-  const within = isObject(document.value) && isObject(document.value.server) ? ["server"] : [];
-  const { data, error } = ServerJson.safeParse(inCamelCase(valueAt(document.value, within)));
+  const within = isObject(value) && isObject(value.server) ? ["server"] : [];
+  const { data, error } = ServerJson.safeParse(inCamelCase(valueAt(value, within)));
   if (data) return data;
   const paths = error.issues.map((issue) => [...within, ...(issue.path as JsonPath)]);
-  const faults = paths.map((at) =>
-    unusable(`${pathText(at) || "The whole value"} is missing or has the wrong type`, at),
+  throw new FindingError(
+    paths.map((at) => unusable(`${pathText(at) || "The whole value"} is missing or has the wrong type`, at)),
   );
-  throw new FindingError(locate(faults, document));
 }
 
-/** An entry has one launch: the file's first npm or PyPI package, or else its image, which needs Docker, or its best remote. */
 export function draftFromServerJson(path: string): Draft {
-  const server = readServerJson(path);
+  const document = readJsonDocument(path);
+  if (document.findings.length > 0) throw new FindingError(document.findings);
+  try {
+    return draftFromServer(document.value);
+  } catch (cause) {
+    throw new FindingError(locate(findingsOf(cause), document));
+  }
+}
+
+/** An entry has one launch: the first npm or PyPI package, or else the image, which needs Docker, or the best remote. */
+export function draftFromServer(serverJson: unknown): Draft {
+  const server = parseServerJson(serverJson);
   const name = entryNameOf(server.name);
   const usable = server.packages.filter(ecosystemOf);
   const chosen = usable.find((one) => !isContainer(ecosystemOf(one))) ?? usable[0];
   const remote = server.remotes.find(({ type }) => type === "streamable-http") ?? server.remotes[0];
   const ecosystem = chosen && ecosystemOf(chosen);
   const launch = ecosystem ? packageLaunch(chosen, ecosystem, name) : remote && remoteLaunch(remote, name);
-  if (!launch)
-    throw new FindingError({ ...unusable("The file has no package or remote that can be listed", []), file: path });
+  if (!launch) throw new FindingError(unusable("The file has no package or remote that can be listed", []));
 
   const { leftOut, ...draft } = launch;
   const others = [

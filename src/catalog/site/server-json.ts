@@ -54,6 +54,7 @@ const inputOf = (credential: Credential) => ({
   isRequired: isRequired(credential),
   isSecret: isSecret(credential),
   default: credential.default,
+  placeholder: credential.example,
   format: credential.kind === "path" ? "filepath" : undefined,
 });
 

@@ -26,6 +26,7 @@ const Version = z.object({
   deprecated: looseText,
   description: looseText,
   homepage: looseText,
+  mcpName: looseText,
   license: z.optional(textOr("type")),
   author: z.optional(textOr("name")),
   repository: z.optional(textOr("url")),

@@ -32,6 +32,7 @@ async function describe(get: OciClient, digest: string): Promise<Partial<Package
     description: label("description"),
     license: label("licenses"),
     author: label("vendor"),
+    mcpName: image?.config?.Labels["io.modelcontextprotocol.server.name"],
   };
 }
 

@@ -22,6 +22,7 @@ import { filesOf, type IndexFile, SIMPLE_INDEX_TYPES, versionOfFile } from "./si
 const Project = z.object({
   info: z.object({
     summary: looseText,
+    description: looseText,
     author: looseText,
     license: looseText,
     license_expression: looseText,
@@ -46,6 +47,7 @@ async function describe(index: string, path: string, options: ServiceOptions): P
     license: info.license_expression ?? info.license,
     keywords: info.keywords?.split(/\s*,\s*|\s+/),
     homepage,
+    mcpName: /mcp-name: ([\w.-]+\/[\w.-]*\w)/.exec(info.description ?? "")?.[1],
     repository: repositoryAddress(link(/^(source|repo|code|github)/i) ?? hosted),
   };
 }

@@ -8,6 +8,7 @@ export const reviewCodes = {
   REVIEW_NEW_ENTRY: "The entry is new. A maintainer must look.",
   REVIEW_REMOVAL: "An entry is removed or renamed. A maintainer must look.",
   REVIEW_NOT_THE_MAINTAINER: "The author is not the entry's maintainer on the base branch. A maintainer must look.",
+  REVIEW_CLAIM: "The author asks to look after an entry that intake made. A maintainer must look.",
   REVIEW_GUARDED_FIELD:
     "The maintainer, package, repository, URL, status or a safety mark changed, or a credential is new or no longer secret. A maintainer must look.",
   REVIEW_PIN_LOOSENED:
@@ -22,4 +23,11 @@ export const reviewCodes = {
   REVIEW_GIT: "A git command failed.",
   REVIEW_GITHUB: "GitHub refused a request, or could not be reached.",
   REVIEW_ARTIFACT: "A job's results were refused.",
+  INTAKE_SOURCE: "The source could not be read to its end: it gave no usable answer, or went past a limit.",
+  INTAKE_BAD_RECORD: "A record of the source is malformed or too large.",
+  INTAKE_RETIRED: "The source lists the server as deprecated or deleted.",
+  INTAKE_DUPLICATE: "An entry already runs the same package or URL.",
+  INTAKE_LOOKALIKE: "The name is taken, or looks like the name of an entry.",
+  INTAKE_TOO_YOUNG: "The release is less than three days old. It is tried again when it is old enough.",
+  INTAKE_FOREIGN_HOST: "A remote server wants a sign-in or a key, and its namespace does not own its host.",
 };

@@ -5,7 +5,7 @@ import { DAY_MS } from "../../formats/time.ts";
 import type { PinnedPackage } from "../../formats/types.ts";
 
 /** Most malicious releases are found and removed within this time. */
-const WAIT_MS = 3 * DAY_MS;
+export const WAIT_MS = 3 * DAY_MS;
 
 /** The release to move to, by date as well as by tag. `tagged` is what the manifest's tag, or `latest`, names today. */
 export function newerRelease(
@@ -26,7 +26,7 @@ export function youngRelease(pin: PinnedPackage, tagged: PackageFacts, followsTa
 }
 
 /** The latest time of publication that is old enough. */
-const cutoff = (now: Date): string => timestamp(new Date(now.getTime() - WAIT_MS));
+export const cutoff = (now: Date): string => timestamp(new Date(now.getTime() - WAIT_MS));
 
 /** Dependencies must be three days old too, unless an advisory needs a fix. The date never goes back. */
 export const nextDate = (pin: PinnedPackage, hasAdvisory: boolean, now: Date): string =>

@@ -46,12 +46,19 @@ function planShards({ root, now }: Job, task: string): Listed[][] {
     .filter(({ folder }) => !refused.some((file) => file.startsWith(`${folder}/`)))
     .map((entry) => ({ ...entry, history: readHistory(root, entry.manifest.name) }))
     .filter(concerns);
-  const count = Math.min(MAX_SHARDS, Math.ceil(chosen.length / ENTRIES_PER_SHARD));
-  return Array.from({ length: count }, (_, place) => shardOf(chosen, { index: place + 1, count }));
+  return intoShards(chosen);
 }
 
+export function intoShards<Item>(items: Item[]): Item[][] {
+  const count = Math.min(MAX_SHARDS, Math.ceil(items.length / ENTRIES_PER_SHARD));
+  return Array.from({ length: count }, (_, place) => shardOf(items, { index: place + 1, count }));
+}
+
+export const setMatrix = (shards: unknown[]): void =>
+  setOutput("shards", JSON.stringify(shards.map((_, place) => place + 1)));
+
 export function planMatrix(job: Job, task: string): Finding[] {
-  setOutput("shards", JSON.stringify(planShards(job, task).map((_, place) => place + 1)));
+  setMatrix(planShards(job, task));
   return [];
 }
 
@@ -68,9 +75,15 @@ export async function probeShard(job: Job, task: string): Promise<Finding[]> {
   return (checked ?? []).flatMap(({ name, date_check }) => dateFindings(name, date_check));
 }
 
+export const collectShards = <Result extends { name: string }>(job: Job, task: string, form: z.ZodMiniType<Result[]>) =>
+  pairWithResults(job, planShards(job, task), form);
+
 /** Pairs each result with its entry. A shard that has a result for another shard's entry is ignored entirely. */
-export function collectShards<Result extends { name: string }>(job: Job, task: string, form: z.ZodMiniType<Result[]>) {
-  const shards = planShards(job, task);
+export function pairWithResults<Item extends { manifest: { name: string } }, Result extends { name: string }>(
+  job: Job,
+  shards: Item[][],
+  form: z.ZodMiniType<Result[]>,
+) {
   const findings: Finding[] = [];
   // When only one artifact arrives, however many were planned, it is downloaded with no folder of its own.
   const lone = readArtifact(job.results(), form);
