@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { printable } from "../findings/text.ts";
 import { timestamp } from "../formats/json-value.ts";
+import { policyPaths } from "../local/state/policy-files.ts";
 import type { HttpOptions } from "./http/server.ts";
 import { type Audience, Hub } from "./hub.ts";
 import { logToStderr as log, logFailure } from "./log.ts";
@@ -56,6 +57,7 @@ async function listen(hub: Hub, view: View, options: HttpOptions & { folder: str
     url,
     pid: process.pid,
     started_at: timestamp(new Date()),
+    policies: policyPaths(),
   });
   const address = { url, id, token_file: hubPaths().token };
   log("listening", address);

@@ -7,10 +7,10 @@ import { type InstalledServer, knownListing } from "./servers/servers.ts";
 
 /** What selection reads of an installed server. Its tools are those last seen, or else those that it declares. */
 export function selectable(server: InstalledServer): Selectable {
-  const { name, version, enabled, manifest, withdrawn } = server;
+  const { name, version, enabled, manifest, withdrawn, policyRefusal } = server;
   const { tags, hive } = manifest;
   const tools = knownListing(server)?.tools ?? manifest.tools ?? [];
-  return { name, version, enabled, withdrawn, tags, hive, tools };
+  return { name, version, enabled, withdrawn, policyRefusal, tags, hive, tools };
 }
 
 /** Warnings about the parts of an agent's file that may not do what was meant. */

@@ -15,6 +15,7 @@ import { SKILL_LIMITS } from "../skills/skill.ts";
 import { validateSkill } from "../skills/validate.ts";
 import { bytesBesideIndex, type LoadedIndex, loadIndex } from "./index/source.ts";
 import { indexFlag } from "./index-flag.ts";
+import { requireAllowed } from "./policy.ts";
 import { installedSkillsFolder } from "./skills-home.ts";
 
 interface Fetched {
@@ -69,6 +70,7 @@ async function fromRegistry(name: string, address: string | undefined): Promise<
 }
 
 async function fromPath(path: string): Promise<Fetched> {
+  requireAllowed({ label: `the skill ${quoted(path)}` });
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) {
     const parts = { what: "The file does not exist", why: "The command needs it.", fix: "Check the path." };

@@ -6,7 +6,7 @@ import { commandLine } from "../launch/shell.ts";
 /** Why an agent does not get a server. `what` and `fix` are ready to show to a user. */
 export interface SkippedServer {
   name: string;
-  reason: "not_installed" | "excluded" | "not_selected" | "disabled" | "withdrawn" | "version" | "max_tools";
+  reason: "not_installed" | "excluded" | "not_selected" | "disabled" | "withdrawn" | "policy" | "version" | "max_tools";
   what: string;
   fix: string;
 }
@@ -53,6 +53,13 @@ export const withdrawn = (name: string, reason: string): SkippedServer => ({
   fix: commandLine("remove", name),
 });
 
+export const refusedByPolicy = (name: string, { what, fix }: Pick<Finding, "what" | "fix">): SkippedServer => ({
+  name,
+  reason: "policy",
+  what,
+  fix,
+});
+
 export function otherVersion(name: string, wanted: string, installed: string | undefined): SkippedServer {
   const asked = `The agent asks for ${quoted(name)} at ${quoted(wanted)}`;
   return {
@@ -73,6 +80,7 @@ export const overBudget = (name: string, tools: number, used: number, limit: num
 const WARNING_CODES = {
   not_installed: "SELECTION_NOT_INSTALLED",
   withdrawn: "SERVER_WITHDRAWN",
+  policy: "POLICY_REFUSED",
   version: "MCP_VERSION_CONFLICT",
   max_tools: "SELECTION_OVER_BUDGET",
 } as const;

@@ -11,6 +11,7 @@ import {
   notSelected,
   otherVersion,
   overBudget,
+  refusedByPolicy,
   type SkippedServer,
   warningsFor,
   withdrawn,
@@ -27,6 +28,8 @@ export interface Selectable extends ToolOwner {
   enabled?: boolean;
   /** Why it must not run. */
   withdrawn?: string;
+  /** Why the machine's policy does not allow it. */
+  policyRefusal?: Pick<Finding, "what" | "fix">;
   tags?: readonly string[];
   hive?: Pick<HiveSettings, "profiles" | "tool_namespace">;
   /** The tools that count towards `max_tools`, if they are not `tools`. */
@@ -74,6 +77,7 @@ function whyUnusable(server: Selectable, { versions }: AgentSelection): SkippedS
   const wanted = own(versions, name);
   if (server.enabled === false) return disabled(name);
   if (server.withdrawn) return withdrawn(name, server.withdrawn);
+  if (server.policyRefusal) return refusedByPolicy(name, server.policyRefusal);
   return wanted !== undefined && wanted !== version ? otherVersion(name, wanted, version) : undefined;
 }
 

@@ -3,6 +3,7 @@ import { counted } from "../../findings/text.ts";
 import { isLoopbackHost } from "../../formats/urls.ts";
 import { moveToIndex } from "../../local/index/move.ts";
 import { loadIndex } from "../../local/index/source.ts";
+import { requireAllowed } from "../../local/policy.ts";
 import {
   configuredIndex,
   indexAddress,
@@ -55,6 +56,7 @@ export async function configureIndex({
     indexUrl === undefined ? configuredIndex() : indexUrl === "default" ? PUBLIC_INDEX : indexAddress(indexUrl);
   if (isUrl(address) && !URL.canParse(address))
     throw usageError("The index's address is not a valid URL", "Copy it again.");
+  if (indexUrl !== undefined) requireAllowed({ index: address });
   // A file is checked first, so that a mistyped path does not replace a setting that works.
   if (indexUrl !== undefined && !isUrl(address)) (await loadIndex({ index: address })).names();
   if (wantsToken !== undefined) {

@@ -7,7 +7,9 @@ import { agentFindings } from "../../local/doctor/agent.ts";
 import { type DiagnosisOptions, diagnose } from "../../local/doctor/diagnose.ts";
 import { privacyFindings } from "../../local/doctor/machine.ts";
 import { npmDateFindings } from "../../local/doctor/npm.ts";
+import { diagnosePolicy } from "../../local/doctor/policy.ts";
 import { renewIndex } from "../../local/index/renew.ts";
+import { policyRefusal } from "../../local/policy.ts";
 import { STARTS_AT_ONCE } from "../../local/running/health.ts";
 import { syncLaunches } from "../../local/servers/enforce.ts";
 import { requireServers } from "../../local/servers/find.ts";
@@ -24,7 +26,9 @@ async function refreshIndexes(names: string[]) {
     index.entries([]);
     return index.findings;
   };
-  const findings = await Promise.all(indexesOf(servers).map((address) => refresh(address).catch(findingsOf)));
+  // The servers of a refused index report that themselves.
+  const allowed = indexesOf(servers).filter((index) => !policyRefusal({ index }));
+  const findings = await Promise.all(allowed.map((address) => refresh(address).catch(findingsOf)));
   return findings.flat().map(asWarning);
 }
 
@@ -47,8 +51,15 @@ export async function run(names: string[], options: DiagnosisOptions): Promise<O
     };
   });
 
+  const policy = diagnosePolicy();
   // The checks rewrite `installed.json`, and so make it private.
-  const general = [...indexFindings, ...privacyFindings(), ...(await npmDateFindings()), ...agentFindings(".")];
+  const general = [
+    ...policy.findings,
+    ...indexFindings,
+    ...privacyFindings(),
+    ...(await npmDateFindings()),
+    ...agentFindings("."),
+  ];
   const findings = [...reports.flatMap((report) => report.findings), ...general];
   const sections = () =>
     reports.flatMap(({ name, checks, findings }) => {
@@ -58,11 +69,12 @@ export async function run(names: string[], options: DiagnosisOptions): Promise<O
   const disabled = servers.filter((server) => !installed.includes(server)).map(({ name }) => `${name} (disabled)`);
   const unchecked = [...reports.flatMap((report) => report.unchecked), ...disabled];
   const closing = [
+    ...policy.lines,
     ...(unchecked.length > 0 ? [oneLine(`Not checked: ${listed(unchecked)}.`)] : []),
     `${counted(reports.length, "server")} checked: ${tallyFindings(findings)}.`,
   ].join("\n");
   return {
-    json: { servers: reports.map(({ name, checks }) => ({ name, checks })), findings },
+    json: { servers: reports.map(({ name, checks }) => ({ name, checks })), policies: policy.paths, findings },
     text: () => [...sections(), formatFindings(general), closing].filter(Boolean).join("\n\n"),
     failed: hasErrors(findings),
   };

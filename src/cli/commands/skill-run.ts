@@ -1,10 +1,11 @@
 import { basename, dirname } from "node:path";
 import { text } from "node:stream/consumers";
-import { isError, messageOf, usageError } from "../../findings/finding.ts";
+import { FindingError, isError, messageOf, usageError } from "../../findings/finding.ts";
 import { formatFindings } from "../../findings/print.ts";
 import { parseExactly } from "../../formats/exact-numbers.ts";
 import { installedSkillFolder } from "../../local/skills.ts";
 import { runEvent } from "../../local/skills-log.ts";
+import { skillRefusals } from "../../local/skills-policy.ts";
 import { isSkillFolder } from "../../skills/folder.ts";
 import { loadSkill } from "../../skills/load.ts";
 import { createRunner, failedResult, type SkillResult } from "../../skills/run/runner.ts";
@@ -24,7 +25,11 @@ function parseInputs(json: string): unknown {
 
 function folderOf(target: string): string {
   if (basename(target) === SKILL_FILE) return dirname(target);
-  return isSkillFolder(target) || /[./\\]/.test(target) ? target : installedSkillFolder(target);
+  if (isSkillFolder(target) || /[./\\]/.test(target)) return target;
+  const folder = installedSkillFolder(target);
+  const refusal = skillRefusals()(folder);
+  if (refusal) throw new FindingError(refusal);
+  return folder;
 }
 
 async function resultOf(folder: string, inputs: unknown): Promise<SkillResult> {

@@ -92,6 +92,7 @@ async function updateOne(
   if (server.kind === "custom") return end("own");
   if (!index || server.kind === "damaged") return end("stopped", damageOf(server));
   const { name, release, latest, pinned, autoUpdate } = server;
+  if (server.policyRefusal && !server.withdrawn) return end("unlisted", [server.policyRefusal]);
   if (!latest)
     return server.withdrawn ? end("withdrawn", serverStatusFindings(server)) : end("unlisted", [unlisted(name)]);
 

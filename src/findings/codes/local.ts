@@ -20,6 +20,8 @@ export const localCodes = {
   SERVER_DATE_IGNORED: "The npm mirror serves no publication times, so dependencies are not pinned.",
   SERVER_UNKNOWN_SETTING: "A variable or header is not one that the server has.",
   STATE_NOT_PRIVATE: "Other users can read a file that holds secrets, or git tracks it.",
+  POLICY_REFUSED: "The machine's policy does not allow an index, a server or a skill.",
+  POLICY_UNREADABLE: "A policy file cannot be read, so everything is refused.",
   INDEX_INVALID: "A file is not a registry index.",
   INDEX_STALE: "The index could not be fetched, so the last good one is used.",
   INDEX_UNAVAILABLE: "The index could not be fetched, and there is no earlier copy.",

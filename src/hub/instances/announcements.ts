@@ -15,6 +15,8 @@ export interface Instance {
   url: string;
   pid: number;
   started_at: string;
+  /** The policy files that it obeys whenever they exist. */
+  policies?: string[];
 }
 
 const fileOf = (id: string): string => join(hubPaths().instances, `${id}.json`);
@@ -30,9 +32,10 @@ function announced(): Instance[] {
         url,
         pid,
         started_at,
+        policies,
       } = readVersionedFile<Instance>(join(folder, file)) as Instance;
       const isWhole = file === `${id}.json` && Number.isInteger(pid) && /^http:\/\/127\.0\.0\.1:\d+\/mcp$/.test(url);
-      return isWhole ? { id, name, folder: project, url, pid, started_at } : [];
+      return isWhole ? { id, name, folder: project, url, pid, started_at, policies } : [];
     } catch {
       // A file that cannot be read announces nothing.
       return [];

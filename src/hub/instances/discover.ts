@@ -1,5 +1,6 @@
 import { error, type Finding, FindingError } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
+import { type PolicySubject, policyRefusal, requireAllowed } from "../../local/policy.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
 import { isRunning } from "../../process/is-running.ts";
 import { ownerToken } from "../http/tokens.ts";
@@ -30,6 +31,11 @@ function notFound(wanted: string, live: Instance[], matches = 0): FindingError {
     }),
   );
 }
+
+const asPolicySubject = ({ name, policies = [] }: Instance): PolicySubject => ({
+  label: `the hub ${quoted(name)}`,
+  obeys: policies,
+});
 
 function connectToHub(instance: Instance, timing: Timing, context: SourceContext): Connected {
   const explain = (finding: Finding) => ({
@@ -70,8 +76,11 @@ export function discoverSource(context: SourceContext, timing: Timing): Source {
   }
 
   setInterval(() => {
-    if (!connected || (isRunning(connected.instance.pid) && isAnnounced(connected.instance))) return;
-    context.log("instance_gone", connected.instance);
+    if (!connected) return;
+    const { instance } = connected;
+    const refusal = policyRefusal(asPolicySubject(instance));
+    if (!refusal && isRunning(instance.pid) && isAnnounced(instance)) return;
+    context.log(refusal ? "policy_refused" : "instance_gone", refusal ?? instance);
     moveTo(undefined);
   }, POLL_MS).unref();
 
@@ -79,6 +88,7 @@ export function discoverSource(context: SourceContext, timing: Timing): Source {
     const live = await liveInstances();
     const [instance, ...others] = live.filter(({ id, name, folder }) => [id, name, folder].includes(wanted));
     if (!instance || others.length > 0) throw notFound(wanted, live, others.length + 1);
+    requireAllowed(asPolicySubject(instance));
     const next = connectToHub(instance, timing, context);
     await next.upstream.start();
     moveTo(next);

@@ -12,7 +12,7 @@ export interface PooledServer {
   server: InstalledServer;
   source: ServerSource;
   /** Why no agent gets it, though it is enabled. */
-  refusal?: { reason: "withdrawn" | "damaged" | "loop" } & Pick<Finding, "what" | "fix">;
+  refusal?: { reason: "withdrawn" | "policy" | "damaged" | "loop" } & Pick<Finding, "what" | "fix">;
 }
 
 /** When any of this changes, the running process is no longer the one that the user wants. */
@@ -26,6 +26,10 @@ function checkUsable(server: InstalledServer): Pick<PooledServer, "refusal"> & {
   if (server.withdrawn) {
     const what = `It was withdrawn from the registry: ${server.withdrawn}`;
     return { refusal: { reason: "withdrawn", what, fix: commandLine("remove", server.name) } };
+  }
+  if (server.policyRefusal) {
+    const { what, fix } = server.policyRefusal;
+    return { refusal: { reason: "policy", what, fix } };
   }
   if (wouldStartHubsForEver(server)) {
     const what = "It starts a hub, and this hub was itself started as a server";

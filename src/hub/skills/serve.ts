@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import type { Hono } from "hono";
 import { usageError } from "../../findings/finding.ts";
+import { requireAllowed } from "../../local/policy.ts";
 import { installedSkillsFolder } from "../../local/skills-home.ts";
 import { absolutePath } from "../../local/state/home.ts";
 import { isSkillFolder } from "../../skills/folder.ts";
@@ -17,6 +18,7 @@ export interface SkillsOptions {
 
 function folderOf({ skills, allowUpload, http }: SkillsOptions): string {
   if (allowUpload && http === undefined) throw usageError("Uploads come over HTTP", "Add --http PORT.");
+  if (allowUpload) requireAllowed({ label: "an uploaded skill" });
   if (skills === undefined) return installedSkillsFolder();
   const folder = absolutePath(skills);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())

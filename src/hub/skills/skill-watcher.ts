@@ -1,3 +1,6 @@
+import { storedIndexPath } from "../../local/index/cache.ts";
+import { skillIndexes, skillRefusals } from "../../local/skills-policy.ts";
+import { policyPaths } from "../../local/state/policy-files.ts";
 import type { Collection } from "../../skills/collection.ts";
 import { skillFoldersIn } from "../../skills/folder.ts";
 import { readOnChange } from "../file-poll.ts";
@@ -11,6 +14,7 @@ export class SkillWatcher {
   readonly #context: SourceContext;
   #scan: Scan = { skills: new Map(), failed: [], references: new Map(), offer: {}, watched: [] };
   #scanner?: Promise<Scanner>;
+  #indexFiles: string[] = [];
   #stop?: () => void;
 
   constructor(folder: string, context: SourceContext) {
@@ -30,7 +34,8 @@ export class SkillWatcher {
     const read = () => {
       reloaded = this.reload().catch(failed);
     };
-    this.#stop = readOnChange(() => [this.folder, ...this.#scan.watched], read, failed);
+    const files = () => [this.folder, ...this.#scan.watched, ...policyPaths(), ...this.#indexFiles];
+    this.#stop = readOnChange(files, read, failed);
     await reloaded;
   }
 
@@ -39,9 +44,19 @@ export class SkillWatcher {
     if (!this.#scanner && skillFoldersIn(this.folder).length === 0) return this.#scan;
     this.#scanner ??= import("./scan.ts").then(({ createScanner }) => createScanner(this.#context.log));
     const scan = await this.#scanner;
-    this.#scan = scan(skillFoldersIn(this.folder), afresh);
+    this.#scan = scan(this.#allowedFolders(), afresh);
     this.#context.changed();
     return this.#scan;
+  }
+
+  #allowedFolders(): string[] {
+    this.#indexFiles = skillIndexes().map(storedIndexPath);
+    const refusalOf = skillRefusals();
+    return skillFoldersIn(this.folder).filter((folder) => {
+      const refusal = refusalOf(folder);
+      if (refusal) this.#context.log("policy_refused", refusal);
+      return !refusal;
+    });
   }
 
   close(): void {

@@ -72,6 +72,7 @@ function attempt(check: () => Check): Check {
 export async function diagnose(server: InstalledServer, options: DiagnosisOptions): Promise<Record<string, Check>> {
   const entry = checkEntry(server);
   if (server.kind === "damaged") return { entry };
+  if (server.policyRefusal) return { policy: judged("", [server.policyRefusal]) };
   const runtime = attempt(() => checkRuntime(server));
   const credentials = checkCredentials(server);
   const obstacle = [entry, runtime, credentials].find(({ status }) => status === "failed");

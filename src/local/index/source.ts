@@ -7,6 +7,7 @@ import { LIMITS } from "../../formats/limits.ts";
 import { HOUR_MS } from "../../formats/time.ts";
 import { shellLine } from "../../launch/shell.ts";
 import { ago } from "../age.ts";
+import { requireAllowed } from "../policy.ts";
 import { configuredIndex, indexAddress, isUrl, readConfig, shownAddress } from "../state/config.ts";
 import { hiveTime } from "../state/installed.ts";
 import { writePrivateFile, writePrivateJson } from "../state/private-files.ts";
@@ -37,6 +38,7 @@ class HttpStatusError extends Error {
 
 export async function loadIndex({ index, refresh }: IndexChoice = {}): Promise<LoadedIndex> {
   const address = index === undefined ? configuredIndex() : indexAddress(index);
+  requireAllowed({ index: address });
   const stored = lastGoodIndex(address);
   const isFresh = !refresh && (!stored?.lastFetch || isWithinCacheTime(stored.lastFetch.timestamp));
   if (stored && (!isUrl(address) || isFresh)) return { ...stored, findings: [] };

@@ -30,6 +30,7 @@ export function obstaclesTo(server: InstalledServer): Finding[] {
   const { manifest, withdrawn } = server;
   if (server.kind === "damaged") return server.faults;
   if (withdrawn) return entryStatusFindings({ ...manifest, withdrawn }, true);
+  if (server.policyRefusal) return [server.policyRefusal];
   return unsetCredentials(server, "error");
 }
 
@@ -56,6 +57,7 @@ async function examine(server: InstalledServer, timeout?: number): Promise<Healt
 /** Starts the server, compares its tools, and keeps the result where Hive and the hub read it. */
 export async function checkHealth(server: InstalledServer, timeout?: number): Promise<HealthCheck> {
   const check = await examine(server, timeout).catch((cause): HealthCheck => ({ obstacles: findingsOf(cause) }));
-  if (!check.signIn) await recordHealth(server, faultsOf(check)[0]?.what);
+  // A refusal says nothing about the server, and must not outlast the policy.
+  if (!check.signIn && !server.policyRefusal) await recordHealth(server, faultsOf(check)[0]?.what);
   return check;
 }

@@ -1,4 +1,4 @@
-import { type Finding, findingsOf } from "../../findings/finding.ts";
+import { type Finding, FindingError, findingsOf } from "../../findings/finding.ts";
 import type { LaunchPlan } from "../../mcp/address.ts";
 import type { Listing } from "../../mcp/list.ts";
 import { startAndList } from "../../mcp/start-and-list.ts";
@@ -23,6 +23,7 @@ const DOWNLOAD_TIMEOUT_SECONDS = 120;
 
 /** How to start a server with the user's settings, and how long that may take. */
 export function startPlanOf(server: InstalledServer, seconds?: number): { plan: LaunchPlan; timeoutMs: number } {
+  if (server.policyRefusal) throw new FindingError(server.policyRefusal);
   const { transport, values } = server;
   const manifest = runnableManifest(server);
   const mayDownload = /^(npx|uvx|docker)$/.test(manifest[transport]?.command ?? "");

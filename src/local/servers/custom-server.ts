@@ -8,6 +8,7 @@ import type { Transport } from "../../formats/types.ts";
 import { type Block, TRANSPORTS } from "../../launch/blocks.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { usableEntry } from "../index/shape.ts";
+import { requireAllowed } from "../policy.ts";
 import { absolutePath } from "../state/home.ts";
 import { hiveTime, type LocalManifest } from "../state/installed.ts";
 import { needsLiteralLaunch, saveInstallation } from "./hive-launch.ts";
@@ -121,6 +122,7 @@ export function addCustomServer(
 ): InstalledServer {
   const { manifest, settings, enabled = true } = definition;
   const { name, transport } = manifest;
+  requireAllowed({ label: quoted(name) });
   if (store.has(name)) throw nameTaken(name, "Two servers cannot have the same name.");
   const instance = { ...newInstance(name, hiveTime()), enabled };
   const server = customServer(

@@ -4,6 +4,7 @@ import { quoted } from "../../findings/text.ts";
 import type { Transport } from "../../formats/types.ts";
 import type { Block } from "../../launch/blocks.ts";
 import { commandLine } from "../../launch/shell.ts";
+import { policyRefusal } from "../policy.ts";
 import type { LocalManifest } from "../state/installed.ts";
 import { appendLog } from "../state/log.ts";
 import { addCustomServer, customServerFindings, type ServerDefinition, startingIn } from "./custom-server.ts";
@@ -15,7 +16,7 @@ import { changeStore, readStore, type ServerStore } from "./store.ts";
 interface Imported {
   name: string;
   transport: Transport;
-  status: "imported" | "present" | "invalid" | "hub";
+  status: "imported" | "present" | "invalid" | "refused" | "hub";
 }
 
 /** Plain values become overrides, which `config` can change and no output shows. */
@@ -57,6 +58,11 @@ export async function importServers(
   function put(store: ServerStore, definition: ServerDefinition): Imported["status"] {
     const { name } = definition.manifest;
     if (runsHub(definition.manifest)) return "hub";
+    const refusal = policyRefusal({ label: quoted(name) });
+    if (refusal) {
+      findings.push(refusal);
+      return "refused";
+    }
     const faults = customServerFindings(definition);
     findings.push(...faults);
     if (faults.length > 0) return "invalid";

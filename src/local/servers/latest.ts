@@ -1,12 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findingsOf } from "../../findings/finding.ts";
+import { quoted } from "../../findings/text.ts";
 import type { Advisory, IndexEntry, Lock } from "../../formats/types.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { storedIndex } from "../index/cache.ts";
 import { activeWithdrawal, malwareIn, type Warnings, warningsOf } from "../index/withdrawals.ts";
+import { policyRefusal } from "../policy.ts";
+import { type PolicyFile, readPolicies } from "../state/policy-files.ts";
 import { readVersionedFile } from "../state/private-files.ts";
-import { type InstalledServer, indexesOf, isFromRegistry, type RegistryServer } from "./servers.ts";
+import { type InstalledServer, indexesOf, indexOf, isFromRegistry, type RegistryServer } from "./servers.ts";
 
 /** Whether the installed tree has this package. An installation with no lock may have it, and so counts as having it. */
 function hasDependency({ folder }: RegistryServer, advisory: Advisory): boolean {
@@ -41,7 +44,18 @@ function withStatus(server: RegistryServer, latest: IndexEntry | undefined, reca
   }
 }
 
-/** Looks each server up in the stored copy of its own index, so that a withdrawal reaches a pinned one too. */
+function withPolicy(server: InstalledServer, policies: PolicyFile[]): InstalledServer {
+  // A damaged server has no launch, and its own fault is the one to fix.
+  if (policies.length === 0 || server.kind === "damaged") return server;
+  const isDelisted = isFromRegistry(server) && !server.latest;
+  const subject = { label: quoted(server.name), index: indexOf(server), isDelisted };
+  return { ...server, policyRefusal: policyRefusal(subject, policies) };
+}
+
+/**
+ * Looks each server up in the stored copy of its own index, so that a withdrawal reaches a pinned one too. Then asks
+ * the policy, which may be newer than the server.
+ */
 export function withLatest(servers: InstalledServer[]): InstalledServer[] {
   const found = new Map<InstalledServer, InstalledServer>();
   for (const address of indexesOf(servers)) {
@@ -57,5 +71,6 @@ export function withLatest(servers: InstalledServer[]): InstalledServer[] {
         withStatus(server, entries[position], () => warningsFor(server.release.name, entries[position])),
       );
   }
-  return servers.map((server) => found.get(server) ?? server);
+  const policies = readPolicies();
+  return servers.map((server) => withPolicy(found.get(server) ?? server, policies));
 }

@@ -17,6 +17,7 @@ import {
   readListing,
 } from "../state/installation.ts";
 import { installedPath, type LocalManifest, type Overrides } from "../state/installed.ts";
+import { policyPaths } from "../state/policy-files.ts";
 
 /** The result of the last start on this machine, in the words that the registry uses for its own probes. */
 export interface LocalHealth {
@@ -51,6 +52,8 @@ interface Server extends Omit<Instance, keyof VariableConsent>, VariableConsent 
   folder: string;
   /** Why it must not run. */
   withdrawn?: string;
+  /** Why the machine's policy does not allow it. */
+  policyRefusal?: Finding;
 }
 
 /** A server from an index. It may list only the tools that were recorded or accepted. */
@@ -95,6 +98,7 @@ export const indexesOf = (servers: InstalledServer[]): string[] => [
 /** The files whose change may change these servers. Accepting a server's tools rewrites the first too. */
 export const watchedFiles = (servers: InstalledServer[]): string[] => [
   installedPath(),
+  ...policyPaths(),
   ...indexesOf(servers).map(storedIndexPath),
 ];
 

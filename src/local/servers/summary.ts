@@ -5,15 +5,22 @@ import { ago } from "../age.ts";
 import { HIVE_HEALTH } from "./hive-entry.ts";
 import type { InstalledServer } from "./servers.ts";
 
+function statusOf({ kind, enabled, withdrawn, policyRefusal }: InstalledServer) {
+  if (withdrawn) return "withdrawn";
+  if (kind === "damaged") return "damaged";
+  if (policyRefusal) return "refused";
+  return enabled ? "enabled" : "disabled";
+}
+
 /** What `list` and `info` say of an installed server. None of it is secret. */
 export function summaryOf(server: InstalledServer) {
-  const { kind, name, version, manifest, transport, enabled, pinned, health, withdrawn } = server;
+  const { kind, name, version, manifest, transport, enabled, pinned, health } = server;
   const latest = kind === "registry" ? server.latest : undefined;
   return {
     name,
     version,
     source: kind === "registry" ? "registry" : "local",
-    status: withdrawn ? "withdrawn" : kind === "damaged" ? "damaged" : enabled ? "enabled" : "disabled",
+    status: statusOf(server),
     health: HIVE_HEALTH[health.state] ?? "unchecked",
     tier: kind === "custom" ? "local" : (latest?.status ?? manifest.status ?? "community"),
     transport,
