@@ -51,3 +51,11 @@ export function wholeNumber(min: number, max: number): (text: string) => number 
     throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
   };
 }
+
+/** Splits a command's words at `--`, which the parser has dropped. With no word before it, all of them are names. */
+export function splitAtDashes(words: string[]): { names: string[]; args?: string[] } {
+  const dashes = process.argv.indexOf("--");
+  const count = dashes < 0 ? 0 : process.argv.length - dashes - 1;
+  if (count === 0 || count >= words.length) return { names: words };
+  return { names: words.slice(0, -count), args: words.slice(-count) };
+}

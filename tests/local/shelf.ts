@@ -4,6 +4,8 @@ import { afterAll } from "vitest";
 import { recordRelease, recordRun } from "../../src/catalog/history.ts";
 import { buildIndex } from "../../src/catalog/index.ts";
 import { launchDigest } from "../../src/catalog/launch-digest.ts";
+import { lockText, makeLock } from "../../src/ecosystems/lock.ts";
+import { treeDigest } from "../../src/ecosystems/lock-file.node.ts";
 import { layout } from "../../src/formats/layout.ts";
 import { launchedPackage } from "../../src/launch/blocks.ts";
 import { makeContract } from "../../src/probe/record.ts";
@@ -59,7 +61,10 @@ export function tempShelf({ packs = [] } = {}) {
       return shelf;
     },
     /** A release that runs the fixture as a package on the loopback registry. */
-    publish(name, { tools = [tool("echo")], server = {}, packageVersion = "1.0.0", pin = {}, ...fields } = {}) {
+    publish(
+      name,
+      { tools = [tool("echo")], server = {}, packageVersion = "1.0.0", pin = {}, locked = false, ...fields } = {},
+    ) {
       const manifest = manifestOf(name, fields);
       const packageName = launchedPackage(manifest).name;
       const files = {
@@ -74,7 +79,9 @@ export function tempShelf({ packs = [] } = {}) {
         digest,
         resolved_at: RECORDED_AT,
       };
-      write(manifest, contractFor(tools, { ...recorded, ...pin }));
+      const lock = makeLock("npm", [{ name: packageName, version: packageVersion, digests: [digest] }]);
+      if (locked) writeFiles(root, { [layout.releaseLock(name, treeDigest(lock))]: lockText(lock) });
+      write(manifest, contractFor(tools, { ...recorded, ...(locked && { tree_digest: treeDigest(lock) }), ...pin }));
       return shelf;
     },
     /** A release of a package that is on some other loopback index. */

@@ -2,15 +2,17 @@ import type { ClientId } from "../../clients/clients.ts";
 import { type Finding, FindingError, findingsOf, hasErrors, usageError } from "../../findings/finding.ts";
 import { counted } from "../../findings/text.ts";
 import type { IndexEntry } from "../../formats/types.ts";
-import { commandLine } from "../../launch/shell.ts";
+import { commandLine, shellLine } from "../../launch/shell.ts";
 import { addToClient, type ClientChange, planClientEntry, refreshClients } from "../../local/clients/entries.ts";
 import { describeChange } from "../../local/clients/report.ts";
 import { type LoadedIndex, loadIndex } from "../../local/index/source.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
 import { type InstallJob, installRelease } from "../../local/install/install.ts";
 import { entriesNamed, type InstallChoices, planInstall, settingsFor } from "../../local/install/plan.ts";
+import { looksSecret } from "../../local/servers/secrets.ts";
 import { misspelledSettings } from "../../local/servers/settings.ts";
 import { entryStatusFindings } from "../../local/servers/status.ts";
+import { splitAtDashes } from "../define.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { type SettingOptions, settingsFrom } from "../settings.ts";
@@ -31,23 +33,25 @@ interface Result {
   clients: ClientChange[];
 }
 
-export async function run(names: string[], options: Options): Promise<Outcome> {
+export async function run(words: string[], given: Options): Promise<Outcome> {
+  const { names, args } = splitAtDashes(words);
+  const options = { ...given, args };
   if (options.scope && !options.client) throw usageError("--scope needs --client", "Name the client too.");
   const index = await indexWith(names, options.index);
   const entries = entriesNamed(index, names);
-  if (entries.length > 1 && (options.version || options.header || options.secretHeader))
-    throw usageError("--version and headers are for one server", "Install that server by itself.");
+  if (entries.length > 1 && (options.version || options.as || args || options.header || options.secretHeader))
+    throw usageError("--version, --as, arguments and headers are for one server", "Install that server by itself.");
   const settings = settingsFor(entries, await settingsFrom(options));
 
   const findings = [...index.findings];
   const results: Result[] = [];
   for (const entry of entries) {
-    const result: Result = { name: entry.name, version: entry.version, status: "failed", clients: [] };
+    const result: Result = { name: options.as ?? entry.name, version: entry.version, status: "failed", clients: [] };
     results.push(result);
     try {
       findings.push(...(await installOne(index, entry, { ...options, settings: settings(entry) }, result)));
     } catch (cause) {
-      findings.push(...findingsOf(cause));
+      findings.push(...findingsOf(cause).map((finding) => withArguments(finding, args)));
     }
   }
   const next =
@@ -55,6 +59,12 @@ export async function run(names: string[], options: Options): Promise<Outcome> {
   return withFindings(findings, { servers: results }, () =>
     [...results.flatMap(describe(entries)), ...next].join("\n"),
   );
+}
+
+/** A fix that repeats this command must repeat the server's arguments too, and they come last. */
+function withArguments(finding: Finding, args: string[] | undefined): Finding {
+  if (!args || !finding.fix.includes(commandLine("install"))) return finding;
+  return { ...finding, fix: `${finding.fix} -- ${looksSecret(args) ? "…" : shellLine(args)}` };
 }
 
 /** A name that the cached index lacks may have been listed since. */
@@ -99,7 +109,7 @@ async function installOne(index: LoadedIndex, entry: IndexEntry, options: Option
 const describe =
   (entries: IndexEntry[]) =>
   ({ name, version, status, pinned, tools, clients }: Result): string[] => {
-    const latest = entries.find((entry) => entry.name === name)?.version;
+    const latest = (entries.find((entry) => entry.name === name) ?? entries[0])?.version;
     const newer = !pinned && latest !== version ? ` The index has ${latest}: ${commandLine("update", name)}` : "";
     const facts = [tools && counted(tools.length, "tool"), pinned && "pinned"].filter(Boolean).join(", ");
     const line = {

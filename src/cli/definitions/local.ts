@@ -24,6 +24,13 @@ function roleList(text: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError(`The roles are ${listed(Object.keys(ROLES))}.`);
 }
 
+function instanceName(text: string): string {
+  if (/^[A-Za-z0-9][\w.-]{0,63}$/.test(text)) return text;
+  throw new InvalidArgumentError(
+    "A name has up to 64 letters, digits, dots, dashes and underscores, and starts with a letter or a digit.",
+  );
+}
+
 const transportOption = (meaning: string) => new Option("--transport <transport>", meaning).choices(TRANSPORTS);
 const clientOption = (meaning: string) => new Option("--client <client>", meaning).choices(CLIENT_IDS);
 const scopeOption = () => new Option("--scope <scope>", "which of the client's configs").choices(["user", "project"]);
@@ -82,9 +89,11 @@ function defineInstall(program: Command): void {
       "install sequential-thinking",
       "install jira --secret ATLASSIAN_API_TOKEN --client cursor",
       "install memory --version 1.0.0",
+      "install playwright --as headless -- --headless",
     ],
     load: () => import("../commands/install.ts"),
   })
+    .option("--as <name>", "install it as a further instance, with settings and data of its own", instanceName)
     .option("--version <version>", "a release of the entry, which is then pinned")
     .addOption(transportOption("in place of the entry's default"))
     .addOption(indexOption())

@@ -100,7 +100,7 @@ export class ServerSource implements Source {
       return {
         ...offerOf(
           offered && this.#server.kind === "registry"
-            ? asListedHere(offered, this.#guard.known?.literal_texts)
+            ? asListedHere(offered, this.#guard.known?.literal_texts, this.#server.project)
             : offered,
         ),
         withheld: withheld?.names,

@@ -7,15 +7,17 @@ import { mapValues, own } from "../../formats/json-value.ts";
 import type { Credential } from "../../formats/types.ts";
 import { blocksOf, type Launchable } from "../../launch/blocks.ts";
 import { isSecret, type Values } from "../../launch/credentials.ts";
+import { launchThroughHub } from "../servers/hive-launch.ts";
+import { variablesIn } from "../servers/references.ts";
 import { secretsOf } from "../servers/secrets.ts";
-import { type InstalledServer, withHeaders } from "../servers/servers.ts";
+import { type InstalledServer, storedTexts, usesReferences, withHeaders } from "../servers/servers.ts";
 import { setCommand } from "../servers/settings.ts";
 import { withdrawnLaunch } from "../servers/status.ts";
 import { couldBeCommitted } from "../state/git.ts";
 import type { ClientPlace } from "./records.ts";
 
 /** The user's own variables and headers become secret credentials, so that they are placed as carefully. */
-function overridesAsCredentials({ name, manifest, overrides }: InstalledServer): {
+function overridesAsCredentials({ name, manifest, overrides, args }: InstalledServer): {
   launchable: Launchable;
   stored: Values;
 } {
@@ -33,6 +35,7 @@ function overridesAsCredentials({ name, manifest, overrides }: InstalledServer):
     transport,
     {
       ...block,
+      ...(args && block.command && { args: [...(block.args ?? []), ...args] }),
       env: { ...block.env, ...mapValues(env, (_, variable) => `{${variable}}`) },
       headers: withHeaders(
         block.headers ?? {},
@@ -73,12 +76,32 @@ function withdrawnConfig(server: InstalledServer, { client }: ClientPlace): Serv
   return serverConfig(launchable, { client, os: osOf(process.platform), transport: "stdio", values: {}, wanted: [] });
 }
 
+/** Only the hub resolves a stored reference, so the client starts a hub, and passes it the variables that are referred to. */
+function configThroughHub(server: InstalledServer, { client }: ClientPlace): ServerConfig {
+  const exported = Object.keys(server.values).filter((name) => own(server.overrides.env, name) === undefined);
+  const wanted = [...new Set([...storedTexts(server).flatMap(variablesIn), ...exported])];
+  const launchable: Launchable = {
+    name: server.name,
+    transport: { supported: ["stdio"], default: "stdio" },
+    stdio: launchThroughHub(server),
+    credentials: wanted.map((env_var) => ({ id: env_var, env_var, description: "Your own variable" })),
+  };
+  const build = (from: Launchable) =>
+    serverConfig(from, { client, os: osOf(process.platform), transport: "stdio", values: {}, wanted });
+  const config = build(launchable);
+  // A client with no way to refer to a variable can only pass on its own environment.
+  return config.credentials.some(({ delivery }) => delivery === "blank")
+    ? build({ ...launchable, credentials: [] })
+    : config;
+}
+
 /**
  * An installed server as one file should hold it. A secret is written only into a private file, and only when
  * the client could not get it otherwise: from its own store, or from the variable that the user keeps it in.
  */
 export function configFor(server: InstalledServer, place: ClientPlace): ServerConfig {
   if (server.withdrawn) return withdrawnConfig(server, place);
+  if (usesReferences(server)) return configThroughHub(server, place);
   const { launchable, stored } = overridesAsCredentials(server);
   const known = { ...server.values, ...stored };
   const { prompts, variables } = CONFIG_CLIENTS[place.client];

@@ -4,7 +4,7 @@ import { formatDiff } from "../../contract/diff-text.ts";
 import { error, type Finding, FindingError, hasErrors } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import { own } from "../../formats/json-value.ts";
-import type { IndexEntry } from "../../formats/types.ts";
+import type { Credential, IndexEntry } from "../../formats/types.ts";
 import { isSecret, missingCredentials } from "../../launch/credentials.ts";
 import type { NetworkLaunch } from "../../launch/resolve.ts";
 import { commandLine } from "../../launch/shell.ts";
@@ -28,7 +28,14 @@ import {
   type RegistryServer,
   registryServer,
 } from "../servers/servers.ts";
-import { absentFolders, choicesWith, missingCredential, type Settings, setCommand } from "../servers/settings.ts";
+import {
+  absentFolders,
+  choicesWith,
+  missingCredential,
+  type Settings,
+  setCommand,
+  unsetReferenceFindings,
+} from "../servers/settings.ts";
 import { advisoryFindings, systemFindings } from "../servers/status.ts";
 import { changeStore } from "../servers/store.ts";
 import { inNewFolder, markForRemoval } from "../state/folders.ts";
@@ -39,6 +46,7 @@ import { confirmSensitive, introduction, warnThatServersRunCode } from "./consen
 import type { Consent, Dialogue } from "./dialogue.ts";
 import { withPackage } from "./package.ts";
 import { copySavedFiles, type SavedFiles } from "./saved-files.ts";
+import { removeUnusedTrees } from "./shared-packages.ts";
 import { askForVariables, variablesLeftOut } from "./variables.ts";
 
 /** One release to put in place, by `install` or by `update`. */
@@ -47,6 +55,10 @@ export interface InstallJob extends Pick<RegistryServer, "name" | "transport" | 
   release: IndexEntry;
   pinned: boolean;
   settings: Settings;
+  /** Fields of the instance that replace those of the one before it, such as its project and its arguments. */
+  instance?: Partial<Instance>;
+  /** Fetches the package again, although another instance has it. */
+  force?: boolean;
   /** The installation that it takes over from, whose settings it keeps. */
   replaces?: RegistryServer;
   /** The command's words, for a fix that says to run it again. */
@@ -68,7 +80,7 @@ export interface InstallResult {
 /** The job's server, on top of what the user has set in the entry that it replaces. */
 function serverOf(job: InstallJob, before: Instance | undefined, installedAt = ""): RegistryServer {
   const { name, index, release, pinned, settings, transport, roles } = job;
-  const kept = before ?? newInstance(name);
+  const kept = { ...(before ?? newInstance(name)), ...job.instance };
   const instance: Instance = {
     ...kept,
     installedAt,
@@ -80,9 +92,12 @@ function serverOf(job: InstallJob, before: Instance | undefined, installedAt = "
 }
 
 /** Adds the answers to the settings. An exported secret stays in the environment, unless the launch must have it written in. */
-async function withCredentials(job: InstallJob, server: InstalledServer, { ask }: Dialogue): Promise<InstallJob> {
+export async function withCredentials(job: InstallJob, { ask }: Dialogue): Promise<InstallJob> {
+  const server = serverOf(job, job.replaces);
   const { name, manifest, values, overrides } = server;
-  const missing = missingCredentials(manifest, values);
+  // A variable that the user has named is not asked for. One that a project's file names may have its value stored instead.
+  const isAskedFor = ({ env_var }: Credential) => !own(overrides.env, env_var) || Boolean(ask && server.project);
+  const missing = missingCredentials(manifest, values).filter(isAskedFor);
   if (missing.length > 0 && !ask) {
     const fix = setCommand(
       job.retry,
@@ -93,7 +108,7 @@ async function withCredentials(job: InstallJob, server: InstalledServer, { ask }
   const env = { ...job.settings.env };
   for (const credential of manifest.credentials ?? []) {
     const { env_var } = credential;
-    const exported = own(overrides.env, env_var) === undefined && own(values, env_var);
+    const exported = !server.project && own(overrides.env, env_var) === undefined && own(values, env_var);
     if (ask && missing.includes(credential)) env[env_var] = await ask(credential);
     else if (exported && (!isSecret(credential) || credentialsInLaunch(server).includes(env_var)))
       env[env_var] = exported;
@@ -172,50 +187,85 @@ function withFlags({ retry, settings, roles }: InstallJob, { acceptSensitive, ac
   ];
 }
 
-/** Installs the package, starts it and checks its tools. One write then puts it in use; until that, nothing has changed. */
+const releaseFindings = ({ name, release }: InstallJob): Finding[] => [
+  ...systemFindings(release),
+  ...advisoryFindings(name, release.advisories ?? [], false),
+];
+
+/** The server as the job would install it. Throws a `FindingError` if it must not be installed. */
+export function plannedServer(job: InstallJob): RegistryServer {
+  const findings = releaseFindings(job);
+  if (hasErrors(findings)) throw new FindingError(findings);
+  const planned = serverOf(job, job.replaces);
+  refuseMalware(planned, { isFetched: false });
+  return planned;
+}
+
+/** Shows what will run, asks for consent and the missing values, and then installs it. */
 export async function installRelease(asked: InstallJob, consent: Consent, dialogue: Dialogue): Promise<InstallResult> {
   const given = { ...asked, retry: withFlags(asked, consent) };
   const { name, release, replaces, retry } = given;
-  const { version } = release;
-  const findings = [...systemFindings(release), ...advisoryFindings(name, release.advisories ?? [], false)];
-  if (hasErrors(findings)) throw new FindingError(findings);
-
-  const planned = serverOf(given, replaces);
-  refuseMalware(planned, { isFetched: false });
+  const planned = plannedServer(given);
   dialogue.say(introduction(planned));
   await warnThatServersRunCode(name, retry, consent, dialogue);
   if (release.security_sensitive && !replaces?.manifest.security_sensitive)
     await confirmSensitive(name, retry, consent, dialogue);
   const allowedEnv = [...(given.settings.allowedEnv ?? []), ...(await askForVariables(planned, retry, dialogue))];
   const agreed = { ...given, settings: { ...given.settings, allowedEnv } };
-  const job = await withCredentials(agreed, serverOf(agreed, replaces), dialogue);
-  job.beforeFetch?.(serverOf(job, replaces));
+  return putInPlace(await withCredentials(agreed, dialogue), consent, dialogue);
+}
 
-  const { server, listing, replaced } = await inNewFolder(name, async (installedAt) => {
-    const candidate = await withPackage(serverOf(job, replaces, installedAt), dialogue);
-    refuseMalware(candidate, { isFetched: true });
-    const saved = await keepSavedFiles(replaces, candidate, dialogue);
-    if (replaces) keepSignIn(replaces, candidate);
-    const { listing, health } = await verify(candidate, job, consent, dialogue);
-    if (listing) await job.beforeCommit?.(listing);
-    if (listing) writeListing(candidate.folder, listing);
-    saveInstallation(candidate);
-    saved.finish();
+/** Installs the package, starts it and checks its tools. One write then puts it in use; until that, nothing has changed. */
+export async function putInPlace(job: InstallJob, consent: Consent, dialogue: Dialogue): Promise<InstallResult> {
+  const { name, release, replaces, retry } = job;
+  const { version } = release;
+  const planned = serverOf(job, replaces);
+  const { project } = planned;
+  const unset = unsetReferenceFindings(planned);
+  if (unset.length > 0) throw new FindingError(unset);
+  job.beforeFetch?.(planned);
+  const isShared = !job.force && (project !== undefined || name !== release.name);
 
-    return changeStore((store) => {
-      // Another command may have changed the entry while this one was starting the server.
-      const current = store.get(name);
-      if (current && indexOf(current) !== job.index.address)
-        throw nameTaken(name, "Another command has just put it there.");
-      if (replaces && !current) throw removedMeanwhile(name);
-      const server = { ...serverOf(job, current, installedAt), installed: candidate.installed, ...health };
-      store.add(server, `hive-mcp ${retry[0]}`);
-      return { server, listing, replaced: current && markForRemoval(current.folder) };
-    });
+  const { server, listing, replaced } = await inNewFolder(
+    name,
+    async (installedAt) => {
+      const candidate = await withPackage(serverOf(job, replaces, installedAt), dialogue, isShared);
+      refuseMalware(candidate, { isFetched: true });
+      const saved = await keepSavedFiles(replaces, candidate, dialogue);
+      if (replaces) keepSignIn(replaces, candidate);
+      const { listing, health } = await verify(candidate, job, consent, dialogue);
+      if (listing) await job.beforeCommit?.(listing);
+      if (listing) writeListing(candidate.folder, listing);
+      saveInstallation(candidate);
+      saved.finish();
+
+      return changeStore((store) => {
+        // Another command may have changed the entry while this one was starting the server.
+        const current = store.get(name);
+        if (current && !project && indexOf(current) !== job.index.address)
+          throw nameTaken(name, "Another command has just put it there.");
+        if (replaces && !current) throw removedMeanwhile(name);
+        const server = { ...serverOf(job, current, installedAt), installed: candidate.installed, ...health };
+        store.add(server, `hive-mcp ${retry[0]}`);
+        return { server, listing, replaced: current && markForRemoval(current.folder) };
+      }, project);
+    },
+    project,
+  );
+  appendLog({
+    event: retry[0] === "update" ? "update" : "install",
+    server: name,
+    version,
+    pinned: job.pinned,
+    project,
   });
-  appendLog({ event: retry[0] === "update" ? "update" : "install", server: name, version, pinned: job.pinned });
   if (replaced) removeFolder(replaced);
-  return { server, listing, findings: [...findings, ...absentFolders(server), ...variablesLeftOut(server)] };
+  removeUnusedTrees();
+  return {
+    server,
+    listing,
+    findings: [...releaseFindings(job), ...absentFolders(server), ...variablesLeftOut(server)],
+  };
 }
 
 const removedMeanwhile = (name: string): FindingError =>

@@ -19,22 +19,30 @@ import { loadIndex } from "../index/source.ts";
 import type { RegistryServer } from "../servers/servers.ts";
 import { type KnownListing, packageFolder } from "../state/installation.ts";
 import type { Dialogue } from "./dialogue.ts";
+import { shareTree, takeSharedTree, treeKey } from "./shared-packages.ts";
 
 /** Installs the server's package in its folder, from the lock that it was recorded with. Any other launch needs nothing. */
-export async function withPackage(server: RegistryServer, { say }: Dialogue): Promise<RegistryServer> {
+export async function withPackage(
+  server: RegistryServer,
+  { say }: Dialogue,
+  isShared = false,
+): Promise<RegistryServer> {
   const { manifest, transport, folder } = server;
   const command = packageCommandOf(manifest[transport]);
   if (!command) return server;
   const spec = { ...launchedPackage(manifest), ...command.spec };
   const pin = manifest.package ?? { resolved_at: timestamp(new Date(dateFlagOf(command)?.value ?? Date.now())) };
-  say(`Fetching ${formatPackageSpec(spec)}`);
-  const { lock, ...installed } = await installPackage({
-    command: { ...command, spec },
-    pin,
-    lock: await recordedLock(server),
-    folder: packageFolder(folder),
-    runScripts: manifest.probe?.install_scripts,
-  });
+  const runScripts = manifest.probe?.install_scripts;
+  const { tree_digest, digest } = manifest.package ?? {};
+  const key = isShared && tree_digest && treeKey(tree_digest, digest, spec.name, command.executable, runScripts);
+  let result = key ? takeSharedTree(key, folder) : undefined;
+  if (!result) {
+    say(`Fetching ${formatPackageSpec(spec)}`);
+    const request = { command: { ...command, spec }, pin, folder: packageFolder(folder), runScripts };
+    result = await installPackage({ ...request, lock: await recordedLock(server) });
+    if (key) shareTree(key, folder, result);
+  }
+  const { lock, ...installed } = result;
   if (lock) writeLockFile(join(folder, "lock.json"), lock);
   if (installed.needsNode) say(`Warning: it asks for Node ${installed.needsNode}, and this is ${process.version}.`);
   return { ...server, installed };

@@ -19,6 +19,10 @@ import { readInstallation } from "../state/installation.ts";
 import type { InstallJob } from "./install.ts";
 
 export interface InstallChoices {
+  /** The instance's name, when it is not the entry's. */
+  as?: string;
+  args?: string[];
+  force?: boolean;
   version?: string;
   transport?: Transport;
   roles?: Role[];
@@ -40,10 +44,11 @@ export function entriesNamed(index: StoredIndex, names: string[]): IndexEntry[] 
 }
 
 /** An entry from one index never replaces a server of the same name from another. */
-function installedFrom(index: StoredIndex, name: string): RegistryServer | undefined {
+function installedFrom(index: StoredIndex, name: string, entry: string): RegistryServer | undefined {
   const server = readStore().get(name);
   if (server?.kind === "damaged") throw new FindingError(server.faults);
   if (server?.kind === "custom") throw nameTaken(name, "It is a server of your own.");
+  if (server && server.release.name !== entry) throw nameTaken(name, `It runs ${quoted(server.release.name)}.`);
   if (!server || server.index === index.address) return server;
   throw nameTaken(name, `It came from another index, ${shownAddress(server.index)}.`);
 }
@@ -63,11 +68,15 @@ export function transportFor(release: IndexEntry, asked: Transport | undefined, 
   );
 }
 
+export function requireTakesArguments({ name, release, transport }: InstallJob): void {
+  if (!nativeEntry(release)[transport]?.command)
+    throw usageError(`${quoted(name)} is a remote server, which takes no arguments`, "Leave them out.");
+}
+
 /** Without `--version`, an installed server stays at its release: moving it is for `update`, which shows the diff. */
 export async function planInstall(index: StoredIndex, current: IndexEntry, choices: InstallChoices) {
-  const { name } = current;
-  const { version, settings, timeout } = choices;
-  const replaces = installedFrom(index, name);
+  const { as: name = current.name, version, settings, timeout, force } = choices;
+  const replaces = installedFrom(index, name, current.name);
   const installed = replaces?.release;
   const release =
     version === undefined || version === installed?.version
@@ -76,6 +85,7 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
   // A stored release knows nothing of what has been reported since it was installed.
   if (replaces?.withdrawn && release === installed) throw new FindingError(serverStatusFindings(replaces));
   const flags = [
+    ...(name === current.name ? [] : ["--as", name]),
     ...(version ? ["--version", version] : []),
     ...(choices.transport ? ["--transport", choices.transport] : []),
   ];
@@ -87,21 +97,27 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
     roles: choices.roles ?? replaces?.roles,
     pinned: version !== undefined || Boolean(replaces?.pinned),
     settings,
+    instance: { args: choices.args ?? replaces?.args },
+    force,
     replaces,
-    retry: ["install", name, ...flags, ...indexFlag(index.address)],
+    retry: ["install", current.name, ...flags, ...indexFlag(index.address)],
     timeout,
   };
+  if (choices.args) requireTakesArguments(job);
   return { job, isInPlace: replaces !== undefined && isInPlace(job, replaces) };
 }
 
 /** Whether the job would change nothing. A server that Hive installed has not been checked yet. */
-function isInPlace({ release, transport, roles, pinned, settings }: InstallJob, server: RegistryServer): boolean {
+function isInPlace(
+  { release, transport, roles, pinned, settings, instance }: InstallJob,
+  server: RegistryServer,
+): boolean {
   const { overrides, secrets, allowedEnv } = server;
   return (
     readInstallation(server.folder) !== undefined &&
     isDeepStrictEqual(
-      [server.release, server.transport, server.roles, server.pinned, { overrides, secrets, allowedEnv }],
-      [release, transport, roles, pinned, choicesWith(server, settings, release)],
+      [server.release, server.transport, server.roles, server.pinned, server.args, { overrides, secrets, allowedEnv }],
+      [release, transport, roles, pinned, instance?.args, choicesWith(server, settings, release)],
     )
   );
 }

@@ -21,16 +21,23 @@ export interface Update {
   latest: IndexEntry;
 }
 
+/** The command that moves this instance to a release. */
+function installCommand({ index, server }: Update, { name, version }: IndexEntry): string {
+  const target = server.project
+    ? [server.name, "--project"]
+    : [name, ...(server.name === name ? [] : ["--as", server.name])];
+  return commandLine("install", ...target, "--version", version, ...(server.project ? [] : indexFlag(index.address)));
+}
+
 /** Says why a later version is not installed: the registry has not recorded what it runs. */
-export const unrecordedFinding = ({ index, latest, installed }: Update): Finding =>
+export const unrecordedFinding = (update: Update): Finding =>
   warning("MCP_VERSION_CONFLICT", {
-    what: `The registry has not yet checked ${quoted(latest.name)} ${latest.version} as it did ${installed.version}`,
+    what: `The registry has not yet checked ${quoted(update.latest.name)} ${update.latest.version} as it did ${update.installed.version}`,
     why: "The new release has no contract or no lock, so it could run code that nobody has seen.",
-    fix: `Update again later. To install it anyway: ${commandLine("install", latest.name, "--version", latest.version, ...indexFlag(index.address))}`,
+    fix: `Update again later. To install it anyway: ${installCommand(update, update.latest)}`,
   });
 
-export const wayBack = ({ index, installed }: Update): string =>
-  commandLine("install", installed.name, "--version", installed.version, ...indexFlag(index.address));
+export const wayBack = (update: Update): string => installCommand(update, update.installed);
 
 /** A new required credential is shown as breaking. The update asks for its value, and after that nothing breaks. */
 export const needsAllowBreaking = ({ changes = [] }: Partial<ToolDiff>): boolean =>

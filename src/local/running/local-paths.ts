@@ -9,21 +9,23 @@ import type { KnownListing } from "../state/installation.ts";
 
 const PLACEHOLDER = /(file:\/\/)?(<cwd>|<home>|<tmp>)/g;
 
-export const localPaths = (): Record<string, string> => ({
+/** A project's server works in the project's folder, and any other in ours. */
+export const localPaths = (cwd = process.cwd()): Record<string, string> => ({
   "<home>": homedir(),
   "<tmp>": tmpdir(),
-  "<cwd>": process.cwd(),
+  "<cwd>": cwd,
 });
 
-function pathFor(_whole: string, scheme: string | undefined, placeholder: string): string {
-  const path = localPaths()[placeholder] as string;
-  return scheme ? pathToFileURL(path).href : path;
-}
+const fillPaths = (text: string, cwd?: string): string =>
+  text.replace(PLACEHOLDER, (_whole, scheme: string | undefined, placeholder: string) => {
+    const path = localPaths(cwd)[placeholder] as string;
+    return scheme ? pathToFileURL(path).href : path;
+  });
 
 /** A recorded value as the server would list it here. A value with no placeholder is returned as the same object. */
-export const withLocalPaths = <T>(recorded: T, literalTexts: readonly string[] = []): T =>
+export const withLocalPaths = <T>(recorded: T, literalTexts: readonly string[] = [], cwd?: string): T =>
   JSON.stringify(recorded)?.match(PLACEHOLDER)
-    ? scrubJson(recorded, (text) => (literalTexts.includes(text) ? text : text.replace(PLACEHOLDER, pathFor)))
+    ? scrubJson(recorded, (text) => (literalTexts.includes(text) ? text : fillPaths(text, cwd)))
     : recorded;
 
 /** The texts of a live listing in which the server itself wrote a word such as `<cwd>`. There it is no placeholder. */
@@ -36,20 +38,20 @@ export function literalTextsIn(live: KnownListing): string[] {
 }
 
 /** Only descriptions and defaults change. Elsewhere in a schema, `<home>` may be a real value, such as the name of a key. */
-function withPathsInWording(tools: Tool[], literalTexts?: string[]): Tool[] {
+function withPathsInWording(tools: Tool[], literalTexts?: string[], cwd?: string): Tool[] {
   const text = JSON.stringify(tools);
   if (!text.match(PLACEHOLDER)) return tools;
   const isWording = (key: string, value: unknown) =>
     typeof value === "string" && (key === "description" || key === "default");
-  return JSON.parse(text, (key, value) => (isWording(key, value) ? withLocalPaths(value, literalTexts) : value));
+  return JSON.parse(text, (key, value) => (isWording(key, value) ? withLocalPaths(value, literalTexts, cwd) : value));
 }
 
 /** Every agent's list is put together again at each change, so a server's tools are searched only once. */
 const searched = new WeakMap<Tool[], Tool[]>();
 
-export function asListedHere(recorded: KnownListing, literalTexts?: string[]): KnownListing {
-  const tools = searched.get(recorded.tools) ?? withPathsInWording(recorded.tools, literalTexts);
+export function asListedHere(recorded: KnownListing, literalTexts?: string[], cwd?: string): KnownListing {
+  const tools = searched.get(recorded.tools) ?? withPathsInWording(recorded.tools, literalTexts, cwd);
   searched.set(recorded.tools, tools);
   const { instructions, prompts, resources, resource_templates } = recorded;
-  return { tools, ...withLocalPaths({ instructions, prompts, resources, resource_templates }, literalTexts) };
+  return { tools, ...withLocalPaths({ instructions, prompts, resources, resource_templates }, literalTexts, cwd) };
 }

@@ -8,10 +8,10 @@ import { literalTextsIn, localPaths, withLocalPaths } from "./local-paths.ts";
 import { recordedContract } from "./recorded-contract.ts";
 
 /** Gives a function that swaps a live value for the recorded one, if only this machine's paths make them differ. */
-function restorerFor(recorded: unknown[]): <T>(live: T) => T {
+function restorerFor(recorded: unknown[], cwd?: string): <T>(live: T) => T {
   const byLocalForm = new Map<string, unknown>();
   for (const value of recorded) {
-    const here = withLocalPaths(value);
+    const here = withLocalPaths(value, [], cwd);
     if (here !== value) byLocalForm.set(canonicalJson(here), value);
   }
   return (live) => (byLocalForm.size > 0 && (byLocalForm.get(canonicalJson(live)) as typeof live)) || live;
@@ -20,7 +20,9 @@ function restorerFor(recorded: unknown[]): <T>(live: T) => T {
 async function contractFor(server: RegistryServer, live: KnownListing): Promise<KnownListing | undefined> {
   const digest = server.release.tools_digest;
   if (!digest) return undefined;
-  const hidePaths = scrubber(Object.entries(localPaths()).map(([placeholder, path]) => [path, placeholder]));
+  const hidePaths = scrubber(
+    Object.entries(localPaths(server.project)).map(([placeholder, path]) => [path, placeholder]),
+  );
   // If either form fits the index's digest, the tools are known even when the contract cannot be fetched.
   const fitting = [live, scrubJson(live, hidePaths)].find((listing) => toolsDigest(listing) === digest);
   return (await recordedContract(server, fitting))?.listing ?? fitting;
@@ -41,8 +43,8 @@ export async function withPlaceholders<Live extends KnownListing>(
   if (!recorded) return marked;
   const lists = ALL_LISTS.flatMap((list) => {
     const items: unknown[] | undefined = live[list];
-    return items ? [[list, items.map(restorerFor(recorded[list] ?? []))]] : [];
+    return items ? [[list, items.map(restorerFor(recorded[list] ?? [], server.project))]] : [];
   });
-  const instructions = restorerFor([recorded.instructions])(live.instructions);
+  const instructions = restorerFor([recorded.instructions], server.project)(live.instructions);
   return { ...marked, ...Object.fromEntries(lists), instructions };
 }

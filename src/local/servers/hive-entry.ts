@@ -12,11 +12,14 @@ import { customServer, type InstalledServer, type Instance, type LocalHealth, re
 /** Hive's words for health, which `list`, `info` and `health` print too. */
 export const HIVE_HEALTH = { passing: "healthy", failing: "unhealthy", unchecked: null } as const;
 
-function instanceOf(name: string, entry: InstalledEntry): Instance {
+function instanceOf(name: string, entry: InstalledEntry, project?: string): Instance {
   const status = entry.last_health_status;
   const state: LocalHealth["state"] = !status ? "unchecked" : status === "healthy" ? "passing" : "failing";
   return {
     name,
+    project,
+    agreement: entry.agreement,
+    args: entry.args,
     installedAt: entry.installed_at,
     enabled: entry.enabled,
     pinned: entry.pinned,
@@ -40,6 +43,8 @@ export const entryFields = (server: InstalledServer): Partial<InstalledEntry> =>
   last_health_status: HIVE_HEALTH[server.health.state],
   last_error: server.health.reason,
   last_used_at: server.lastUsedAt,
+  args: server.args,
+  agreement: server.agreement,
 });
 
 /** A server that Hive installed has none of our files, so its entry says all that is known. */
@@ -51,8 +56,8 @@ function installedByHive(name: string, { source, manifest, transport }: Installe
   return { index: configuredIndex(), entry, transport: chosen };
 }
 
-export function serverOfEntry(name: string, entry: InstalledEntry): InstalledServer {
-  const instance = instanceOf(name, entry);
+export function serverOfEntry(name: string, entry: InstalledEntry, project?: string): InstalledServer {
+  const instance = instanceOf(name, entry, project);
   const versions = { version: entry.manifest_version, packageVersion: entry.resolved_package_version };
   const asHiveRunsIt = () => {
     const { transport } = entry;
@@ -63,15 +68,15 @@ export function serverOfEntry(name: string, entry: InstalledEntry): InstalledSer
     return { ...customServer(instance, manifest, transport), ...versions };
   };
   try {
-    const { allowedEnv, secrets } = readConsent(name) ?? {};
+    const { allowedEnv, secrets } = readConsent(name, project) ?? {};
     instance.secrets = secrets;
-    const installation = readInstallation(installationFolder(name, entry)) ?? installedByHive(name, entry);
+    const installation = readInstallation(installationFolder(name, entry, project)) ?? installedByHive(name, entry);
     if (!installation) return asHiveRunsIt();
     const { index, entry: release, ...choices } = installation;
     if (index === undefined) return { ...customServer(instance, nativeEntry(release), choices.transport), ...versions };
     // Users write their own servers, so only a registry's server can gain a variable that they did not choose.
     const server = registryServer({ ...instance, allowedEnv }, { index, release, ...choices });
-    return { ...server, ...versions, hiveFollowsIndex: entry.source === "registry" };
+    return { ...server, ...versions, hiveFollowsIndex: !project && entry.source === "registry" };
   } catch (cause) {
     return { ...asHiveRunsIt(), kind: "damaged", faults: findingsOf(cause) };
   }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { own } from "../../formats/json-value.ts";
@@ -15,7 +16,13 @@ import { hiveHome } from "../state/home.ts";
 import { readInstallation, writeInstallation } from "../state/installation.ts";
 import type { InstalledEntry, LocalManifest } from "../state/installed.ts";
 import { writePrivateJson } from "../state/private-files.ts";
-import { type InstalledServer, type RegistryServer, recipientOf, variablesNotAllowed } from "./servers.ts";
+import {
+  type InstalledServer,
+  type RegistryServer,
+  recipientOf,
+  usesReferences,
+  variablesNotAllowed,
+} from "./servers.ts";
 import { withdrawnLaunch } from "./status.ts";
 
 type HiveFields = Pick<InstalledEntry, "source" | "manifest" | "transport">;
@@ -48,6 +55,8 @@ function runsFromIndex(server: RegistryServer): boolean {
   const { name, release: published, roles, overrides, manifest, transport } = server;
   return (
     name === published.name &&
+    !server.args &&
+    !usesReferences(server) &&
     isIndexSafeToFollow(server) &&
     !server.pinned &&
     server.autoUpdate &&
@@ -60,27 +69,34 @@ function runsFromIndex(server: RegistryServer): boolean {
   );
 }
 
-/** A launch with nothing left to fill in. What Hive cannot speak, it reaches through a hub that serves this server alone. */
+/** Starts a hub that serves this server alone. */
+export function launchThroughHub({ name, folder }: InstalledServer) {
+  // A client's entry is planned before the folder is made.
+  if (existsSync(folder)) writePrivateJson(join(folder, "mcp_registry.json"), { include: [name] });
+  const args = [programPath("hive-mcp"), "serve", "--agent", folder];
+  return { command: process.execPath, args, env: { HIVE_HOME: hiveHome() } };
+}
+
+/** A launch with nothing left to fill in. What Hive cannot speak or resolve, it reaches through a hub that serves this server alone. */
 function literalLaunch(server: InstalledServer): Pick<LocalManifest, "stdio" | "sse"> {
-  const { name, manifest, transport, values, folder } = server;
+  const { manifest, transport, values, args = [] } = server;
   if (server.kind === "registry" && server.withdrawn) return { stdio: withdrawnLaunch(server) };
+  if (usesReferences(server)) return { stdio: launchThroughHub(server) };
   const launch = resolveLaunch(manifest, { transport, values });
   if (launch.transport === "stdio") {
     const env = Object.entries(launch.process.env).filter(([key, value]) => own(values, key) !== value);
-    return { stdio: { ...launch.process, env: Object.fromEntries(env) } };
+    return { stdio: { ...launch.process, args: [...launch.process.args, ...args], env: Object.fromEntries(env) } };
   }
   if (launch.transport === "sse" && !launch.process && manifest.auth !== "oauth")
     return { sse: { url: launch.url, headers: launch.headers } };
-  writePrivateJson(join(folder, "mcp_registry.json"), { include: [name] });
-  const args = [programPath("hive-mcp"), "serve", "--agent", folder];
-  return { stdio: { command: process.execPath, args, env: { HIVE_HOME: hiveHome() } } };
+  return { stdio: launchThroughHub(server) };
 }
 
 function storedManifest(server: InstalledServer): LocalManifest {
   const { stdio: _a, http: _b, sse: _c, unix: _d, native: _e, hive_limitation: _f, ...described } = server.manifest;
   const launch = literalLaunch(server);
   const transport = launch.sse ? "sse" : "stdio";
-  return { ...described, transport: { supported: [transport], default: transport }, ...launch };
+  return { ...described, name: server.name, transport: { supported: [transport], default: transport }, ...launch };
 }
 
 const storedAs = (source: HiveFields["source"], manifest: LocalManifest | IndexEntry): HiveFields => ({
@@ -105,8 +121,8 @@ export function saveInstallation(server: InstalledServer): void {
 /** The fields by which Hive runs the right thing. Call it under the lock: it writes what they rely on. */
 export function fieldsForHive(server: InstalledServer, stored: HiveFields, hivesIndex?: string): Partial<HiveFields> {
   if (server.kind === "damaged") return {};
-  if (server.kind === "custom") return readInstallation(server.folder) ? storedAs("local", storedManifest(server)) : {};
-  if (server.index === (hivesIndex ?? configuredIndex()) && runsFromIndex(server))
+  if (server.kind === "custom" && !usesReferences(server) && !readInstallation(server.folder)) return {};
+  if (server.kind === "registry" && server.index === (hivesIndex ?? configuredIndex()) && runsFromIndex(server))
     return stored.source === "registry" ? {} : storedAs("registry", server.release);
   if (!readInstallation(server.folder)) saveInstallation(server);
   return storedAs("local", storedManifest(server));

@@ -7,11 +7,13 @@ import { changeStore } from "./store.ts";
 
 /** Makes this the server's known list. For a registry's server that is to accept it. */
 export const recordListing = (server: InstalledServer, listing: KnownListing): Promise<void> =>
-  changeStore((store) =>
-    store.note(server, () => {
-      writeListing(server.folder, listing);
-      return {};
-    }),
+  changeStore(
+    (store) =>
+      store.note(server, () => {
+        writeListing(server.folder, listing);
+        return {};
+      }),
+    server.project,
   );
 
 /** The fields of the record after a start, which failed if there is a `failure`. */
@@ -32,8 +34,8 @@ export function afterStart(
 
 /** Notes that the server started, or why it did not. */
 export const recordHealth = (server: InstalledServer, failure?: string): Promise<void> =>
-  changeStore((store) => store.note(server, () => afterStart(server, failure)));
+  changeStore((store) => store.note(server, () => afterStart(server, failure)), server.project);
 
 /** Notes that one of its tools was called. It rewrites `installed.json`, so call it seldom. */
 export const recordUse = (server: InstalledServer): Promise<void> =>
-  changeStore((store) => store.note(server, () => ({ lastUsedAt: hiveTime() })));
+  changeStore((store) => store.note(server, () => ({ lastUsedAt: hiveTime() })), server.project);

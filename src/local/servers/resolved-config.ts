@@ -3,6 +3,7 @@ import { isRequired } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { shellLine } from "../../launch/shell.ts";
 import { shownAddress } from "../state/config.ts";
+import { variablesIn } from "./references.ts";
 import { isSecretVariable, withoutSecrets } from "./secrets.ts";
 import { type InstalledServer, isFromRegistry, launchOf } from "./servers.ts";
 
@@ -18,8 +19,13 @@ export interface Setting {
 const HIDDEN = "********";
 const OVERRIDE = "your override (hive-mcp config)";
 
-function credentialSource({ manifest, overrides, values }: InstalledServer, variable: string): string | undefined {
-  if (own(overrides.env, variable) !== undefined) return OVERRIDE;
+function credentialSource(server: InstalledServer, variable: string): string | undefined {
+  const { manifest, overrides, values, agreement } = server;
+  const stored = own(overrides.env, variable);
+  if (stored !== undefined) {
+    const source = stored === own(agreement?.definition.set, variable) ? "the project's mcp_registry.json" : OVERRIDE;
+    return [source, ...variablesIn(String(stored)).map((name) => `read from ${name}`)].join(", ");
+  }
   if (own(values, variable) !== undefined) return "the environment";
   const credential = manifest.credentials?.find(({ env_var }) => env_var === variable);
   if (!credential) return undefined;

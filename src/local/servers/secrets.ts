@@ -1,9 +1,10 @@
-import { redactTokens, redactValues } from "../../findings/tokens.ts";
-import { eachString } from "../../formats/json-value.ts";
+import { redactTokens, redactValues, tokensIn } from "../../findings/tokens.ts";
+import { eachString, own } from "../../formats/json-value.ts";
 import { isSecret } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { encodeForUrl } from "../../launch/resolve.ts";
-import type { InstalledServer } from "./servers.ts";
+import { hasReference, resolveValues, variablesIn } from "./references.ts";
+import { type InstalledServer, storedTexts } from "./servers.ts";
 
 /** Hiding `1` or `true` wherever it stands would garble a message and protect nothing. */
 const SHORTEST_SECRET = 6;
@@ -23,22 +24,40 @@ function secretsInWords(words: string[]): string[] {
   });
 }
 
-/** Whether a variable's value is hidden: every one is, unless the entry declares it as no secret. */
-export function isSecretVariable({ manifest }: Pick<InstalledServer, "manifest">, name: string): boolean {
+/** Whether a value looks as if it were a secret, or had one in it. */
+export const looksSecret = (words: string[]): boolean =>
+  secretsInWords(words).some((secret) => !hasReference(secret)) || words.some((word) => tokensIn(word).length > 0);
+
+/** Whether a variable's value is hidden: every one is, unless the entry declares it as no secret or a project's file shows it. */
+export function isSecretVariable({ manifest, overrides, agreement }: InstalledServer, name: string): boolean {
   const declared = manifest.credentials?.find(({ env_var }) => env_var === name);
-  return !declared || isSecret(declared);
+  if (declared) return isSecret(declared);
+  const inFile = own(agreement?.definition.set, name);
+  return inFile === undefined || inFile !== overrides.env[name] || variablesIn(inFile).length > 0;
 }
 
 /** Every value that no output may show, in the spellings in which a server or a URL may repeat it. */
 export function secretsOf(server: InstalledServer): string[] {
-  const { manifest, transport, values, overrides, kind } = server;
+  const { manifest, transport, values, overrides, kind, args = [], project, agreement } = server;
   const found = Object.entries(values).flatMap(([name, value]) => (isSecretVariable(server, name) ? value : []));
   // A user's own server may have its secrets written straight into its launch.
   const block = kind === "registry" ? undefined : manifest[transport];
-  eachString([overrides.headers, block?.env, block?.headers], (value) => {
+  const usersHeaders = Object.entries(overrides.headers).filter(
+    ([name, value]) => own(agreement?.definition.headers, name) !== value,
+  );
+  const plainTexts = Object.entries(overrides.env).flatMap(([name, text]) =>
+    isSecretVariable(server, name) ? [] : text,
+  );
+  const referredTo = storedTexts(server).flatMap((text) => (plainTexts.includes(text) ? [] : variablesIn(text)));
+  found.push(...referredTo.flatMap((name) => process.env[name] ?? []));
+  eachString([resolveValues(Object.fromEntries(usersHeaders), project), block?.env, block?.headers], (value) => {
     if (placeholdersIn(value).length === 0) found.push(value);
   });
-  found.push(...secretsInWords([...(block?.args ?? []), block?.url ?? "", ...found].map(String)));
+  found.push(
+    ...secretsInWords([...(block?.args ?? []), ...args, block?.url ?? "", ...found].map(String)).filter(
+      (secret) => !hasReference(secret),
+    ),
+  );
   const spellings = found.map(String).flatMap((secret) => {
     const bare = secret.replace(/^(Bearer|Basic|Token) /i, "");
     return [secret, bare, encodeURIComponent(secret), encodeForUrl(secret), JSON.stringify(secret).slice(1, -1)];

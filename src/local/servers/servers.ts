@@ -9,6 +9,7 @@ import { nativeEntry } from "../../launch/published.ts";
 import { type Launch, resolveLaunch } from "../../launch/resolve.ts";
 import { storedIndexPath } from "../index/cache.ts";
 import type { VariableConsent } from "../state/consent.ts";
+import { absolutePath } from "../state/home.ts";
 import {
   type Installation,
   installationFolder,
@@ -16,8 +17,9 @@ import {
   packageFolder,
   readListing,
 } from "../state/installation.ts";
-import { installedPath, type LocalManifest, type Overrides } from "../state/installed.ts";
+import { type Agreement, installedPath, type LocalManifest, type Overrides } from "../state/installed.ts";
 import { policyPaths } from "../state/policy-files.ts";
+import { hasReference, resolveValue, resolveValues } from "./references.ts";
 
 /** The result of the last start on this machine, in the words that the registry uses for its own probes. */
 export interface LocalHealth {
@@ -30,6 +32,12 @@ export interface LocalHealth {
 export interface Instance extends Partial<VariableConsent> {
   /** The instance's name. The name of the entry that it runs is `manifest.name`. */
   name: string;
+  /** The real path of the project that it belongs to. A server of the whole machine has none. */
+  project?: string;
+  /** For a project's server, what the user has agreed to run. */
+  agreement?: Agreement;
+  /** Added to the arguments that its entry has. */
+  args?: string[];
   /** It names the instance's folder, so each install or update has a new time. */
   installedAt: string;
   enabled: boolean;
@@ -46,7 +54,7 @@ interface Server extends Omit<Instance, keyof VariableConsent>, VariableConsent 
   version: string;
   packageVersion: string | null;
   transport: Transport;
-  /** The user's overrides, over the allowed variables that the environment holds. */
+  /** The user's overrides with their references resolved, over the allowed variables that the environment holds. */
   values: Values;
   /** Its own folder, which may not exist. The path is new after each install or update. */
   folder: string;
@@ -79,6 +87,8 @@ export interface CustomServer extends Server {
 export interface DamagedServer extends Server {
   kind: "damaged";
   faults: Finding[];
+  /** Set when it is a project's server, and all that is wrong is that `sync` has not yet installed what the files say. */
+  needsSync?: boolean;
 }
 
 export type InstalledServer = RegistryServer | CustomServer | DamagedServer;
@@ -96,8 +106,8 @@ export const indexesOf = (servers: InstalledServer[]): string[] => [
 ];
 
 /** The files whose change may change these servers. Accepting a server's tools rewrites the first too. */
-export const watchedFiles = (servers: InstalledServer[]): string[] => [
-  installedPath(),
+export const watchedFiles = (servers: InstalledServer[], project?: string): string[] => [
+  installedPath(project),
   ...policyPaths(),
   ...indexesOf(servers).map(storedIndexPath),
 ];
@@ -146,6 +156,17 @@ function exportedValues(names: string[]): Values {
   );
 }
 
+/** The exported values with the stored ones on top. In a project, a relative path starts at its folder. */
+function valuesOf({ overrides, project }: Instance, { credentials = [] }: LocalManifest, allowedEnv: string[]): Values {
+  const stored = resolveValues(overrides.env, project);
+  for (const { env_var, kind } of credentials)
+    if (project && kind === "path" && stored[env_var]) stored[env_var] = absolutePath(stored[env_var], project);
+  const fromEnvironment = credentials
+    .map(({ env_var }) => env_var)
+    .filter((name) => allowedEnv.includes(name) && !Object.hasOwn(overrides.env, name));
+  return { ...exportedValues(fromEnvironment), ...stored };
+}
+
 /** The same server with other settings of the user's. */
 export function reconfigured(server: InstalledServer, changes: Partial<Instance>): InstalledServer {
   const instance = { ...server, ...changes };
@@ -158,7 +179,6 @@ export function customServer(instance: Instance, manifest: LocalManifest, transp
   // To install a server is to agree to the variables that it declares then.
   const allowedEnv = instance.allowedEnv ?? declaredBy(manifest);
   const secrets = secretsAmong(manifest, instance);
-  const exported = exportedValues(declaredBy(manifest).filter((name) => allowedEnv.includes(name)));
   return {
     ...instance,
     kind: "custom",
@@ -168,8 +188,8 @@ export function customServer(instance: Instance, manifest: LocalManifest, transp
     version: manifest.version ?? "0.0.0",
     packageVersion: manifest.package?.version ?? null,
     transport,
-    values: { ...exported, ...instance.overrides.env },
-    folder: installationFolder(instance.name, { installed_at: instance.installedAt }),
+    values: valuesOf(instance, manifest, allowedEnv),
+    folder: installationFolder(instance.name, { installed_at: instance.installedAt }, instance.project),
     withdrawn: manifest.withdrawn,
   };
 }
@@ -179,9 +199,15 @@ export function registryServer(
   source: Pick<RegistryServer, "index" | "release" | "transport" | "roles" | "installed">,
 ): RegistryServer {
   const { index, release, transport, roles, installed } = source;
-  const server = customServer(instance, withRoles(nativeEntry(release), roles), transport);
+  const server = customServer(instance, withName(withRoles(nativeEntry(release), roles), instance.name), transport);
   return { ...server, kind: "registry", index, release, roles, installed, latest: undefined, hiveFollowsIndex: false };
 }
+
+/** Under a second name, an entry's tools get that name before theirs, so that two instances do not hide each other's. */
+const withName = (manifest: LocalManifest, name: string): LocalManifest =>
+  name === manifest.name
+    ? manifest
+    : { ...manifest, hive: { ...manifest.hive, tool_namespace: name.replaceAll(".", "_") } };
 
 function withRoles(manifest: LocalManifest, roles: Role[] | undefined): LocalManifest {
   if (!roles) return manifest;
@@ -193,9 +219,28 @@ function withRoles(manifest: LocalManifest, roles: Role[] | undefined): LocalMan
 /** The accepted list of a registry's server, or the last one seen of any other. Throws a `FindingError` when its file is damaged. */
 export const knownListing = ({ folder }: InstalledServer): KnownListing | undefined => readListing(folder);
 
+/** The texts of the user's or the project's that are read for references. */
+export function storedTexts({ overrides, args = [], agreement }: Instance): string[] {
+  const { command = [], url = [], args: inFile = [] } = agreement?.definition ?? {};
+  return [Object.values(overrides.env), Object.values(overrides.headers), args, command, url, inFile]
+    .flat()
+    .map(String);
+}
+
+export const usesReferences = (server: InstalledServer): boolean => storedTexts(server).some(hasReference);
+
+/** A project's own command or URL, with its references resolved. */
+function resolvedManifest({ manifest, transport }: InstalledServer, project: string): LocalManifest {
+  const { command, args, url } = manifest[transport] ?? {};
+  const resolved = (text: string) => resolveValue(text, project) ?? text;
+  const block = url ? { url: resolved(url) } : { command: resolved(command ?? ""), args: args?.map(resolved) };
+  return { ...manifest, [transport]: block };
+}
+
 /** The manifest with its installed program in place of `npx` or `uvx`. Once that is gone, the pinned command runs the same release. */
 export function runnableManifest(server: InstalledServer): LocalManifest {
   const { manifest, folder } = server;
+  if (server.kind === "custom" && server.project) return resolvedManifest(server, server.project);
   const installed = isFromRegistry(server) ? server.installed : undefined;
   if (!installed?.program || !existsSync(join(packageFolder(folder), installed.program))) return manifest;
   // A client that was started from a dock or a menu may have no Node on its path.
@@ -209,11 +254,18 @@ export function launchOf(server: InstalledServer): Launch {
   return usersLaunch(server, resolveLaunch(runnableManifest(server), { transport, values }));
 }
 
-/** A launch with the user's overrides on top. */
+/** A launch with the user's overrides and arguments on top. A project's server starts in the project's folder. */
 export function usersLaunch(server: InstalledServer, launch: Launch): Launch {
   if (server.kind === "damaged") throw new FindingError(server.faults);
-  const { env, headers } = server.overrides;
-  const process = launch.process && { ...launch.process, env: { ...launch.process.env, ...env } };
+  const { overrides, values, args = [], project } = server;
+  const env = Object.fromEntries(Object.entries(values).filter(([name]) => Object.hasOwn(overrides.env, name)));
+  const headers = resolveValues(overrides.headers, project);
+  const process = launch.process && {
+    ...launch.process,
+    args: [...launch.process.args, ...args.map((text) => resolveValue(text, project) ?? text)],
+    env: { ...launch.process.env, ...env },
+    ...(project && { cwd: project }),
+  };
   if (launch.transport === "stdio") return { ...launch, process: process ?? launch.process };
   return { ...launch, ...(process && { process }), headers: withHeaders(launch.headers, headers) };
 }

@@ -8,7 +8,8 @@ import { missingCredentials } from "../../launch/credentials.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { absolutePath } from "../state/home.ts";
 import type { LocalManifest, Overrides } from "../state/installed.ts";
-import { type InstalledServer, type Instance, reconfigured, withHeaders } from "./servers.ts";
+import { PROJECT_REFERENCE, startsWithReference, unsetReferences, variablesIn } from "./references.ts";
+import { type InstalledServer, type Instance, reconfigured, storedTexts, withHeaders } from "./servers.ts";
 
 /** The values that a command gives a server. */
 export interface Settings extends Overrides {
@@ -25,7 +26,9 @@ function withSettings(overrides: Overrides, { env, headers }: Overrides, manifes
     ...overrides,
     env: {
       ...overrides.env,
-      ...mapValues(env, (value, name) => (value && isPath(name) ? absolutePath(value) : value)),
+      ...mapValues(env, (value, name) =>
+        value && isPath(name) && !startsWithReference(value) ? absolutePath(value) : value,
+      ),
     },
     headers: withHeaders(overrides.headers, headers),
   };
@@ -73,11 +76,28 @@ export const missingCredential = (name: string, credential: Credential, retry: s
     fix: setCommand(retry, [credential.env_var]),
   });
 
-export const unsetCredentials = (
-  { name, manifest, values }: InstalledServer,
-  severity: Finding["severity"] = "warning",
-): Finding[] =>
-  missingCredentials(manifest, values).map((one) => ({ ...missingCredential(name, one, ["config", name]), severity }));
+/** A server does not start while one of its values refers to something that is not set. */
+export function unsetReferenceFindings(server: InstalledServer): Finding[] {
+  const references = new Set(storedTexts(server).flatMap((text) => unsetReferences(text, server.project)));
+  return [...references].map((reference) => {
+    const [variable] = variablesIn(reference);
+    return error("MCP_AUTH_MISSING", {
+      ...about(quoted(server.name), `reads ${variable ?? PROJECT_REFERENCE}, which is not set`),
+      why: `One of its settings has ${reference} in it.`,
+      fix: variable
+        ? `export ${variable}=…, in the environment that starts hive-mcp`
+        : "Give the path itself, or install the server with --project.",
+    });
+  });
+}
+
+/** The values that a server needs and does not have. */
+export function unsetCredentials(server: InstalledServer, severity: Finding["severity"] = "warning"): Finding[] {
+  const { name, manifest, values, overrides } = server;
+  const missing = missingCredentials(manifest, values).filter(({ env_var }) => !own(overrides.env, env_var));
+  const findings = missing.map((one) => missingCredential(name, one, ["config", name]));
+  return [...findings, ...unsetReferenceFindings(server)].map((finding) => ({ ...finding, severity }));
+}
 
 /** Many servers start without their folder, and fail only at its first call. */
 export function absentFolders({ name, manifest, values }: InstalledServer): Finding[] {
@@ -115,5 +135,8 @@ export function withoutSettings(
         fix: `See its settings with: ${commandLine("config", name)}`,
       }),
     );
-  return { server: reconfigured(server, { overrides: { ...overrides, env, headers }, secrets }), findings };
+  // Without the user's own value, the project's holds again.
+  const { set, headers: inFile = {} } = server.agreement?.definition ?? {};
+  const kept = { ...overrides, env: { ...set, ...env }, headers: withHeaders(inFile, headers) };
+  return { server: reconfigured(server, { overrides: kept, secrets }), findings };
 }

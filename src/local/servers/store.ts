@@ -1,4 +1,5 @@
-// The servers of the whole machine. They are kept in `installed.json`, which Hive reads and writes too.
+// The servers of the whole machine are kept in `installed.json`, which Hive reads and writes too. Each project has a
+// file of the same form for its own servers, which only we read.
 
 import { removeConsent, writeConsent } from "../state/consent.ts";
 import { installationFolder } from "../state/installation.ts";
@@ -12,8 +13,10 @@ import { type InstalledServer, isFromRegistry } from "./servers.ts";
 
 export class ServerStore {
   readonly #entries: InstalledEntries;
+  readonly #project?: string;
 
-  constructor(entries: InstalledEntries) {
+  constructor(entries: InstalledEntries, project?: string) {
+    this.#project = project;
     this.#entries = entries;
   }
 
@@ -30,7 +33,7 @@ export class ServerStore {
     return withLatest(
       names.flatMap((name) => {
         const entry = this.#entries.get(name);
-        return entry ? serverOfEntry(name, entry) : [];
+        return entry ? serverOfEntry(name, entry, this.#project) : [];
       }),
     );
   }
@@ -57,21 +60,21 @@ export class ServerStore {
   #write(server: InstalledServer, storedText: string, hivesIndex?: string): void {
     const entry = this.#entries.get(server.name);
     if (!entry) return;
-    Object.assign(entry, entryFields(server), fieldsForHive(server, entry, hivesIndex));
-    if (gainsSecret(server, storedText, JSON.stringify(entry))) requireUntracked(installedPath());
-    if (server.kind !== "damaged") writeConsent(server.name, server);
+    Object.assign(entry, entryFields(server), this.#project ? {} : fieldsForHive(server, entry, hivesIndex));
+    if (gainsSecret(server, storedText, JSON.stringify(entry))) requireUntracked(installedPath(this.#project));
+    if (server.kind !== "damaged") writeConsent(server.name, server, this.#project);
   }
 
   /** Changes what has no bearing on the launch. Does nothing if the server was removed or replaced since it was read. */
   note({ name, folder }: InstalledServer, change: () => Partial<Pick<InstalledServer, Noted>>): void {
     const entry = this.#entries.get(name);
-    if (!entry || installationFolder(name, entry) !== folder) return;
-    Object.assign(entry, entryFields({ ...serverOfEntry(name, entry), ...change() }));
+    if (!entry || installationFolder(name, entry, this.#project) !== folder) return;
+    Object.assign(entry, entryFields({ ...serverOfEntry(name, entry, this.#project), ...change() }));
   }
 
   delete(name: string): void {
     this.#entries.delete(name);
-    removeConsent(name);
+    removeConsent(name, this.#project);
   }
 }
 
@@ -81,11 +84,11 @@ const gainsSecret = (server: InstalledServer, before: string, after: string): bo
 type Noted = "health" | "lastUsedAt" | "packageVersion";
 
 /** The store as it is now, for reading. */
-export const readStore = (): ServerStore => new ServerStore(readInstalled());
+export const readStore = (project?: string): ServerStore => new ServerStore(readInstalled(project), project);
 
 /** Lets `change` edit the store while no other command can, and then writes all of its edits at once. */
-export const changeStore = <T>(change: (store: ServerStore) => T): Promise<T> =>
-  changeInstalled((entries) => change(new ServerStore(entries)));
+export const changeStore = <T>(change: (store: ServerStore) => T, project?: string): Promise<T> =>
+  changeInstalled((entries) => change(new ServerStore(entries, project)), project);
 
 /** Every installed server, the disabled ones too. It makes no request, and parses an index only after that has changed. */
 export const readServers = (): InstalledServer[] => readStore().servers();

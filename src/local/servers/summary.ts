@@ -1,13 +1,14 @@
 import { oneLine } from "../../findings/text.ts";
 import { openLaunch } from "../../launch/resolve.ts";
-import { describeLaunch } from "../../launch/shell.ts";
+import { describeLaunch, shellLine } from "../../launch/shell.ts";
 import { ago } from "../age.ts";
 import { HIVE_HEALTH } from "./hive-entry.ts";
 import type { InstalledServer } from "./servers.ts";
 
-function statusOf({ kind, enabled, withdrawn, policyRefusal }: InstalledServer) {
+function statusOf(server: InstalledServer) {
+  const { enabled, withdrawn, policyRefusal } = server;
   if (withdrawn) return "withdrawn";
-  if (kind === "damaged") return "damaged";
+  if (server.kind === "damaged") return server.needsSync ? "needs_sync" : "damaged";
   if (policyRefusal) return "refused";
   return enabled ? "enabled" : "disabled";
 }
@@ -18,6 +19,8 @@ export function summaryOf(server: InstalledServer) {
   const latest = kind === "registry" ? server.latest : undefined;
   return {
     name,
+    ...(kind === "registry" && manifest.name !== name && { entry: manifest.name }),
+    project: server.project,
     version,
     source: kind === "registry" ? "registry" : "local",
     status: statusOf(server),
@@ -36,8 +39,12 @@ export function summaryOf(server: InstalledServer) {
 }
 
 /** The entry's own command or URL, with its placeholders where the user's values go. */
-export function shownLaunch({ manifest, transport }: Pick<InstalledServer, "manifest" | "transport">): string {
-  return describeLaunch(openLaunch(manifest, transport)).replaceAll("\n", "\\n");
+export function shownLaunch({
+  manifest,
+  transport,
+  args = [],
+}: Pick<InstalledServer, "manifest" | "transport" | "args">): string {
+  return `${describeLaunch(openLaunch(manifest, transport))} ${shellLine(args)}`.trimEnd().replaceAll("\n", "\\n");
 }
 
 export function registryHealth({ health, last_checked_at }: InstalledServer["manifest"]): string {

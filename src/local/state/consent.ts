@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { fileNameOf, statePath } from "./home.ts";
+import { fileNameOf, storePath } from "./home.ts";
 import { readVersionedFile, writeVersionedFile } from "./private-files.ts";
 
 /** What the user has decided about a server's variables. It outlasts each update, whether we or Hive make it. */
@@ -11,17 +11,19 @@ export interface VariableConsent {
   secrets: string[];
 }
 
-const pathOf = (server: string): string => statePath("consent", `${fileNameOf(server)}.json`);
+const pathOf = (server: string, project?: string): string =>
+  storePath(project, "consent", `${fileNameOf(server)}.json`);
 
-export function readConsent(server: string): VariableConsent | undefined {
-  const stored = readVersionedFile<{ allowed_env?: string[]; secrets?: string[] }>(pathOf(server));
+export function readConsent(server: string, project?: string): VariableConsent | undefined {
+  const stored = readVersionedFile<{ allowed_env?: string[]; secrets?: string[] }>(pathOf(server, project));
   return stored && { allowedEnv: stored.allowed_env ?? [], secrets: stored.secrets ?? [] };
 }
 
 /** Call it under the lock. */
-export function writeConsent(server: string, { allowedEnv, secrets }: VariableConsent): void {
-  if (isDeepStrictEqual(readConsent(server), { allowedEnv, secrets })) return;
-  writeVersionedFile(pathOf(server), { allowed_env: allowedEnv, secrets });
+export function writeConsent(server: string, { allowedEnv, secrets }: VariableConsent, project?: string): void {
+  if (isDeepStrictEqual(readConsent(server, project), { allowedEnv, secrets })) return;
+  writeVersionedFile(pathOf(server, project), { allowed_env: allowedEnv, secrets });
 }
 
-export const removeConsent = (server: string): void => rmSync(pathOf(server), { force: true });
+export const removeConsent = (server: string, project?: string): void =>
+  rmSync(pathOf(server, project), { force: true });

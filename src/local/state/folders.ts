@@ -13,10 +13,10 @@ const PENDING = "pending";
 /** An `installed.json` that was moved aside for repair may come back, and needs its folders then. */
 const KEEP_UNUSED_MS = 30 * DAY_MS;
 
-function abandonedFolders(entries: InstalledEntries): string[] {
-  const used = new Set([...entries].map(([name, entry]) => installationFolder(name, entry)));
-  return readdirSync(installationsFolder())
-    .map((name) => join(installationsFolder(), name))
+function abandonedFolders(entries: InstalledEntries, project?: string): string[] {
+  const used = new Set([...entries].map(([name, entry]) => installationFolder(name, entry, project)));
+  return readdirSync(installationsFolder(project))
+    .map((name) => join(installationsFolder(project), name))
     .filter((folder) => {
       if (used.has(folder)) return false;
       try {
@@ -51,18 +51,22 @@ function whenInterrupted(cleanUp: () => void): () => void {
 }
 
 /** Makes a new folder, and calls `fill` with the time in its name. An error or Ctrl-C removes it. After a kill, the next call does. */
-export async function inNewFolder<T>(name: string, fill: (installed_at: string) => Promise<T>): Promise<T> {
+export async function inNewFolder<T>(
+  name: string,
+  fill: (installed_at: string) => Promise<T>,
+  project?: string,
+): Promise<T> {
   let folder: string | undefined;
   const cleanUp = () => folder && removeFolder(folder);
   const cancelCleanUp = whenInterrupted(cleanUp);
   try {
     const { installed_at, abandoned } = await changeInstalled((entries) => {
       const installed_at = hiveTime();
-      folder = installationFolder(name, { installed_at });
+      folder = installationFolder(name, { installed_at }, project);
       makePrivateFolder(folder);
       writeFileSync(join(folder, PENDING), String(process.pid));
-      return { installed_at, abandoned: abandonedFolders(entries) };
-    });
+      return { installed_at, abandoned: abandonedFolders(entries, project) };
+    }, project);
     abandoned.forEach(removeFolder);
     return await fill(installed_at);
   } catch (cause) {

@@ -3,7 +3,11 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
 /** No shell expands a `~` that a client's config puts in a variable. */
-export const absolutePath = (path: string): string => resolve(path.replace(/^~(?=$|[/\\])/, () => homedir()));
+export const absolutePath = (path: string, from = ""): string =>
+  resolve(
+    from,
+    path.replace(/^~(?=$|[/\\])/, () => homedir()),
+  );
 
 export const hiveHome = (): string => absolutePath(process.env.HIVE_HOME || "~/.hive");
 
@@ -16,3 +20,7 @@ export const fileNameOf = (name: string): string =>
 
 /** A folder's name for an index's address. */
 export const addressKey = (address: string): string => createHash("sha256").update(address).digest("hex").slice(0, 16);
+
+/** A path in the state of one project's servers, or with no project, of the whole machine's. Both have the same layout. */
+export const storePath = (project: string | undefined, ...parts: string[]): string =>
+  project === undefined ? statePath(...parts) : statePath("projects", addressKey(project), ...parts);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Installed } from "../../ecosystems/installed.ts";
 import type { Contract, IndexEntry, Role, Transport } from "../../formats/types.ts";
-import { fileNameOf, statePath } from "./home.ts";
+import { fileNameOf, storePath } from "./home.ts";
 import type { InstalledEntry } from "./installed.ts";
 import { readVersionedFile, writeVersionedFile } from "./private-files.ts";
 
@@ -25,14 +25,18 @@ export type KnownListing = Pick<Contract, "tools" | "instructions" | "prompts" |
   literal_texts?: string[];
 };
 
-export const installationsFolder = (): string => statePath("servers");
+export const installationsFolder = (project?: string): string => storePath(project, "servers");
 
 /**
  * Each installation has a folder of its own, which is filled first and comes into use when `installed.json` names its time.
  * So one rename commits an install or an update, and a server that Hive installs anew inherits nothing.
  */
-export function installationFolder(name: string, { installed_at }: Pick<InstalledEntry, "installed_at">): string {
-  return join(installationsFolder(), `${fileNameOf(name)}-${String(installed_at).replace(/\+.*|\D/g, "")}`);
+export function installationFolder(
+  name: string,
+  { installed_at }: Pick<InstalledEntry, "installed_at">,
+  project?: string,
+): string {
+  return join(installationsFolder(project), `${fileNameOf(name)}-${String(installed_at).replace(/\+.*|\D/g, "")}`);
 }
 
 export const packageFolder = (folder: string): string => join(folder, "package");

@@ -1,8 +1,8 @@
 import { byCodeUnit, quoted } from "../../findings/text.ts";
 import { isObject, toJsonText } from "../../formats/json-value.ts";
-import type { IndexEntry, Transport } from "../../formats/types.ts";
+import type { IndexEntry, ProjectServer, Transport } from "../../formats/types.ts";
 import type { Launchable } from "../../launch/blocks.ts";
-import { statePath } from "./home.ts";
+import { storePath } from "./home.ts";
 import { withLock } from "./lock.ts";
 import { damaged, readStateFile, writePrivateFile } from "./private-files.ts";
 import { ignoreSecretsInGit } from "./secret-files.ts";
@@ -13,6 +13,18 @@ export type LocalManifest = Launchable & Partial<Omit<IndexEntry, keyof Launchab
 export interface Overrides {
   env: Record<string, string>;
   headers: Record<string, string>;
+}
+
+/** The part of a project's file that decides what one server runs and gets. Its tool rules are not part of it. */
+export type Definition = Pick<ProjectServer, "use" | "set" | "args" | "command" | "url" | "headers"> & {
+  index?: string;
+};
+
+/** What the user has seen of a project's server, and agreed to. */
+export interface Agreement {
+  definition: Definition;
+  /** The digest of its entry in the project's lock. */
+  lockDigest?: string;
 }
 
 /** One server in `installed.json`, as Hive's own client reads and writes it. */
@@ -34,11 +46,14 @@ export interface InstalledEntry {
   last_error: string | null;
   last_used_at: string | null;
   last_validated_with_hive_version: string | null;
+  /** The last two are ours, and Hive does not read them. */
+  args?: string[];
+  agreement?: Agreement;
 }
 
 export type InstalledEntries = Map<string, InstalledEntry>;
 
-export const installedPath = (): string => statePath("installed.json");
+export const installedPath = (project?: string): string => storePath(project, "installed.json");
 
 /** Python before 3.11 reads an offset but not `Z`. */
 export const hiveTime = (time = new Date()): string => time.toISOString().replace("Z", "+00:00");
@@ -66,24 +81,27 @@ export function newEntry(manifest: LocalManifest, fields: Partial<InstalledEntry
 }
 
 /** An entry that was written by hand may lack fields. Those that we do not know stay. */
-function completeEntry(name: string, stored: unknown): InstalledEntry {
+function completeEntry(path: string, name: string, stored: unknown): InstalledEntry {
   if (!isObject(stored) || !isObject(stored.manifest))
-    throw damaged(installedPath(), `The server ${quoted(name)} has no manifest`, { at: ["servers", name] });
+    throw damaged(path, `The server ${quoted(name)} has no manifest`, { at: ["servers", name] });
   const entry = stored as unknown as InstalledEntry;
   const overrides = { ...entry.overrides, env: entry.overrides?.env ?? {}, headers: entry.overrides?.headers ?? {} };
   if (!isObject(overrides.env) || !isObject(overrides.headers))
-    throw damaged(installedPath(), `The overrides of ${quoted(name)} are not objects`, { at: ["servers", name] });
+    throw damaged(path, `The overrides of ${quoted(name)} are not objects`, { at: ["servers", name] });
   return newEntry(entry.manifest, { ...entry, installed_at: entry.installed_at ?? "", overrides });
 }
 
-function readFile(): { file: Record<string, unknown>; entries: InstalledEntries } {
-  const file = readStateFile(installedPath()) ?? {};
+function readFile(path: string): { file: Record<string, unknown>; entries: InstalledEntries } {
+  const file = readStateFile(path) ?? {};
   const { servers = {} } = file;
-  if (!isObject(servers)) throw damaged(installedPath(), '"servers" is not an object', { at: ["servers"] });
-  return { file, entries: new Map(Object.entries(servers).map(([name, entry]) => [name, completeEntry(name, entry)])) };
+  if (!isObject(servers)) throw damaged(path, '"servers" is not an object', { at: ["servers"] });
+  return {
+    file,
+    entries: new Map(Object.entries(servers).map(([name, entry]) => [name, completeEntry(path, name, entry)])),
+  };
 }
 
-export const readInstalled = (): InstalledEntries => readFile().entries;
+export const readInstalled = (project?: string): InstalledEntries => readFile(installedPath(project)).entries;
 
 /** Hive notes its version in each server that it has checked. These are those versions, the most recent last. */
 export const notedHiveVersions = (): string[] =>
@@ -92,16 +110,16 @@ export const notedHiveVersions = (): string[] =>
     .flatMap((entry) => entry.last_validated_with_hive_version ?? []);
 
 /** Reads `installed.json` under the lock, lets `change` edit its entries, and writes it whole if they differ. */
-export function changeInstalled<T>(change: (entries: InstalledEntries) => T): Promise<T> {
+export function changeInstalled<T>(change: (entries: InstalledEntries) => T, project?: string): Promise<T> {
   return withLock(() => {
-    const { file, entries } = readFile();
+    const { file, entries } = readFile(installedPath(project));
     const text = () => toJsonText({ ...file, servers: Object.fromEntries(entries) });
     const before = text();
     const result = change(entries);
     const after = text();
     if (after === before) return result;
-    ignoreSecretsInGit();
-    writePrivateFile(installedPath(), after);
+    ignoreSecretsInGit(project);
+    writePrivateFile(installedPath(project), after);
     return result;
   });
 }

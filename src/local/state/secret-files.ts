@@ -3,7 +3,7 @@ import { error, FindingError } from "../../findings/finding.ts";
 import { shownPath } from "../../formats/files.node.ts";
 import { shellLine } from "../../launch/shell.ts";
 import { isTrackedByGit } from "./git.ts";
-import { statePath } from "./home.ts";
+import { storePath } from "./home.ts";
 import { writePrivateFile } from "./private-files.ts";
 
 const GITIGNORE = `# These hold secrets. hive-mcp writes this file when it is missing.
@@ -11,11 +11,13 @@ const GITIGNORE = `# These hold secrets. hive-mcp writes this file when it is mi
 /index_tokens.json
 /servers/
 /hub/
+/packages/
 `;
 
 /** Keeps `git add` away from our secrets, in case the home folder is a repository or becomes one. */
-export function ignoreSecretsInGit(): void {
-  if (!existsSync(statePath(".gitignore"))) writePrivateFile(statePath(".gitignore"), GITIGNORE);
+export function ignoreSecretsInGit(project?: string): void {
+  const path = storePath(project, ".gitignore");
+  if (!existsSync(path)) writePrivateFile(path, project === undefined ? GITIGNORE : "*\n");
 }
 
 /** Call it before a new secret is written into one of our own files. Git does not ignore a file that it tracks already. */
