@@ -14,7 +14,7 @@ const sources = import.meta.glob<string>(["../../docs/*.md", "../../CONTRIBUTING
 const GROUPS = {
   "Use servers": ["install", "clients", "search", "selection", "hub", "skills", "migrating", "troubleshooting"],
   Publish: ["publish", "contributing", "manifest"],
-  Reference: ["commands", "manifest-reference", "codes", "api", "security"],
+  Reference: ["glossary", "commands", "manifest-reference", "codes", "api", "security"],
   "The project": ["maintaining", "private-registry", "policy", "architecture", "performance"],
 };
 

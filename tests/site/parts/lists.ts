@@ -39,6 +39,8 @@ describe("the other pages", () => {
     await page.locator(".states a", { hasText: "Unchecked" }).click();
     expect(await shownText(page, "tr:target th")).toBe("old-tickets\nIt has not been probed yet.");
     expect(await page.locator(".states a").count()).toBe(4);
+    await page.setViewportSize({ width: 375, height: 700 });
+    expect((await page.locator(".rates tbody small").first().boundingBox()).width).toBeGreaterThan(280);
   });
 
   it("lists a skill, finds it, and shows its instructions and inputs", async () => {
