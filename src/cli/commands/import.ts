@@ -18,7 +18,7 @@ interface Options {
 export async function run(given: string | undefined, { client, scope = "user", dryRun }: Options): Promise<Outcome> {
   if (given && client) throw usageError("A file and --client are both given", "Leave one of them out.");
   const file = given ?? (client && client !== "hive" ? clientFile(client, scope) : "mcp_servers.json");
-  const read = readClientServers(readTextFile(file, LIMITS.toolFileBytes), shownPath(file), process.cwd());
+  const read = readClientServers(readTextFile(file, LIMITS.toolFileBytes), shownPath(file), { cwd: process.cwd() });
   if (read.servers.length + read.findings.length === 0) {
     const why = "Servers are looked for under the key that each client uses, such as mcpServers, and at the top level.";
     const fix = "Name an mcp_servers.json or a client's config.";
