@@ -8,6 +8,8 @@ export interface UserFile {
   name: string;
   /** The variable with which a user moves `folder`. */
   movedBy?: string;
+  /** On Windows, how the name of its MSIX package starts. That build has a copy of `%APPDATA%` of its own. */
+  msixPrefix?: string;
 }
 
 /** A client that keeps its servers in a config file. */
@@ -45,7 +47,7 @@ const configClients = {
     label: "Claude Desktop",
     format: "json",
     rootKey: "mcpServers",
-    userFile: { under: "appData", folder: "Claude", name: "claude_desktop_config.json" },
+    userFile: { under: "appData", folder: "Claude", name: "claude_desktop_config.json", msixPrefix: "Claude_" },
     speaks: [],
   },
   vscode: {
@@ -93,6 +95,15 @@ const configClients = {
     userFile: { under: "home", folder: ".codeium/windsurf", name: "mcp_config.json" },
     speaks: ["http", "sse"],
     urlKey: "serverUrl",
+    variables: braced("env:"),
+  },
+  devin: {
+    label: "Devin",
+    format: "json",
+    rootKey: "mcpServers",
+    userFile: { under: "config", folder: "devin", name: "mcp_config.json" },
+    projectFile: ".devin/mcp_config.json",
+    speaks: ["http", "sse"],
     variables: braced("env:"),
   },
   zed: {

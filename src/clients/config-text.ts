@@ -1,5 +1,5 @@
 import { type ParseError, parse as parseJsonc } from "jsonc-parser";
-import { parse as parseToml, TomlError } from "smol-toml";
+import { parse, TomlError } from "smol-toml";
 import { error, FindingError } from "../findings/finding.ts";
 import { placesIn } from "../findings/place.ts";
 import { describeFault } from "../formats/json-syntax.ts";
@@ -20,6 +20,9 @@ export const unusableConfig = (file: string, what: string, place: { line?: numbe
       fix: "Correct it in an editor, then run the command again.",
     }),
   );
+
+/** TOML's integers have 64 bits. One that is too large for a number becomes a `bigint`. */
+export const parseToml = (text: string): Config => parse(text, { integersAsBigInt: "asNeeded" });
 
 /** Reads a client's config. JSON may have comments and trailing commas, and an empty file is an empty config. */
 export function parseConfig(text: string, format: ConfigClient["format"], file: string): Config {

@@ -1,7 +1,7 @@
-import { parse, stringify } from "smol-toml";
+import { stringify } from "smol-toml";
 import { canonicalJson } from "../contract/canonical.ts";
 import { isObject } from "../formats/json-value.ts";
-import { lineEndOf } from "./config-text.ts";
+import { lineEndOf, parseToml } from "./config-text.ts";
 
 /** A table's header, or a key with its value, with the comments and empty lines above it. */
 interface Statement {
@@ -22,7 +22,7 @@ function onlyPath(table: unknown): string[] {
 
 function parsed(text: string): object | undefined {
   try {
-    return parse(text);
+    return parseToml(text);
   } catch {
     return undefined;
   }
@@ -44,7 +44,7 @@ function statementsOf(source: string): { statements: Statement[]; rest: string }
     if (!value) continue;
     const isHeader = text.trimStart().startsWith("[");
     if (isHeader) table = onlyPath(value);
-    const path = isHeader ? table : [...table, ...onlyPath(parse(`[${KEY.exec(text)?.[0]}]`))];
+    const path = isHeader ? table : [...table, ...onlyPath(parseToml(`[${KEY.exec(text)?.[0]}]`))];
     statements.push({ above, text, isHeader, path, value });
     above = text = "";
   }

@@ -34,7 +34,7 @@ export const entryIn = (config: ConfigText, name: string): unknown => own(read(c
 /** A server's inputs are named after it. One that something else in the file has come to use stays. */
 function withInputs(inputs: unknown[], name: string, wanted: Input[], servers: Config): unknown[] {
   const idOf = (input: unknown) => (isObject(input) ? String(input.id) : "");
-  const used = JSON.stringify(servers);
+  const used = canonicalJson(servers);
   const kept = inputs.filter(
     (input) => !idOf(input).startsWith(`${name}.`) || used.includes(`\${input:${idOf(input)}}`),
   );

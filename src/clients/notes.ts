@@ -5,6 +5,7 @@ import { isRequired, missingCredentials, type Values } from "../launch/credentia
 import { needsOf, stepsByHand } from "../launch/needs.ts";
 import { blank } from "../launch/placeholders.ts";
 import { startLine } from "./commands.ts";
+import { throughHub } from "./route.ts";
 import type { Delivery, ServerConfig } from "./server-config.ts";
 
 /** Something that the user must do or know. It holds a contributor's text, so show it as text. */
@@ -31,8 +32,17 @@ function instruction(variable: string, delivery: Delivery, label: string): strin
   return undefined;
 }
 
+const inputsAdvice = (name: string): string =>
+  "VS Code does not pass a server that asks for a value on to Copilot's other agents, such as Copilot CLI. " +
+  `To use it there too: ${throughHub(name)}`;
+
 /** What the client does not do by itself. */
-export const entryAdvice = ({ startFirst, isBridged }: ServerConfig, label: string, os: OperatingSystem): string[] => [
+export const entryAdvice = (
+  { name, inputs, startFirst, isBridged }: ServerConfig,
+  label: string,
+  os: OperatingSystem,
+): string[] => [
+  ...(inputs.length > 0 ? [inputsAdvice(name)] : []),
   ...(startFirst ? [`Start the server first: ${startLine(startFirst, os)}`] : []),
   ...(isBridged ? [`${label} reaches it through the mcp-remote bridge, which needs Node.js.`] : []),
 ];

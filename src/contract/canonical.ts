@@ -3,6 +3,8 @@ import { isObject } from "../formats/json-value.ts";
 
 function withSortedKeys(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withSortedKeys);
+  // JSON has no form for a `bigint`, which a TOML file may hold.
+  if (typeof value === "bigint") return `${value}n`;
   if (!isObject(value)) return value;
   const keys = Object.keys(value).sort(byCodeUnit);
   return Object.fromEntries(keys.map((key) => [key, withSortedKeys(value[key])]));

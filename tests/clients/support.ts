@@ -80,6 +80,7 @@ const READERS = {
   codex: ["mcp_servers"],
   gemini: ["mcpServers", /\$\{?(\w+)\}?/g],
   windsurf: ["mcpServers", /\$\{env:(\w+)\}/g],
+  devin: ["mcpServers", /\$\{env:(\w+)\}/g],
   zed: ["context_servers"],
 };
 
