@@ -97,9 +97,10 @@ export function writeTextFile(path: string, text: string | Uint8Array, options: 
     writeFileSync(path, text);
     return;
   }
-  mkdirSync(dirname(path), { recursive: true });
+  const target = realPath(path);
+  mkdirSync(dirname(target), { recursive: true });
   // The library's own write ignores a short one, and would put a cut file in place on a nearly full disk.
-  writeFileAtomic.sync(realPath(path), null as never, {
+  writeFileAtomic.sync(target, null as never, {
     ...options,
     tmpfileCreated: (file) => writeFileSync(file, text),
   });
