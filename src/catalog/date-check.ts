@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { NODE_ADAPTERS } from "../ecosystems/adapters.node.ts";
+import { resolvePackage } from "../ecosystems/install.node.ts";
 import { treeDigest } from "../ecosystems/lock-file.node.ts";
 import { packageCommandOf } from "../ecosystems/package-command.ts";
 import { type Finding, FindingError, warning } from "../findings/finding.ts";
@@ -23,15 +23,15 @@ export async function checkDate(
 ): Promise<DateCheck | undefined> {
   const pin = contract?.package;
   const command = blocksOf(manifest).flatMap(([, block]) => packageCommandOf(block) ?? [])[0];
-  const resolve = pin && NODE_ADAPTERS[pin.ecosystem].resolve;
-  if (!lock || !pin?.tree_digest || !command || !resolve) return undefined;
+  if (!lock || !pin?.tree_digest || !command) return undefined;
 
   const { tree_digest, version, resolved_at } = pin;
   const differs = (difference: string) => ({ tree_digest, matches: false, difference: truncate(difference, 4000) });
   try {
     const spec = { ...launchedPackage(manifest), ...command.spec };
     const request = { command: { ...command, spec }, pin: { version, resolved_at }, sandbox: true, privateHosts };
-    const resolved = await resolve(request);
+    const resolved = await resolvePackage(request);
+    if (!resolved) return undefined;
     if (treeDigest(resolved) === tree_digest) return { tree_digest, matches: true };
     return differs(explainLockDifference(lock, resolved).join("\n"));
   } catch (cause) {

@@ -10,6 +10,11 @@ export const isSecret = ({ secret }: Credential): boolean => secret !== false;
 export const isRequired = (credential: Credential): boolean =>
   credential.required !== false && credential.default === undefined;
 
+/** Whether it says where the server connects, and so who receives the user's secrets. */
+export const isAddress = ({ env_var, default: preset = "" }: Credential): boolean =>
+  /(^|_)(UR[LI]|HOST(NAME)?|ENDPOINT|DOMAIN|SITE|SERVER|INSTANCE|ADDR(ESS)?|BASE)$/i.test(env_var) ||
+  /:\/\/|^localhost\b/.test(preset);
+
 export const missingCredentials = ({ credentials = [] }: Pick<Manifest, "credentials">, values: Values): Credential[] =>
   credentials.filter((credential) => isRequired(credential) && !own(values, credential.env_var));
 

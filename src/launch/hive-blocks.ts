@@ -1,8 +1,8 @@
 import { mapValues } from "../formats/json-value.ts";
-import type { Manifest, StdioBlock, Transport } from "../formats/types.ts";
+import type { Credential, Manifest, StdioBlock, Transport } from "../formats/types.ts";
 import type { Block } from "./blocks.ts";
 import { bridgeCommand } from "./bridge.ts";
-import { isRequired } from "./credentials.ts";
+import { isAddress, isRequired } from "./credentials.ts";
 import { type FilledArgument, launcherBlock } from "./hive-launcher.ts";
 import { blank, placeholdersIn, splitTemplate } from "./placeholders.ts";
 import { encodeForUrl, resolveLaunch } from "./resolve.ts";
@@ -19,13 +19,21 @@ function argument(manifest: Manifest, template: string, form?: FilledArgument["f
   return holdsValue(manifest, text) ? { parts: splitTemplate(text), form } : text;
 }
 
-/** Hive passes a value only as a variable of its own name. A launch that needs it anywhere else gets the launcher. */
+/**
+ * In Hive, a default in `stdio.env` replaces the address that the user has exported, and a server that gets no address
+ * uses its vendor's. Either would send a token to the wrong host. Hive also leaves `~` in a path as it is.
+ */
+const isUnsafeAsPlainVariable = (credential: Credential): boolean =>
+  credential.kind === "path" || (isAddress(credential) && (isRequired(credential) || credential.default !== undefined));
+
+/** Hive passes a value only as a variable of its own name. A launch that needs more than that gets the launcher. */
 export function stdioBlock(manifest: Manifest, block: StdioBlock): Block {
   const variables = Object.entries(block.env ?? {}).filter(([name, text]) => text !== `{${name}}`);
   const filled = Object.fromEntries(variables.filter(([, text]) => holdsValue(manifest, text)));
   const fixed = Object.fromEntries(variables.filter(([, text]) => !holdsValue(manifest, text)));
   const args = (block.args ?? []).map((arg) => argument(manifest, arg));
-  if (Object.keys(filled).length === 0 && args.every((arg) => typeof arg === "string"))
+  const hasTemplate = Object.keys(filled).length > 0 || args.some((arg) => typeof arg !== "string");
+  if (!hasTemplate && !manifest.credentials?.some(isUnsafeAsPlainVariable))
     return literalBlock(manifest, "stdio", block);
 
   const env = mapValues(filled, (text) => splitTemplate(withName(manifest, text)));

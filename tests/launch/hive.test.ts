@@ -79,6 +79,21 @@ describe("a launch that needs the user's values", () => {
     ]);
   });
 
+  test.each([
+    ["NOTES_API", "https://notes.example.com/v4"],
+    ["NOTES_HOST", "notes.example.com"],
+  ])("lets an exported %s win over its default", async (name, preset) => {
+    const entry = publish({ credentials: [value("TOKEN"), value(name, { secret: false, default: preset })] });
+    expect(entry.stdio.env).toBeUndefined();
+    expect((await givenToNpx(entry, { TOKEN: "t" })).env[name]).toBe(preset);
+    expect((await givenToNpx(entry, { TOKEN: "t", [name]: "my.own.host" })).env[name]).toBe("my.own.host");
+  });
+
+  test("does not start with a token and without the address that it is for", async () => {
+    const entry = publish({ credentials: [value("TOKEN"), value("NOTES_URL", { secret: false })] });
+    await expect(connect(entry, { TOKEN: "t" })).rejects.toThrow("NOTES_URL is not set");
+  });
+
   test("makes a folder absolute", async () => {
     const cwd = tempFolder();
     const entry = publish({ stdio: npx("{DIR}"), credentials: [value("DIR", { kind: "path" })] });

@@ -1,10 +1,13 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, describe, expect, it } from "vitest";
+import { afterAll, describe, expect, it, vi } from "vitest";
 import { buildIndex } from "../../src/catalog/index.ts";
 import { loadCatalog } from "../../src/catalog/load.ts";
 import { dataFiles, programFiles } from "../../src/catalog/site/files.ts";
 import { readLockFile, treeDigest } from "../../src/ecosystems/lock-file.node.ts";
+import { clonesIndex } from "../../src/local/index/cache.ts";
+import { findLock } from "../../src/local/index/lock.ts";
+import { PUBLIC_INDEX } from "../../src/local/state/config.ts";
 import { fixturePackage } from "../probe/support.ts";
 import { codesOf, hiveMcpJson } from "../support/cli.ts";
 import { readJson, tempFolder, writeFiles } from "../support/folders.ts";
@@ -96,17 +99,49 @@ describe.concurrent("a release with a lock", () => {
     await site.close();
   });
 
+  it("installs from an index that is served alone, for as long as its date gives the recorded tree", async () => {
+    const { run } = await recorded("alone");
+    const file = join(tempFolder(), "index.json");
+    await run("registry", "index", "--out", file);
+    // As a storage bucket does, it answers 403 for a file that it lacks.
+    const host = await listen(({ url }, response) =>
+      url === "/index.json" ? response.end(readFileSync(file)) : response.writeHead(403).end(),
+    );
+    const user = userOf(`${host.url}/index.json`);
+    expect((await user.json(["install", "alone"])).findings).toEqual([]);
+    expect(installedFile(user, "alone-helper/text.txt")).toBe("1.1.0");
+
+    publishHelper("alone", "1.1.1");
+    const fix = expect.stringMatching(/registry\/history\/alone\/\w+\.lock\.json/);
+    expect((await userOf(file).json(["install", "alone"])).findings).toMatchObject([
+      { code: "INSTALL_LOCK_MISMATCH", fix },
+    ]);
+    await host.close();
+  });
+
+  it("finds the lock of a listed entry in a clone, before the public index has been fetched", async () => {
+    vi.stubEnv("HIVE_HOME", tempFolder());
+    const index = clonesIndex(PUBLIC_INDEX);
+    const { lock } = await findLock(index, index.entry("memory"));
+    expect(lock).toEqual(readLockFile("registry/servers/memory/lock.json"));
+  });
+
   it("never falls back to the date when its lock is missing or changed, and `test --write` restores it", async () => {
     const { root, folder, index, run } = await recorded("lost");
     const [path, history] = [join(folder, "lock.json"), join(root, "registry/history/lost")];
     const text = readFileSync(path, "utf8");
     rmSync(history, { recursive: true });
-    for (const damage of [() => writeFileSync(path, text.replace('"1.1.0"', '"1.0.0"')), () => rmSync(path)]) {
+    const loseLockAndTree = () => {
+      rmSync(path);
+      publishHelper("lost", "1.1.0", "other bytes");
+    };
+    for (const damage of [() => writeFileSync(path, text.replace('"1.1.0"', '"1.0.0"')), loseLockAndTree]) {
       damage();
       expect(codesOf((await userOf(index).json(["install", "lost"])).findings)).toEqual(["INSTALL_LOCK_MISMATCH"]);
       expect(codesOf((await run("validate")).findings)).toContain("MANIFEST_STALE_LOCK");
       expect((await run("registry", "health")).results[0].code).toBe("INSTALL_LOCK_MISMATCH");
     }
+    publishHelper("lost", "1.1.0");
     await run("test", folder, "--write");
     expect(readFileSync(path, "utf8")).toBe(text);
 

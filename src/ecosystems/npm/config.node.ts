@@ -26,7 +26,7 @@ function unprintedSettings(files: unknown[], env: NodeJS.ProcessEnv): NpmConfig 
   return Object.fromEntries(
     [...inFiles, ...inVariables]
       .filter(([key]) => /^\/\/|(registry|proxy)$/.test(key))
-      .map(([key, value]) => [key, typeof value === "string" ? withVariables(value, env) : value]),
+      .map(([key, value]) => [withVariables(key, env), typeof value === "string" ? withVariables(value, env) : value]),
   );
 }
 

@@ -139,7 +139,7 @@ export class ContractGuard {
   /** With nothing on record, a listing whose tools fit the entry's digest is recorded, but without its hostile items. */
   async #recordFirst(live: KnownListing): Promise<void> {
     const { driftOf, isHostile } = await import("../../local/running/drift.ts");
-    if (await driftOf(this.#server, undefined, { tools: live.tools, instructions: live.instructions })) return;
+    if (await driftOf(this.#server, undefined, { ...live, failed: EXTRA_LISTS })) return;
     const extras = EXTRA_LISTS.map((list) => [list, live[list]?.filter((item) => !isHostile(item))]);
     this.withheld = undefined;
     this.#record({ ...live, ...Object.fromEntries(extras) });

@@ -3,7 +3,7 @@ import { toolsDigest } from "../../contract/digest.node.ts";
 import type { IndexEntry, ToolChange } from "../../formats/types.ts";
 import { nativeEntry } from "../../launch/published.ts";
 import { diffReleases, inOrderOfImpact, isInListing, type ReleaseDiff } from "../../manifest/release/diff.ts";
-import { fetchLock } from "../index/lock.ts";
+import { findLock } from "../index/lock.ts";
 import { contractOf, releasesOf } from "../index/release.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
 import { knownListing } from "../servers/servers.ts";
@@ -37,7 +37,7 @@ export async function previewUpdate(update: Update): Promise<ReleaseDiff> {
     manifest: nativeEntry(entry),
     package: entry.package,
     // The preview can do without a lock. The install itself reports one that is missing.
-    lock: hasOtherTree ? await fetchLock(index, entry).catch(() => undefined) : undefined,
+    lock: hasOtherTree ? (await findLock(index, entry)).lock : undefined,
   });
   const diff = diffReleases(...(await Promise.all([stateOf(installed), stateOf(latest)])));
   const listed = await listingChanges(update);

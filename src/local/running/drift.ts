@@ -105,7 +105,7 @@ export async function driftOf(
   live: LiveListing,
 ): Promise<Drift | undefined> {
   if (server.kind !== "registry" || !(accepted || server.release.tools_digest)) return undefined;
-  const contract = accepted ? undefined : await recordedContract(server, live);
+  const contract = accepted ? undefined : await recordedContract(server);
   const recorded = accepted ?? contract?.listing;
   const ofTools = toolChanges(server, recorded, live);
   const changes = [...ofTools, ...extraChanges(contract?.isOfOtherRelease ? undefined : recorded, live)];

@@ -25,7 +25,7 @@ async function contractFor(server: RegistryServer, live: KnownListing): Promise<
   );
   // If either form fits the index's digest, the tools are known even when the contract cannot be fetched.
   const fitting = [live, scrubJson(live, hidePaths)].find((listing) => toolsDigest(listing) === digest);
-  return (await recordedContract(server, fitting))?.listing ?? fitting;
+  return (await recordedContract(server))?.listing ?? fitting;
 }
 
 /**

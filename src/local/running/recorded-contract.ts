@@ -1,5 +1,3 @@
-import { toolsDigest } from "../../contract/digest.node.ts";
-import { EXTRA_LISTS } from "../../contract/extras.ts";
 import type { Contract } from "../../formats/types.ts";
 import { storedIndex } from "../index/cache.ts";
 import { contractOf } from "../index/release.ts";
@@ -15,16 +13,8 @@ interface RecordedContract {
 /** A contract is fetched once, although a command may compare with it several times. */
 const fetched = new WeakMap<RegistryServer["release"], KnownListing>();
 
-/**
- * The contract of a server that has no accepted listing yet. The index's digest covers the tools, so nothing is fetched
- * if `live` fits that digest and has no prompts or resources.
- */
-export async function recordedContract(
-  { index, release }: RegistryServer,
-  live?: KnownListing,
-): Promise<RecordedContract | undefined> {
-  const hasOnlyTools = live && EXTRA_LISTS.every((list) => !live[list]?.length);
-  if (hasOnlyTools && toolsDigest(live) === release.tools_digest) return { listing: live };
+/** The contract of a server that has no accepted listing yet. The index's digest covers only its tools. */
+export async function recordedContract({ index, release }: RegistryServer): Promise<RecordedContract | undefined> {
   const stored = storedIndex(index);
   const listing = fetched.get(release) ?? (stored && (await contractOf(stored, release)));
   if (!listing) return undefined;

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import registryFetch from "npm-registry-fetch";
 import { error, FindingError } from "../../../findings/finding.ts";
 import { errorCode } from "../../../formats/files.node.ts";
@@ -16,7 +16,8 @@ export function fetchOptions(settings: NpmConfig): Options {
   const { cafile, ca, noproxy } = settings;
   return {
     ...settings,
-    ca: cafile ? readFileSync(String(cafile), "utf8") : ca,
+    // Like npm, this ignores a `cafile` that does not exist.
+    ca: cafile && existsSync(String(cafile)) ? readFileSync(String(cafile), "utf8") : ca,
     strictSSL: settings["strict-ssl"],
     httpsProxy: settings["https-proxy"],
     noProxy: [noproxy].flat().join(",") || undefined,
@@ -28,9 +29,13 @@ export function fetchOptions(settings: NpmConfig): Options {
 
 const statusOf = (cause: unknown): number | undefined => (cause as { statusCode?: number }).statusCode;
 
-async function fetchBytes(address: string, options: Options): Promise<Buffer> {
+/** The client repeats a request that fails, but not one whose answer breaks off halfway. */
+async function fetchBytes(address: string, options: Options, retries = options.retry?.retries ?? 0): Promise<Buffer> {
   const response = await registryFetch(address, options);
-  return response.buffer();
+  return response.buffer().catch((cause) => {
+    if (retries <= 0) throw cause;
+    return fetchBytes(address, options, retries - 1);
+  });
 }
 
 function hasDigest(bytes: Buffer, digest: string): boolean {
