@@ -11,6 +11,7 @@ const HEADINGS: Record<keyof typeof codesByArea, string> = {
   clients: "Clients and selection",
   review: "Pull requests",
   local: "Installed servers",
+  project: "A project's servers",
   hub: "The hub",
   skills: "Skills",
 };

@@ -7,6 +7,7 @@ import { localCodes } from "./codes/local.ts";
 import { manifestCodes } from "./codes/manifest.ts";
 import { packagesCodes } from "./codes/packages.ts";
 import { probeCodes } from "./codes/probe.ts";
+import { projectCodes } from "./codes/project.ts";
 import { reviewCodes } from "./codes/review.ts";
 import { skillsCodes } from "./codes/skills.ts";
 
@@ -21,6 +22,7 @@ export const codesByArea = {
   clients: clientsCodes,
   review: reviewCodes,
   local: localCodes,
+  project: projectCodes,
   hub: hubCodes,
   skills: skillsCodes,
 };
