@@ -14,7 +14,7 @@ import { requireSandbox } from "../process/sandbox.ts";
 import { launchDigest } from "./launch-digest.ts";
 
 /** An install waits for the network, and a start needs the processor. More at once would make starts time out. */
-const AT_ONCE = Math.min(8, availableParallelism() + 1);
+export const PROBES_AT_ONCE = Math.min(8, availableParallelism() + 1);
 
 /** One entry's probe, as plain JSON that another job can apply to the registry. */
 export interface HealthResult extends Health {
@@ -44,7 +44,7 @@ export const shardOf = <Item>(items: readonly Item[], { index, count }: { index:
 /** Probes entries in the sandbox, several at a time. It writes nothing. */
 export async function probeEntries(entries: readonly ProbedEntry[], options: HealthOptions): Promise<HealthResult[]> {
   await requireSandbox();
-  const limit = pLimit(AT_ONCE);
+  const limit = pLimit(PROBES_AT_ONCE);
   return Promise.all(
     entries.map(async (entry) => {
       const first = await limit(checkEntry, entry, options);

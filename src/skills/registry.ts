@@ -49,7 +49,7 @@ const pageFindings = (folder: string, files: string[]): Finding[] =>
       }),
     );
 
-function skillNames(root: string): string[] {
+export function skillNames(root: string): string[] {
   const folder = join(root, layout.skills);
   const items = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
   return items.flatMap((item) => (item.isFile() || item.name.startsWith(".") ? [] : item.name)).sort(byCodeUnit);

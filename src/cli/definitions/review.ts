@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { defineCommand, rootOption } from "../define.ts";
+import { defineCommand, rootOption, wholeNumber } from "../define.ts";
 
 export function defineReviewCommands(_program: Command, registry: Command): void {
   defineCommand(registry, {
@@ -22,4 +22,20 @@ export function defineReviewCommands(_program: Command, registry: Command): void
     .addOption(rootOption())
     .option("--write", "write each new contract, with the version that it demands")
     .option("--allow-network", "honour probe.network");
+
+  defineCommand(registry, {
+    usage: "intake",
+    summary: "make entries of the servers in another registry that really start",
+    examples: ["registry intake --from https://registry.example.com --limit 20 --write"],
+    load: () => import("../commands/registry-intake.ts"),
+  })
+    .requiredOption("--from <url>", "a registry that speaks the official v0.1 API")
+    .option(
+      "--limit <n>",
+      "how many new servers to try (default: 1000). With 0, it only screens",
+      wholeNumber(0, 10_000),
+    )
+    .addOption(rootOption())
+    .option("--write", "write the entries, and remember the refusals and where to go on")
+    .option("--allow-network", "reach remote servers");
 }

@@ -70,15 +70,15 @@ export function advisoriesOf({ package: published, observation }: EntryFacts): A
   return [...new Map(all.map((advisory) => [`${advisory.id} ${advisory.package}`, advisory])).values()];
 }
 
-export const noMalware: EntryRule = (entry) =>
-  (advisoriesOf(entry) ?? []).filter(isMalware).map((advisory) =>
-    error("REVIEW_MALWARE", {
-      at: ["install"],
-      what: `OSV reports ${advisory.package} ${advisory.version} as malware (${advisory.id})`,
-      why: "It would run on every user's machine.",
-      fix: "Use a release that does not depend on it.",
-    }),
-  );
+export const malwareFinding = (advisory: Advisory): Finding =>
+  error("REVIEW_MALWARE", {
+    at: ["install"],
+    what: `OSV reports ${advisory.package} ${advisory.version} as malware (${advisory.id})`,
+    why: "It would run on every user's machine.",
+    fix: "Use a release that does not depend on it.",
+  });
+
+export const noMalware: EntryRule = (entry) => (advisoriesOf(entry) ?? []).filter(isMalware).map(malwareFinding);
 
 export const vulnerabilitiesAreShown: EntryRule = (entry) => {
   const known = (advisoriesOf(entry) ?? []).filter((advisory) => !isMalware(advisory));

@@ -1,0 +1,26 @@
+import type { RegistrySettings } from "../formats/settings.ts";
+import type { Maintainer, Manifest } from "../formats/types.ts";
+
+/** The maintainer of an entry that intake made: the registry's own account, until someone claims the entry. */
+export const intakeMaintainer = ({ repository }: RegistrySettings): Maintainer => ({
+  name: "Registry intake",
+  github: repository.split("/")[0],
+});
+
+/** Whether intake made the entry and no person looks after it. Any change to `maintainer` ends that. */
+export function isUnclaimed(
+  { origin, maintainer }: Pick<Manifest, "origin" | "maintainer">,
+  settings: RegistrySettings,
+): boolean {
+  const { name, github } = intakeMaintainer(settings);
+  return !!origin && maintainer.name === name && maintainer.github === github && !maintainer.email;
+}
+
+/** What each kind of evidence in an entry's `origin` says. */
+export const EVIDENCE_WORDS = {
+  namespace_owns_host: "its namespace owns the host",
+  namespace_owns_repository: "its namespace owns the repository",
+  package_names_server: "the package names this server",
+  package_names_repository: "the package names the repository",
+  provenance: "the package has provenance",
+};
