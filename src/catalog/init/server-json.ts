@@ -164,7 +164,7 @@ export function draftFromServer(serverJson: unknown): Draft {
   const remote = server.remotes.find(({ type }) => type === "streamable-http") ?? server.remotes[0];
   const ecosystem = chosen && ecosystemOf(chosen);
   const launch = ecosystem ? packageLaunch(chosen, ecosystem, name) : remote && remoteLaunch(remote, name);
-  if (!launch) throw new FindingError(unusable("The file has no package or remote that can be listed", []));
+  if (!launch) throw new FindingError(unusable("The server.json has no npm, PyPI or OCI package, and no remote", []));
 
   const { leftOut, ...draft } = launch;
   const others = [

@@ -1,3 +1,4 @@
+import { own } from "../../formats/json-value.ts";
 import type { Taxonomy } from "../../formats/types.ts";
 import { meaningKey, readVocabulary, type Vocabulary } from "../../search/vocabulary.ts";
 import { splitHumps, wordsOf } from "../../search/words.ts";
@@ -8,10 +9,10 @@ const MAX_CATEGORIES = 2;
 /** How much a topic gains when a text has its own name or one of its products, where an everyday word gives up to 1. */
 const NAMED = 3;
 /** One everyday word in a description is chance. Two are enough, and so is the topic's name. */
-const MIN_SCORE = 2;
+const MIN_SCORE = 1.5;
 const WEIGHTS = { name: 2, description: 1, tools: 0.3 };
 
-export type Texts = Record<keyof typeof WEIGHTS, string>;
+type Texts = Record<keyof typeof WEIGHTS, string>;
 
 /** Every run of up to three words, as the vocabulary spells it, and each word in the singular too. */
 function phrasesOf(text: string, { synonyms }: Vocabulary): Set<string> {
@@ -50,9 +51,6 @@ export function topicPicker(taxonomy: Taxonomy): (texts: Texts) => { tags: strin
     return scores;
   }
 
-  // The taxonomy does not say which category a tag belongs in, but a category's description uses the tags' words.
-  const tagsByCategory = new Map(categories.map((one) => [one, scoresOf([[`${one} ${taxonomy.categories[one]}`, 1]])]));
-
   return ({ name, description, tools }) => {
     const scores = scoresOf([
       [name, WEIGHTS.name],
@@ -66,8 +64,8 @@ export function topicPicker(taxonomy: Taxonomy): (texts: Texts) => { tags: strin
       MIN_SCORE,
     );
     const throughTags = (category: string) =>
-      chosen.reduce((sum, tag) => sum + scoreOf(tag) * Math.min(1, tagsByCategory.get(category)?.get(tag) ?? 0), 0);
+      chosen.reduce((sum, tag) => sum + (own(taxonomy.category_tags, category)?.includes(tag) ? scoreOf(tag) : 0), 0);
     const categoryScores = categories.map((one): [string, number] => [one, scoreOf(one) + throughTags(one)]);
-    return { tags: chosen, categories: best(categoryScores, MAX_CATEGORIES, 1) };
+    return { tags: chosen, categories: best(categoryScores, MAX_CATEGORIES, MIN_SCORE) };
   };
 }
