@@ -19,6 +19,13 @@ function candidateOf(pooled: PooledServer): Candidate {
   return { ...offeredBy(source), ...state, tags, hive, countedTools: source.tools, pooled };
 }
 
+/** Clients do not show the hub's log, so the agent is told which of the project's servers are missing, and why. */
+function syncNotice(servers: PooledServer[]): string | undefined {
+  const names = servers.filter(({ refusal }) => refusal?.reason === "needs_sync").map(({ server }) => server.name);
+  if (names.length === 0) return undefined;
+  return `These servers of the project wait for the user's consent: ${names.join(", ")}. Ask the user to run \`hive-mcp sync\` in the project's folder. Do not run it for them.`;
+}
+
 function compactView(full: View): View {
   const source = compactSource(full);
   return new View(() => {
@@ -33,6 +40,8 @@ export class AgentView {
   readonly view: View;
   /** The agent's `mcp_registry.json`, with the warnings from reading it. */
   file: { selection: AgentSelection; findings: Finding[]; folder?: string } = { selection: {}, findings: [] };
+  /** Its project's own servers, which no agent in another folder can reach. */
+  projectPool?: Pool;
   readonly #pool: Pool;
   readonly #full: View;
   #selection?: Selection<Candidate>;
@@ -65,11 +74,21 @@ export class AgentView {
     }
   }
 
+  /** A name in the project's file never leads to the machine's server of that name. */
+  get #available(): PooledServer[] {
+    const { servers } = this.file.selection;
+    if (!servers) return this.#pool.servers;
+    const ofMachine = this.#pool.servers.filter(({ server }) => !Object.hasOwn(servers, server.name));
+    return [...(this.projectPool?.servers ?? []), ...ofMachine];
+  }
+
   #select(builtIn: Candidate[]): Table {
-    const selection = selectServers(this.file.selection, this.#pool.servers.map(candidateOf), builtIn);
+    const selection = selectServers(this.file.selection, this.#available.map(candidateOf), builtIn);
     this.#selection = selection;
     for (const source of this.servers) source.discoverTools();
-    return buildTable([...selection.selected.map(({ server }) => server), ...builtIn], selection);
+    const table = buildTable([...selection.selected.map(({ server }) => server), ...builtIn], selection);
+    const instructions = [syncNotice(this.projectPool?.servers ?? []), table.instructions].filter(Boolean).join("\n\n");
+    return { ...table, instructions: instructions || undefined };
   }
 
   *#logLines(): Iterable<[event: string, fields: object]> {
@@ -82,7 +101,7 @@ export class AgentView {
     }
     for (const each of skipped) {
       const refusal =
-        each.reason === "disabled" && this.#pool.servers.find(({ server }) => server.name === each.name)?.refusal;
+        each.reason === "disabled" && this.#available.find(({ server }) => server.name === each.name)?.refusal;
       const { reason, what, fix } = refusal || each;
       yield ["server", { server: each.name, status: "skipped", tools_loaded: 0, skipped_reason: reason, what, fix }];
     }

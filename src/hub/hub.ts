@@ -1,10 +1,12 @@
 import { join } from "node:path";
+import { realPath } from "../formats/files.node.ts";
 import type { AgentSelection } from "../formats/types.ts";
 import { watchedFiles } from "../local/servers/servers.ts";
+import { readServers } from "../local/servers/store.ts";
 import { AgentView } from "./agent-view.ts";
 import { readOnChange } from "./file-poll.ts";
 import { type Log, logFailure } from "./log.ts";
-import { Pool } from "./servers/pool.ts";
+import { Pool, type PooledServer } from "./servers/pool.ts";
 import type { Timing } from "./servers/upstream.ts";
 import type { Source, SourceContext } from "./source.ts";
 import { atMost, type View } from "./view.ts";
@@ -26,6 +28,8 @@ export class Hub implements SourceContext {
   passLog?: SourceContext["passLog"];
   readonly #options: HubOptions;
   readonly #pool: Pool;
+  /** By the real path of each project's folder. */
+  readonly #projectPools = new Map<string, Pool>();
   readonly #builtIn: Source[] = [];
   readonly #agents: AgentView[] = [];
   #isLogDue = false;
@@ -37,7 +41,7 @@ export class Hub implements SourceContext {
     this.#pool = new Pool(this, options);
     this.#watch(
       () => watchedFiles(this.#pool.servers.map(({ server }) => server)),
-      () => this.#pool.read(),
+      () => this.#pool.update(readServers()),
     );
   }
 
@@ -50,15 +54,8 @@ export class Hub implements SourceContext {
   /** Throws a `FindingError` when the agent's file cannot be read. */
   async viewFor(audience: Audience): Promise<View> {
     const agent = new AgentView(this.#pool, this.#builtIn, this.#options.compact);
-    if (typeof audience === "string") {
-      const { readAgent } = await import("../local/agents.ts");
-      this.#watch(
-        () => [join(audience, "mcp_registry.json")],
-        () => {
-          agent.file = readAgent(audience);
-        },
-      );
-    } else agent.file = { selection: audience, findings: [] };
+    if (typeof audience === "string") await this.#followFolder(agent, audience);
+    else agent.file = { selection: audience, findings: [] };
     this.#agents.push(agent);
     agent.logChanges(this.log);
     return agent.view;
@@ -72,16 +69,48 @@ export class Hub implements SourceContext {
       this.#isLogDue = false;
       for (const agent of this.#agents) agent.logChanges(this.log);
       const wanted = new Set(this.#agents.flatMap(({ servers }) => servers));
-      for (const { source } of this.#pool.servers) if (!wanted.has(source)) source.stopWhenIdle();
+      for (const { source } of this.#servers) if (!wanted.has(source)) source.stopWhenIdle();
     });
   }
 
   async close(): Promise<void> {
     const closing = [
-      ...this.#pool.servers.map(({ source }) => source.close("now")),
+      ...this.#servers.map(({ source }) => source.close("now")),
       ...this.#builtIn.map((source) => source.close?.()),
     ];
     await atMost(SHUTDOWN_MS, Promise.allSettled(closing));
+  }
+
+  get #servers(): PooledServer[] {
+    return [this.#pool, ...this.#projectPools.values()].flatMap(({ servers }) => servers);
+  }
+
+  /** Keeps an agent's selection, and its project's own servers, as the files say. */
+  async #followFolder(agent: AgentView, path: string): Promise<void> {
+    const [{ readAgent }, { projectFiles, projectServers }] = await Promise.all([
+      import("../local/agents.ts"),
+      import("../local/project/servers.ts"),
+    ]);
+    const folder = realPath(path);
+    const pool = this.#projectPools.get(folder) ?? new Pool(this, this.#options);
+    this.#projectPools.set(folder, pool);
+    agent.projectPool = pool;
+    const files = () => [
+      join(path, "mcp_registry.json"),
+      ...projectFiles(
+        folder,
+        pool.servers.map(({ server }) => server),
+      ),
+    ];
+    this.#watch(files, () => {
+      try {
+        agent.file = readAgent(path);
+      } finally {
+        // A withdrawal must arrive even while the agent's file has a fault in it.
+        if (agent.file.folder) pool.update(projectServers({ folder, selection: agent.file.selection }));
+        this.changed();
+      }
+    });
   }
 
   /** A file that goes bad while the hub runs is reported, and its last good state stays in force. */

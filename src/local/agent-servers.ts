@@ -3,6 +3,8 @@ import { exclusionsOf } from "../selection/exclude.ts";
 import type { Selectable } from "../selection/select.ts";
 import { selectServers } from "../selection/select.ts";
 import { type Agent, findAgents } from "./agents.ts";
+import { projectOf } from "./project/project.ts";
+import { serversFor } from "./project/servers.ts";
 import { type InstalledServer, knownListing } from "./servers/servers.ts";
 
 /** What selection reads of an installed server. Its tools are those last seen, or else those that it declares. */
@@ -19,15 +21,24 @@ export const fileWarnings = ({ selection, findings, file }: Agent, servers: Sele
   ...exclusionsOf(selection, servers, []).findings.map((finding) => ({ ...finding, file })),
 ];
 
-/** The agents under a folder that get this server. */
+/** The servers that an agent can select from: its own project's, and the whole machine's. */
+export const serversOfAgent = (agent: Agent, machine?: InstalledServer[]): InstalledServer[] =>
+  serversFor(projectOf(agent), machine);
+
+/** The agents under a folder that get this server. `servers` has the whole machine's, and this one. */
 export function agentsUsing(
   folder: string,
   name: string,
   servers: InstalledServer[],
 ): { agents: Agent[]; findings: Finding[] } {
   const { agents, findings } = findAgents(folder);
-  const available = servers.map(selectable);
-  const uses = ({ selection }: Agent) =>
-    selectServers(selection, available).selected.some(({ server }) => server.name === name);
+  const { project } = servers.findLast((server) => server.name === name) ?? {};
+  const machine = servers.filter((server) => !server.project);
+  function uses(agent: Agent): boolean {
+    const available = serversOfAgent(agent, machine);
+    const { selected } = selectServers(agent.selection, available.map(selectable));
+    const isThisInstance = available.some((server) => server.name === name && server.project === project);
+    return isThisInstance && selected.some(({ server }) => server.name === name);
+  }
   return { agents: agents.filter(uses), findings };
 }

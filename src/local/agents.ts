@@ -3,12 +3,14 @@ import { basename, dirname, join } from "node:path";
 import { asWarning, error, type Finding, FindingError, findingsOf, hasErrors, isError } from "../findings/finding.ts";
 import { checkJsonFile } from "../formats/files.node.ts";
 import { validate } from "../formats/generated/mcp_registry.ts";
+import { locate } from "../formats/json-document.ts";
 import { valueAt } from "../formats/json-value.ts";
 import type { AgentSelection } from "../formats/types.ts";
 import { requireFolder, walkFolders } from "./folder-walk.ts";
 import { withoutNulls } from "./index/shape.ts";
+import { projectServerFindings } from "./project/check.ts";
 
-const SELECTION_FILE = "mcp_registry.json";
+export const SELECTION_FILE = "mcp_registry.json";
 
 export interface Agent {
   /** Its folder's name. */
@@ -37,18 +39,26 @@ function judge(finding: Finding, value: unknown): Finding[] {
   const { code, at = [], suggestion } = finding;
   if (code !== "SCHEMA_UNKNOWN_FIELD") return at.length === 1 && valueAt(value, at) === null ? [] : [finding];
   if (suggestion) return [finding];
-  const field = String(at[0]);
+  const field = String(at.at(-1));
   if (COMMENT_FIELD.test(field)) return [];
+  // Hive does not read `servers`, so no field in there can be meant for it.
+  if (at.length > 1) return [finding];
   if (!RESTRICTING_FIELD.test(field) || valueAt(value, at) === null) return [asWarning(finding)];
   const why = "It looks like a restriction, but nothing would enforce it, so the agent would get everything.";
   return [error("SELECTION_UNKNOWN_RULE", { ...finding, why })];
 }
 
 function readSelection(file: string): Pick<Agent, "selection" | "findings"> {
-  const { value, findings: faults } = checkJsonFile(file, validate);
+  const document = checkJsonFile(file, validate);
+  const { value, findings: faults } = document;
   const findings = faults.flatMap((fault) => judge(fault, value));
   if (hasErrors(findings)) throw new FindingError(findings.filter(isError));
-  return { selection: withoutNulls(value as object), findings };
+  const selection: AgentSelection = withoutNulls(value as object);
+  const clashes = Object.entries(selection.servers ?? {}).flatMap(([name, server]) =>
+    projectServerFindings(name, server),
+  );
+  if (clashes.length > 0) throw new FindingError(locate(clashes, document));
+  return { selection, findings };
 }
 
 /** Reads an agent from its folder, or from the path of its `mcp_registry.json`. Throws a `FindingError`. */

@@ -2,6 +2,7 @@ import { error, FindingError } from "../../findings/finding.ts";
 import { counted, quoted } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { howToAccept, isAccepted } from "../../local/install/agree.ts";
+import { moveLock } from "../../local/project/changes.ts";
 import { driftFinding, driftOf, formatDrift } from "../../local/running/drift.ts";
 import { obstaclesTo } from "../../local/running/health.ts";
 import { waitingChanges } from "../../local/running/later-changes.ts";
@@ -45,6 +46,7 @@ export async function run(name: string, { dryRun, acceptTools, timeout }: Option
     later?.accept();
     await recordListing(server, live);
     await recordHealth(server);
+    if (drift) await moveLock(server);
     if (drift) appendLog({ event: "accept", server: name, bump: drift.bump });
   }
 

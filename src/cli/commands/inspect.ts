@@ -1,6 +1,7 @@
 import { shownPath } from "../../formats/files.node.ts";
-import { fileWarnings, selectable } from "../../local/agent-servers.ts";
+import { fileWarnings, selectable, serversOfAgent } from "../../local/agent-servers.ts";
 import { findAgents } from "../../local/agents.ts";
+import { serversHere } from "../../local/project/servers.ts";
 import { requireServer } from "../../local/servers/find.ts";
 import { resolvedConfig, type Setting } from "../../local/servers/resolved-config.ts";
 import { readServers } from "../../local/servers/store.ts";
@@ -11,10 +12,16 @@ export function run(name: string, options: { agents: string }): Outcome {
   const server = requireServer(name);
   const { enabled, pinned, version } = server;
   const config = resolvedConfig(server);
-  const available = readServers().map(selectable);
-  const withoutAgent = explainServer(name, { profile: "all" }, available);
+  const withoutAgent = explainServer(name, { profile: "all" }, serversHere().map(selectable));
+  const machine = readServers();
   const found = findAgents(options.agents);
-  const agents = found.agents.map(({ name: agent, folder, selection }) => ({
+  // To an agent in another project, the name may mean another server.
+  const concerned = found.agents.flatMap((agent) => {
+    const servers = serversOfAgent(agent, machine);
+    const isThisInstance = servers.some((one) => one.name === name && one.project === server.project);
+    return isThisInstance ? { ...agent, available: servers.map(selectable) } : [];
+  });
+  const agents = concerned.map(({ name: agent, folder, selection, available }) => ({
     agent,
     folder,
     ...explainServer(name, selection, available),
@@ -22,7 +29,7 @@ export function run(name: string, options: { agents: string }): Outcome {
 
   const section = (heading: string, lines: string[]) => [heading, ...lines].join("\n  ");
   return withFindings(
-    [...found.findings, ...found.agents.flatMap((agent) => fileWarnings(agent, available))],
+    [...found.findings, ...concerned.flatMap((agent) => fileWarnings(agent, agent.available))],
     { name, version, enabled, pinned, config, without_agent: withoutAgent, agents },
     () =>
       [

@@ -1,5 +1,7 @@
+import { asWarning } from "../../findings/finding.ts";
 import { byCodeUnit, oneLine, truncate } from "../../findings/text.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
+import { serversHere } from "../../local/project/servers.ts";
 import { damageOf, indexOf } from "../../local/servers/servers.ts";
 import { readServers } from "../../local/servers/store.ts";
 import { summaryOf } from "../../local/servers/summary.ts";
@@ -15,14 +17,25 @@ export const run = (options: Options): Outcome | Promise<Outcome> =>
   options.available ? listAvailable(options.index) : listInstalled();
 
 function listInstalled(): Outcome {
-  const installed = readServers().sort((a, b) => byCodeUnit(a.name, b.name));
+  const installed = serversHere().sort((a, b) => byCodeUnit(a.name, b.name));
   const servers = installed.map(summaryOf);
-  const rows = servers.map(({ name, version, status, health, tier, transport, pinned, deprecated, latest_version }) => {
+  const rows = servers.map((server) => {
+    const { name, version, status, health, tier, transport, pinned, deprecated, latest_version } = server;
     const other = latest_version && latest_version !== version && `index has ${latest_version}`;
-    const notes = [pinned && "pinned", deprecated && "deprecated", other].filter(Boolean).join(", ");
+    const notes = [
+      server.project && "this project's",
+      server.entry && `uses ${server.entry}`,
+      pinned && "pinned",
+      deprecated && "deprecated",
+      other,
+    ]
+      .filter(Boolean)
+      .join(", ");
     return [name, version === "0.0.0" ? "-" : version, status, health, tier, transport, notes];
   });
-  const faults = installed.flatMap(damageOf);
+  const faults = installed.flatMap((server) =>
+    server.kind === "damaged" && server.needsSync ? server.faults.map(asWarning) : damageOf(server),
+  );
   return withFindings(faults, { servers }, () =>
     rows.length > 0
       ? table([["NAME", "VERSION", "STATUS", "HEALTH", "TIER", "TRANSPORT", ""], ...rows])

@@ -2,18 +2,17 @@ import { didYouMean } from "../../findings/did-you-mean.ts";
 import { shownPath } from "../../formats/files.node.ts";
 import { missingCredentials } from "../../launch/credentials.ts";
 import { commandLine } from "../../launch/shell.ts";
-import { fileWarnings, selectable } from "../../local/agent-servers.ts";
+import { fileWarnings, selectable, serversOfAgent } from "../../local/agent-servers.ts";
 import { type Agent, readAgent } from "../../local/agents.ts";
 import { withoutSecrets } from "../../local/servers/secrets.ts";
 import type { InstalledServer } from "../../local/servers/servers.ts";
 import { setCommand } from "../../local/servers/settings.ts";
-import { readServers } from "../../local/servers/store.ts";
 import { type Explanation, explainServer, explanationLines, serversWithTool } from "../../selection/explain.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 
 export function run(name: string, options: { agent: string }): Outcome {
   const agent = readAgent(options.agent);
-  const servers = readServers();
+  const servers = serversOfAgent(agent);
   const available = servers.map(selectable);
   const explain = (subject: string) => {
     const explanation = explainServer(subject, agent.selection, available);
@@ -43,6 +42,7 @@ export function run(name: string, options: { agent: string }): Outcome {
 /** Reasons why an agent may not get the tools of a server that it has selected. */
 function troubles(server: InstalledServer): string[] {
   const { name, manifest, values, health, kind } = server;
+  if (server.kind === "damaged" && server.needsSync) return [];
   const doctor = commandLine("doctor", name);
   return withoutSecrets(server, [
     ...missingCredentials(manifest, values).map(

@@ -1,7 +1,6 @@
 import { type Finding, FindingError, findingsOf } from "../../findings/finding.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { type InstalledServer, knownListing } from "../../local/servers/servers.ts";
-import { readServers } from "../../local/servers/store.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
 import type { SourceContext } from "../source.ts";
 import { wouldStartHubsForEver } from "./loops.ts";
@@ -12,7 +11,7 @@ export interface PooledServer {
   server: InstalledServer;
   source: ServerSource;
   /** Why no agent gets it, though it is enabled. */
-  refusal?: { reason: "withdrawn" | "policy" | "damaged" | "loop" } & Pick<Finding, "what" | "fix">;
+  refusal?: { reason: "withdrawn" | "policy" | "damaged" | "needs_sync" | "loop" } & Pick<Finding, "what" | "fix">;
 }
 
 /** When any of this changes, the running process is no longer the one that the user wants. */
@@ -40,11 +39,12 @@ function checkUsable(server: InstalledServer): Pick<PooledServer, "refusal"> & {
     return { known: server.enabled ? knownListing(server) : undefined };
   } catch (cause) {
     const [{ file, what, fix }] = findingsOf(cause) as [Finding];
-    return { refusal: { reason: "damaged", what: file ? `${file}: ${what}` : what, fix } };
+    const reason = server.kind === "damaged" && server.needsSync ? "needs_sync" : "damaged";
+    return { refusal: { reason, what: file ? `${file}: ${what}` : what, fix } };
   }
 }
 
-/** One source for each installed server, which every agent that selects it shares. */
+/** One source for each server of the machine, or of one project, which every agent that selects it shares. */
 export class Pool {
   servers: PooledServer[] = [];
   readonly #context: SourceContext;
@@ -55,10 +55,10 @@ export class Pool {
     this.#timing = timing;
   }
 
-  /** Throws a `FindingError`, and keeps what it had, when `installed.json` is damaged. */
-  read(): void {
+  /** Takes the servers as they are now. Those that are unchanged keep running. */
+  update(servers: InstalledServer[]): void {
     const before = new Map(this.servers.map((pooled) => [pooled.server.name, pooled]));
-    this.servers = readServers().map((server) => {
+    this.servers = servers.map((server) => {
       const { known, refusal } = checkUsable(server);
       const kept = before.get(server.name);
       if (!kept || identityOf(kept) !== identityOf({ server, refusal })) {

@@ -6,7 +6,7 @@ import { quoted } from "../../findings/text.ts";
 import { commandLine, shellLine } from "../../launch/shell.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { isStillThere, planEntry } from "./entries.ts";
-import { type ClientRecord, clientRecords } from "./records.ts";
+import { type ClientRecord, clientRecordsOf } from "./records.ts";
 import { holdsSecret } from "./values.ts";
 
 /** The command that acts on this entry, from wherever the user stands. */
@@ -79,7 +79,7 @@ function checkRecord(server: InstalledServer, record: ClientRecord): Finding[] {
 
 /** What is wrong with the entries that this command wrote for a server in clients' configs. */
 export const checkClients = (server: InstalledServer): Finding[] =>
-  clientRecords(server.name).flatMap((record) => {
+  clientRecordsOf(server).flatMap((record) => {
     try {
       return checkRecord(server, record);
     } catch (cause) {

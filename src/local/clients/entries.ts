@@ -13,7 +13,7 @@ import { withoutSecrets } from "../servers/secrets.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { withLock } from "../state/lock.ts";
 import { clientFile, readClientFile, type Scope } from "./files.ts";
-import { type ClientPlace, type ClientRecord, clientRecords, setClientRecord } from "./records.ts";
+import { type ClientPlace, type ClientRecord, clientRecords, clientRecordsOf, setClientRecord } from "./records.ts";
 import { configFor, holdsSecret } from "./values.ts";
 
 export interface ClientChoice {
@@ -119,7 +119,7 @@ export const isStillThere = ({ client, file, server }: ClientRecord): boolean =>
 /** Brings the server's entries up to date. One that the user has deleted is not written again. */
 export const refreshClients = (server: InstalledServer): Promise<ClientChanges> =>
   withLock(() =>
-    changeEach(clientRecords(server.name), (record) => (isStillThere(record) ? writeEntry(server, record) : undefined)),
+    changeEach(clientRecordsOf(server), (record) => (isStillThere(record) ? writeEntry(server, record) : undefined)),
   );
 
 /** Takes out the entries that we wrote: all of them, one client's here and for the user, or the one in a scope. */

@@ -24,6 +24,10 @@ const readRecords = () => ({ entries: [], ...readVersionedFile<{ entries: Client
 export const clientRecords = (server: string): ClientRecord[] =>
   readRecords().entries.filter((record) => record.server === server);
 
+/** A project's own server is in no client's config, although the machine may have one of its name that is. */
+export const clientRecordsOf = ({ name, project }: { name: string; project?: string }): ClientRecord[] =>
+  project ? [] : clientRecords(name);
+
 /** Remembers a server's entry in a file, or forgets it when there is no `record`. Call it under the lock. */
 export function setClientRecord(server: string, file: string, record?: ClientRecord): void {
   const stored = readRecords();

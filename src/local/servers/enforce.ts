@@ -17,7 +17,7 @@ function saveAgain(names: string[]): Promise<InstalledServer[]> {
  * that they hold are written again. Gives the findings of the configs that could not be changed.
  */
 export async function syncLaunches(servers: InstalledServer[]): Promise<Finding[]> {
-  const names = servers.filter(isFromRegistry).map(({ name }) => name);
+  const names = servers.filter((server) => isFromRegistry(server) && !server.project).map(({ name }) => name);
   const findings: Finding[] = [];
   for (const server of names.length > 0 ? await saveAgain(names) : []) {
     if (clientRecords(server.name).every(({ stopped }) => Boolean(stopped) === Boolean(server.withdrawn))) continue;

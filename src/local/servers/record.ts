@@ -33,8 +33,11 @@ export function afterStart(
 }
 
 /** Notes that the server started, or why it did not. */
-export const recordHealth = (server: InstalledServer, failure?: string): Promise<void> =>
-  changeStore((store) => store.note(server, () => afterStart(server, failure)), server.project);
+export async function recordHealth(server: InstalledServer, failure?: string): Promise<void> {
+  // Waiting for consent says nothing about the server's health.
+  if (server.kind === "damaged" && server.needsSync) return;
+  await changeStore((store) => store.note(server, () => afterStart(server, failure)), server.project);
+}
 
 /** Notes that one of its tools was called. It rewrites `installed.json`, so call it seldom. */
 export const recordUse = (server: InstalledServer): Promise<void> =>
