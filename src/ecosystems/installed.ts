@@ -8,6 +8,8 @@ export interface InstallRequest {
   pin: Pick<PinnedPackage, "resolved_at"> & Partial<Pick<PinnedPackage, "version" | "digest" | "tree_digest">>;
   /** The tree to install, with nothing resolved. It must match `pin.tree_digest`. With none, the date gives the tree. */
   lock?: Lock;
+  /** Set when nobody has checked the lock. It must then fit what its own packages ask for. */
+  isLockUnchecked?: boolean;
   /** Made if it is absent. It may be moved afterwards, and the caller removes it after a failure. */
   folder: string;
   /** Installs in bubblewrap. */

@@ -87,3 +87,13 @@ export async function runInstaller(subject: string, launch: ProcessLaunch, sandb
     "Check the name and the version, and that the package and its dependencies are published (as wheels, on PyPI).";
   throw new FindingError(error("INSTALL_FAILED", { what, why: "Nobody can run it.", detail, fix }));
 }
+
+export const unfitLock = (what: string, detail?: string): FindingError =>
+  new FindingError(
+    error("PROJECT_LOCK_INVALID", {
+      what,
+      why: "A lock that does not fit its own packages could bring in any code, so nothing was installed.",
+      detail,
+      fix: "Find out who changed the lock. To resolve the tree again, delete the server from the lock and run `hive-mcp sync`.",
+    }),
+  );

@@ -6,6 +6,7 @@ import { programPath } from "../../formats/package-root.node.ts";
 import type { Lock, LockedPackage } from "../../formats/types.ts";
 import type { Installed, InstallRequest } from "../installed.ts";
 import { digestMismatch, noProgram, runInstaller, unavailable } from "../installer.node.ts";
+import { checkTree } from "./check-tree.node.ts";
 import { npmConfig } from "./config.node.ts";
 import type { FetchJob, FetchResult, PackageSummary } from "./fetch/job.ts";
 import { pathOf, topPackage } from "./package-lock.ts";
@@ -18,13 +19,15 @@ export async function installNpm(request: InstallRequest): Promise<Installed> {
   const { command, pin, folder } = request;
   const { name } = command.spec;
   const lock = request.lock ?? (await resolveNpm(request));
-  const { version, digests: [digest] = [] } = topPackage(lock, name) ?? {};
-  if (!version || !digest) throw digestMismatch(name, pin.digest ?? "nothing", "of no package in its lock");
+  const top = topPackage(lock, name);
+  const { version, digests: [digest] = [] } = top ?? {};
+  if (!top || !version || !digest) throw digestMismatch(name, pin.digest ?? "nothing", "of no package in its lock");
   const release = `${name}@${version}`;
   if (pin.digest && pin.digest !== digest) throw digestMismatch(release, pin.digest, digest);
 
   writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, dependencies: { [name]: version } }));
   const summary = await fetchPackages(release, packagesForThisMachine(lock), request);
+  if (request.isLockUnchecked) checkTree(lock, top, folder);
   if (request.runScripts) await runScripts(release, request);
 
   const { node } = summary;
@@ -66,7 +69,8 @@ function packagesForThisMachine({ packages }: Lock): LockedPackage[] {
 async function fetchPackages(release: string, packages: LockedPackage[], request: InstallRequest) {
   const { command, folder, sandbox } = request;
   const program = programPath("fetch-packages");
-  const cache = sandbox ? undefined : String((await npmConfig()).cache);
+  // npm's cache finds a tarball by its digest alone, and an unchecked lock could give the digest of another package.
+  const cache = sandbox || request.isLockUnchecked ? undefined : String((await npmConfig()).cache);
   const fileText = (settings: FetchJob["settings"]) =>
     JSON.stringify({ name: command.spec.name, folder, packages, settings, cache } satisfies FetchJob);
   const output = await withRegistryAccess({ sandbox, fileText }, ({ file, env, readOnly }) =>

@@ -8,6 +8,7 @@ import { digestMismatch, noProgram, unavailable } from "../installer.node.ts";
 import { formatPackageSpec, parsePackageSpec } from "../package-spec.ts";
 import { lookUpRelease } from "../release.node.ts";
 import { projectName } from "./adapter.ts";
+import { neededPartOf } from "./check-tree.node.ts";
 import { oldestPythonIn, requestedPython, requirementsText, topPackage } from "./requirements.ts";
 import { resolveIn } from "./resolve.node.ts";
 import { type Uv, withUv } from "./uv.node.ts";
@@ -29,7 +30,13 @@ export async function installPypi(request: InstallRequest): Promise<Installed> {
     const top = topPackage(lock, name);
     if (!top?.digests.includes(digest)) throw digestMismatch(release, digest, top?.digests[0] ?? "of no file");
     await createVenv(uv, release, pythonFor(requestedPython(command), oldestPythonIn(top.marker)));
-    await installLock(uv, release, lock, folder);
+    requirePlainNames(lock);
+    await installLock(
+      uv,
+      release,
+      request.isLockUnchecked ? await neededPartOf(lock, release, uv, folder) : lock,
+      folder,
+    );
     return {
       package: { ecosystem: "pip", name, version, digest, resolved_at: pin.resolved_at },
       lock,
@@ -56,11 +63,14 @@ async function createVenv(uv: Uv, release: string, python: string): Promise<void
   });
 }
 
-/** No date is passed, so this also works on a mirror that has no upload times. A yanked file still installs. */
-async function installLock(uv: Uv, release: string, lock: Lock, folder: string): Promise<void> {
-  // In a requirements file, a name such as `-e` or `x.whl` would be read as an option or as a local file.
+/** In a requirements file, a name such as `-e` or `x.whl` would be read as an option or as a local file. */
+function requirePlainNames(lock: Lock): void {
   const misread = lock.packages.find(({ name, version }) => !parsePackageSpec("pip", `${name}==${version}`));
   if (misread) throw notAvailable(misread);
+}
+
+/** No date is passed, so this also works on a mirror that has no upload times. A yanked file still installs. */
+async function installLock(uv: Uv, release: string, lock: Lock, folder: string): Promise<void> {
   writeFileSync(join(folder, "requirements.txt"), requirementsText(lock));
   const args = ["pip", "sync", "--python", "venv", "--only-binary", ":all:", "--require-hashes", "requirements.txt"];
   await uv(release, args).catch((cause) => {
