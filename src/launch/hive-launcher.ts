@@ -43,3 +43,7 @@ export const refusalBlock = (reason: string): StdioBlock => ({
   command: "node",
   args: ["-e", refusalScript(), reason],
 });
+
+/** Whether a published launch is one of these scripts, from whichever version of hive-mcp. */
+export const isLauncher = (block: Partial<StdioBlock> | undefined): boolean =>
+  block?.command === "node" && block.args?.[0] === "-e";

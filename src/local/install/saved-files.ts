@@ -26,7 +26,7 @@ function pathsIn(root: string, folder = ""): string[] {
 const changedAt = (path: string): number => lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** The files in a server's package folder that it has made or changed. `next` is what the new release brings. */
-function savedFiles({ folder, installed }: RegistryServer, next: Set<string>): string[] {
+function savedFiles({ folder, installed, release }: RegistryServer, next: Set<string>): string[] {
   const root = packageFolder(folder);
   if (!existsSync(root)) return [];
   const paths = pathsIn(root);
@@ -40,7 +40,7 @@ function savedFiles({ folder, installed }: RegistryServer, next: Set<string>): s
   const code = (listed ?? paths).filter((path) => CODE.test(path));
   const areTimesUsable = code.filter(isNewer).length <= code.length / 2;
 
-  const codeFolder = `node_modules/${installed?.package.name}/`;
+  const codeFolder = `node_modules/${(installed ?? release).package?.name}/`;
   const looksLikeData = (path: string) =>
     path.startsWith(codeFolder) && !path.includes("/node_modules/") && !CODE.test(path) && !next.has(path);
   return paths.filter((path) => {

@@ -3,6 +3,7 @@
 import { findingsOf } from "../../findings/finding.ts";
 import { nativeEntry } from "../../launch/published.ts";
 import { usableEntry } from "../index/shape.ts";
+import { reclaimFolder } from "../state/after-hive-update.ts";
 import { configuredIndex } from "../state/config.ts";
 import { readConsent } from "../state/consent.ts";
 import { type Installation, installationFolder, readInstallation } from "../state/installation.ts";
@@ -56,6 +57,14 @@ function installedByHive(name: string, { source, manifest, transport }: Installe
   return { index: configuredIndex(), entry, transport: chosen };
 }
 
+function installationOf(name: string, entry: InstalledEntry, project?: string): Installation | undefined {
+  const folder = installationFolder(name, entry, project);
+  const ours = readInstallation(folder);
+  if (ours) return ours;
+  const byHive = installedByHive(name, entry);
+  return byHive && (reclaimFolder(folder, byHive) ?? byHive);
+}
+
 export function serverOfEntry(name: string, entry: InstalledEntry, project?: string): InstalledServer {
   const instance = instanceOf(name, entry, project);
   const versions = { version: entry.manifest_version, packageVersion: entry.resolved_package_version };
@@ -70,7 +79,7 @@ export function serverOfEntry(name: string, entry: InstalledEntry, project?: str
   try {
     const { allowedEnv, secrets } = readConsent(name, project) ?? {};
     instance.secrets = secrets;
-    const installation = readInstallation(installationFolder(name, entry, project)) ?? installedByHive(name, entry);
+    const installation = installationOf(name, entry, project);
     if (!installation) return asHiveRunsIt();
     const { index, entry: release, ...choices } = installation;
     if (index === undefined) return { ...customServer(instance, nativeEntry(release), choices.transport), ...versions };

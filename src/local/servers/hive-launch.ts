@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { own } from "../../formats/json-value.ts";
 import { programPath } from "../../formats/package-root.node.ts";
 import type { IndexEntry, Manifest } from "../../formats/types.ts";
 import { unfilledByHive } from "../../launch/blocks.ts";
+import { isLauncher } from "../../launch/hive-launcher.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { nativeEntry, publishLaunch } from "../../launch/published.ts";
 import { resolveLaunch } from "../../launch/resolve.ts";
@@ -31,9 +31,9 @@ type HiveFields = Pick<InstalledEntry, "source" | "manifest" | "transport">;
 export const credentialsInLaunch = ({ manifest, transport }: InstalledServer): string[] =>
   unfilledByHive(manifest[transport] ?? {}).flatMap(placeholdersIn);
 
-/** An index that an older hive-mcp built has launches that leave out the user's values. */
+/** An index that an older hive-mcp built has no launcher, and so leaves out the user's values. */
 const takesUsersValues = ({ manifest, release }: RegistryServer): boolean =>
-  !manifest.credentials?.length || isDeepStrictEqual(release.stdio, publishLaunch(manifest as Manifest).stdio);
+  !manifest.credentials?.length || isLauncher(release.stdio) || !isLauncher(publishLaunch(manifest as Manifest).stdio);
 
 /** Hive asks nothing before it runs a new release, so it gets only one that `update` would install with no consent. */
 function isIndexSafeToFollow(server: RegistryServer): boolean {

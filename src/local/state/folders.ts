@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { DAY_MS } from "../../formats/time.ts";
 import { isRunning } from "../../process/is-running.ts";
 import { removeFolder } from "../../process/temp-folders.ts";
-import { installationFolder, installationsFolder, packageFolder } from "./installation.ts";
+import { installationFolder, installationsFolder, packageFolder, withoutTime } from "./installation.ts";
 import { changeInstalled, hiveTime, type InstalledEntries } from "./installed.ts";
 import { makePrivateFolder } from "./private-files.ts";
 
@@ -13,8 +13,12 @@ const PENDING = "pending";
 /** An `installed.json` that was moved aside for repair may come back, and needs its folders then. */
 const KEEP_UNUSED_MS = 30 * DAY_MS;
 
+export const isPending = (folder: string): boolean => existsSync(join(folder, PENDING));
+
 function abandonedFolders(entries: InstalledEntries, project?: string): string[] {
   const used = new Set([...entries].map(([name, entry]) => installationFolder(name, entry, project)));
+  // After `hive mcp update`, an entry has no folder until it is next read, and then takes its earlier one.
+  const awaited = new Set([...used].filter((folder) => !existsSync(folder)).map(withoutTime));
   return readdirSync(installationsFolder(project))
     .map((name) => join(installationsFolder(project), name))
     .filter((folder) => {
@@ -24,7 +28,8 @@ function abandonedFolders(entries: InstalledEntries, project?: string): string[]
         if (existsSync(marker)) return !isRunning(Number(readFileSync(marker, "utf8")));
         // A package manager may go on writing for a moment after Ctrl-C has removed its folder.
         const isLeftover = readdirSync(folder).every((name) => join(folder, name) === packageFolder(folder));
-        return isLeftover || Date.now() - statSync(folder).mtimeMs > KEEP_UNUSED_MS;
+        const isOld = Date.now() - statSync(folder).mtimeMs > KEEP_UNUSED_MS;
+        return isLeftover || (isOld && !awaited.has(withoutTime(folder)));
       } catch {
         // Its own command is removing it.
         return false;

@@ -29,7 +29,7 @@ export const installationsFolder = (project?: string): string => storePath(proje
 
 /**
  * Each installation has a folder of its own, which is filled first and comes into use when `installed.json` names its time.
- * So one rename commits an install or an update, and a server that Hive installs anew inherits nothing.
+ * So one rename commits an install or an update.
  */
 export function installationFolder(
   name: string,
@@ -38,6 +38,9 @@ export function installationFolder(
 ): string {
   return join(installationsFolder(project), `${fileNameOf(name)}-${String(installed_at).replace(/\+.*|\D/g, "")}`);
 }
+
+/** What the folders of all of a server's installations have in common. */
+export const withoutTime = (folder: string): string => folder.replace(/\d+$/, "");
 
 export const packageFolder = (folder: string): string => join(folder, "package");
 

@@ -4,6 +4,7 @@ import { needsMaintainer } from "../../findings/needs-maintainer.ts";
 import { explanationOf, placeOf } from "../../findings/print.ts";
 import type { Advisory, Credential, ToolChange } from "../../formats/types.ts";
 import { isRequired, isSecret } from "../../launch/credentials.ts";
+import { isCommandLine } from "../../launch/shell.ts";
 import { describeTreeChange } from "../../manifest/release/tree.ts";
 import type { Review } from "../decide/review.ts";
 import type { EntrySummary } from "../decide/summary.ts";
@@ -21,7 +22,7 @@ const ICONS = { pass: "✅", needs_maintainer: "👀", fail: "❌" };
 function findingText(finding: Finding): string {
   const { file, fix, detail } = finding;
   return paragraphs([
-    `${code(finding.code)}${file ? ` at ${code(placeOf(finding))}` : ""}: ${prose(explanationOf(finding))}\n**Fix:** ${fix.startsWith("hive-mcp ") ? code(fix) : prose(fix)}`,
+    `${code(finding.code)}${file ? ` at ${code(placeOf(finding))}` : ""}: ${prose(explanationOf(finding))}\n**Fix:** ${isCommandLine(fix) ? code(fix) : prose(fix)}`,
     detail && codeBlock(detail),
   ]);
 }
