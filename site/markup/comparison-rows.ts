@@ -1,4 +1,5 @@
 // What the comparison says of each server. To compare one more thing, add a row.
+import { isReadOnly } from "../../src/selection/rules.ts";
 import { html } from "hono/html";
 import type { ServerDetails } from "../../src/catalog/site/details.ts";
 import { HEALTH_WORDS } from "../../src/catalog/site/health-words.ts";
@@ -51,7 +52,7 @@ function tools({ entry, contract }: ServerDetails): Markup {
   const links = entry.tools.map(
     ({ name }) => html`<li><a href="${page}#${toolAnchor(name)}"><code>${printable(name)}</code></a></li>`,
   );
-  const readOnly = contract?.tools.filter(({ annotations }) => annotations?.readOnlyHint === true).length;
+  const readOnly = contract?.tools.filter((tool) => isReadOnly(tool, entry.tools)).length;
   return html`${answer(
     counted(links.length, "tool"),
     !contract && "As the contributor wrote them",

@@ -88,7 +88,8 @@ export function recordRelease(
     released_at: at,
     ...(contract.package && { package: contract.package }),
     ...(diff ?? { bump: "none", changes: [] }),
-    manifest: { ...pinned, tools: [] },
+    // Of the manifest's tools, only the marks say something that the contract does not.
+    manifest: { ...pinned, tools: pinned.tools.filter(({ read_only }) => read_only) },
     tools_digest: toolsDigest(contract),
     tool_digests: Object.fromEntries(contract.tools.map((tool) => [tool.name, toolDigest(tool)])),
     ...lists,

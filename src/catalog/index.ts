@@ -53,11 +53,12 @@ export function indexEntry(entry: Omit<CatalogEntry, "folder">): IndexEntry {
 }
 
 function recordedFacts(manifest: Manifest, contract: Contract): Partial<IndexEntry> {
-  const written = new Map(manifest.tools.map(({ name, description }) => [name, description]));
+  const written = new Map(manifest.tools.map((tool) => [tool.name, tool]));
   const tools = contract.tools.map(
     ({ name, description = "" }): ToolSummary => ({
       name,
-      description: written.get(name) ?? firstSentence(description),
+      description: written.get(name)?.description ?? firstSentence(description),
+      ...(written.get(name)?.read_only && { read_only: true }),
     }),
   );
   return {

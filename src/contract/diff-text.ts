@@ -37,7 +37,7 @@ function summariseSubject({ subject, kind }: ToolChange, all: ToolChange[]): str
   const names = new Set(
     all.filter((other) => other.subject === subject && other.kind === kind).map(({ name }) => name),
   );
-  const noun = subject.replace("_", " ");
+  const noun = subject === "read_only" ? "read-only mark" : subject.replace("_", " ");
   return `${counted(names.size, noun, subject === "dependency" ? "dependencies" : undefined)} ${kind}`;
 }
 

@@ -42,19 +42,24 @@ export function toolSummaries(
       summaries.set(name, description && description !== before.get(name) ? description : sentence);
   }
   for (const [name, sentence] of now) if (!summaries.has(name)) summaries.set(name, sentence);
-  return [...summaries].map(([name, description]) => ({ name, description }));
+  const marked = new Set(written.filter(({ read_only }) => read_only).map(({ name }) => name));
+  return [...summaries].map(([name, description]) => ({
+    name,
+    description,
+    ...(marked.has(name) && { read_only: true }),
+  }));
 }
 
 /** A manifest's text with these `tools`, and nothing else changed. */
 export function withToolSummaries(text: string, tools: ToolSummary[]): string {
-  if (JSON.stringify(JSON.parse(text).tools, ["name", "description"]) === JSON.stringify(tools)) return text;
+  if (JSON.stringify(JSON.parse(text).tools, ["name", "description", "read_only"]) === JSON.stringify(tools)) return text;
   const [edit] = modify(text, ["tools"], tools, {});
   if (!edit) return text;
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "";
   const lineBreak = text.includes("\r\n") ? "\r\n" : "\n";
   const isOneALine = /\{[ \t]*"/.test(text.slice(edit.offset, edit.offset + edit.length)) && indent && tools.length > 0;
-  const line = ({ name, description }: ToolSummary) =>
-    `${indent}{ "name": ${JSON.stringify(name)}, "description": ${JSON.stringify(description)} }`;
+  const line = ({ name, description, read_only }: ToolSummary) =>
+    `${indent}{ "name": ${JSON.stringify(name)}, "description": ${JSON.stringify(description)}${read_only ? ', "read_only": true' : ""} }`;
   const list = isOneALine ? `[\n${tools.map(line).join(",\n")}\n]` : JSON.stringify(tools, null, indent);
   return applyEdits(text, [{ ...edit, content: list.replaceAll("\n", lineBreak + indent) }]);
 }

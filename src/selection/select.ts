@@ -1,3 +1,4 @@
+import { allRules, bypassedRules, unmatchedRulesOf, withProjectPrefix } from "./project-rules.ts";
 import type { Finding } from "../findings/finding.ts";
 import { byCodeUnit } from "../findings/text.ts";
 import { own } from "../formats/json-value.ts";
@@ -37,7 +38,7 @@ export interface Selectable extends ToolOwner {
 }
 
 /** The first field of `mcp_registry.json` that asks for a server. */
-export type Rule = "include" | "profile" | "tags";
+export type Rule = "include" | "servers" | "profile" | "tags";
 
 export interface SelectedServer<S extends Selectable> {
   server: S;
@@ -53,11 +54,15 @@ export interface Selection<S extends Selectable> extends ResolvedTools<S> {
   skipped: SkippedServer[];
   /** Warnings: servers that the agent asks for and does not get, and rules that may not do what was meant. */
   findings: Finding[];
+  /** Those of the findings that are about rules. */
+  ruleWarnings: Finding[];
 }
 
-/** The servers that the file asks for, in Hive's order, each with the first field that asks for it. */
-function requested({ include = [], profile, tags = [] }: AgentSelection, sorted: Selectable[]): Map<string, Rule> {
+/** The servers that the file asks for, in the order in which they load, each with the first field that asks for it. */
+function requested(selection: AgentSelection, sorted: Selectable[]): Map<string, Rule> {
+  const { include = [], servers = {}, profile, tags = [] } = selection;
   const rules = new Map<string, Rule>(include.map((name) => [name, "include"]));
+  for (const name of Object.keys(servers)) if (!rules.has(name)) rules.set(name, "servers");
   const ask = (rule: Rule, matches: (server: Selectable) => unknown) => {
     for (const { name } of sorted.filter(matches)) if (!rules.has(name)) rules.set(name, rule);
   };
@@ -90,11 +95,14 @@ export function selectServers<S extends Selectable>(
   servers: readonly S[],
   builtIn: readonly S[] = [],
 ): Selection<S> {
-  const sorted = servers.toSorted((a, b) => byCodeUnit(a.name, b.name));
+  const sorted = servers
+    .map((server) => withProjectPrefix(server, selection))
+    .sort((a, b) => byCodeUnit(a.name, b.name));
   const byName = new Map(sorted.map((server) => [server.name, server]));
   const rules = requested(selection, sorted);
   const exclusions = exclusionsOf(selection, sorted, builtIn);
-  const { toolRule } = exclusions;
+  const rulesOfServers = allRules(selection);
+  const toolRule: ToolRule = (...tool) => exclusions.toolRule(...tool) ?? rulesOfServers(...tool);
   const limit = selection.max_tools ?? Number.POSITIVE_INFINITY;
   const loaded = new Map<S, SelectedServer<S>>();
   const skipped: SkippedServer[] = [];
@@ -123,6 +131,11 @@ export function selectServers<S extends Selectable>(
   const resolved = resolveTools([...loaded.keys(), ...builtIn], toolRule);
   for (const { server, name, tool } of resolved.tools.values())
     if (tool) loaded.get(server)?.tools.push({ name, tool });
-  const findings = [...skipped.flatMap(warningsFor), ...exclusions.findings];
-  return { ...resolved, selected: [...loaded.values()], skipped, findings };
+  const ruleWarnings = [
+    ...exclusions.findings,
+    ...[...loaded.keys()].flatMap((server) => unmatchedRulesOf(server, selection)),
+    ...bypassedRules(selection, requested({ ...selection, servers: {} }, sorted)),
+  ];
+  const findings = [...skipped.flatMap(warningsFor), ...ruleWarnings];
+  return { ...resolved, selected: [...loaded.values()], skipped, findings, ruleWarnings };
 }

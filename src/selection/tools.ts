@@ -1,16 +1,29 @@
+import type { ToolRules } from "./rules.ts";
 import { toolNamer } from "./tool-names.ts";
+
+/** What the rules read of a tool, as a server lists it or as an entry sums it up. */
+export interface RuledTool {
+  name: string;
+  annotations?: { readOnlyHint?: unknown };
+  read_only?: unknown;
+}
 
 /** What the tool rules read of a server. An index entry fits as it is. */
 export interface ToolOwner {
   name: string;
   hive?: { tool_namespace?: string };
-  tools: readonly { name: string }[];
+  tools: readonly RuledTool[];
+  rules?: ToolRules;
+  /** Its entry's `tools`, which may mark some as read-only. */
+  markedTools?: readonly RuledTool[];
+  /** Tools that the hub offers in the server's name, such as the one to sign in. The server's rules do not cover them. */
+  hubTools?: ReadonlySet<string>;
   /** Tools that must not be listed now. They still get a name, so that a call to one can be told why. */
   withheld?: ReadonlySet<string>;
 }
 
 /** Says why an agent must not have a tool, or gives undefined if it may. `name` is the name that the agent would see. */
-export type ToolRule = (server: ToolOwner, tool: { name: string }, name: string) => string | undefined;
+export type ToolRule = (server: ToolOwner, tool: RuledTool, name: string) => string | undefined;
 
 /** A name that an agent can call. */
 export interface AgentTool<S extends ToolOwner> {
@@ -47,7 +60,7 @@ export interface ResolvedTools<S extends ToolOwner> {
   denied: DeniedTool[];
 }
 
-const namerOf = ({ tools, hive }: ToolOwner) => toolNamer(tools, hive?.tool_namespace);
+export const namerOf = ({ tools, hive }: ToolOwner) => toolNamer(tools, hive?.tool_namespace);
 
 /** How many of a server's tools the rule leaves. */
 export function countAllowed(server: ToolOwner, rule: ToolRule): number {

@@ -2,6 +2,9 @@ export const clientsCodes = {
   SELECTION_NOT_INSTALLED: "An agent's `mcp_registry.json` includes a server that is not installed.",
   SELECTION_OVER_BUDGET: "A server would take an agent past its `max_tools`, so it is left out.",
   SELECTION_INEXACT_EXCLUDE: "A name in `exclude` is not exactly the name of an installed server.",
+  SELECTION_UNMATCHED_RULE: "A pattern in `allow` or `deny` matches no tool, or `read_only` leaves none.",
+  SELECTION_RULES_BYPASSED: "Hive's own client would load a server without the tool rules that `servers` gives it.",
+  CLIENT_CANNOT_FILTER: "A client's config has no way to hold a server's tool rules.",
   SELECTION_UNKNOWN_RULE:
     "`mcp_registry.json` has a field that looks like a restriction, and nothing would enforce it.",
   FOLDER_SEARCH_INCOMPLETE: "Part of a folder could not be searched for agents or for a project's files.",

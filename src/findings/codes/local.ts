@@ -12,6 +12,8 @@ export const localCodes = {
   SERVER_WITHDRAWN: "The registry has withdrawn a server, or it is known malware, so it must not run.",
   SERVER_DEPRECATED: "A server is retired.",
   SERVER_UNLISTED: "An installed server is no longer in its index.",
+  SERVER_LOOKALIKE: "An unlisted package has a name that looks like a listed server's.",
+  SERVER_MALWARE_UNCHECKED: "OSV gave no answer about an unlisted package and its dependencies.",
   SERVER_TOOLS_CHANGED:
     "A server's tools, prompts or resources differ from its contract, or from those that you accepted.",
   SERVER_ADVISORY: "A server's package, or a dependency of it, has a known vulnerability.",

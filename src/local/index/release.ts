@@ -40,7 +40,11 @@ function entryOf({ manifest, package: pinned, tools_digest, tool_digests = {} }:
   const summaries = new Map(current.tools.map(({ name, description }) => [name, description]));
   return usableEntry(current.name, {
     ...indexEntry({ manifest }),
-    tools: Object.keys(tool_digests).map((name) => ({ name, description: summaries.get(name) })),
+    tools: Object.keys(tool_digests).map((name) => ({
+      name,
+      description: summaries.get(name),
+      ...manifest.tools?.find((tool) => tool.name === name),
+    })),
     package: pinned,
     tools_digest,
     // What has been learnt about the entry since holds for its old releases too.

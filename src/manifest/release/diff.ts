@@ -1,3 +1,4 @@
+import { readOnlyChanges } from "./read-only.ts";
 import { compareBumps, highestBump } from "../../contract/bump.ts";
 import { diffTools, type ToolDiff } from "../../contract/diff.ts";
 import { diffListings, type FullListing } from "../../contract/diff-listing.ts";
@@ -51,8 +52,10 @@ function listingChanges(before: ReleaseState, after: ReleaseState): ToolChange[]
 
 /** What changed between two releases of an entry. The gate, the history, the site and `update` all ask here. */
 export function diffReleases(before: ReleaseState, after: ReleaseState): ReleaseDiff {
+  const listed = listingChanges(before, after);
   const changes = [
-    ...listingChanges(before, after),
+    ...listed,
+    ...readOnlyChanges(before, after, listed),
     ...settingChanges(before.manifest, after.manifest),
     ...packageChanges(before, after),
     ...republishedDependencies(before.lock, after.lock),

@@ -125,6 +125,7 @@ export const riskyChangesAreApproved: EntryRule = (entry) =>
     .changes.filter(({ needs_maintainer }) => needs_maintainer)
     .map(({ subject, text }) => {
       const what = text.replace(/^[a-z]/, (letter) => letter.toUpperCase());
+      if (subject === "read_only") return guardedField(["tools"], what);
       if (subject !== "pin" && subject !== "dependency")
         return guardedField([subject === "credential" ? "credentials" : "install"], what);
       return warning("REVIEW_PIN_LOOSENED", {
