@@ -1,5 +1,7 @@
-import { configuredIndex, shownAddress } from "./state/config.ts";
+import { configuredIndex, shownAddress, UNLISTED } from "./state/config.ts";
 
 /** What `install` needs to be told, so that it reads the same index again. */
 export const indexFlag = (address: string | undefined): string[] =>
-  address === undefined || address === configuredIndex() ? [] : ["--index", shownAddress(address)];
+  address === undefined || address === UNLISTED || address === configuredIndex()
+    ? []
+    : ["--index", shownAddress(address)];

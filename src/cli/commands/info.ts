@@ -16,6 +16,7 @@ import { withoutSecrets } from "../../local/servers/secrets.ts";
 import {
   type InstalledServer,
   indexOf,
+  isUnlisted,
   knownListing,
   newInstance,
   registryServer,
@@ -77,7 +78,7 @@ export async function run(name: string, options: Options): Promise<Outcome> {
 
 function factsOf(server: InstalledServer, installed: boolean) {
   const { name, manifest, values, transport, health } = server;
-  const index = indexOf(server);
+  const index = isUnlisted(server) ? undefined : indexOf(server);
   const tools = (installed && knownListing(server)?.tools) || manifest.tools || [];
   const needs = needsOf(manifest);
   return {
@@ -93,7 +94,7 @@ function factsOf(server: InstalledServer, installed: boolean) {
     install: installed || server.withdrawn ? undefined : commandLine("install", name, ...indexFlag(index)),
     registry_health: server.kind === "registry" ? registryHealth(server.latest ?? manifest) : undefined,
     last_error: health.reason,
-    security_sensitive: server.kind !== "registry" || Boolean(manifest.security_sensitive),
+    security_sensitive: server.kind !== "registry" || isUnlisted(server) || Boolean(manifest.security_sensitive),
     untrusted_output: Boolean(manifest.untrusted_output),
     profiles: manifest.hive?.profiles ?? [],
     needs: server.kind === "registry" ? needs.kind : undefined,

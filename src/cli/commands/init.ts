@@ -12,12 +12,14 @@ import { counted, listed } from "../../findings/text.ts";
 import { shownPath } from "../../formats/files.node.ts";
 import { findRegistryRoot, requireRegistryRoot } from "../../formats/registry-folder.node.ts";
 import { commandLine } from "../../launch/shell.ts";
+import { draftFromInstalled } from "../../local/unlisted/submission.ts";
 import { type Outcome, progress, withFindings } from "../outcome.ts";
 import { parseVariable } from "./test.ts";
 
 export interface Source extends Partial<Record<Ecosystem, string>> {
   serverUrl?: string;
   from?: string;
+  installed?: string;
 }
 
 interface Options extends Source, CredentialFlags, Omit<Details, "categories" | "tags"> {
@@ -31,17 +33,17 @@ interface Options extends Source, CredentialFlags, Omit<Details, "categories" | 
 }
 
 const PACKAGE_FLAGS = INIT_ECOSYSTEMS.map((ecosystem) => `--${ecosystem} PACKAGE`).join(", ");
-const SOURCES = `${PACKAGE_FLAGS}, --server-url URL, --from server.json or -- COMMAND`;
+const SOURCES = `${PACKAGE_FLAGS}, --server-url URL, --from server.json, --installed NAME or -- COMMAND`;
 
 const sourcesIn = (source: Source) =>
-  [...INIT_ECOSYSTEMS.map((ecosystem) => source[ecosystem]), source.serverUrl, source.from].filter(
+  [...INIT_ECOSYSTEMS.map((ecosystem) => source[ecosystem]), source.serverUrl, source.from, source.installed].filter(
     (one) => one !== undefined,
   );
 
 function draftOf(words: string[], options: Options): Draft {
-  const { serverUrl, from, header } = options;
+  const { serverUrl, from, installed, header } = options;
   const [command, ...args] = words;
-  if (sourcesIn(options).length > 1 || (command && (serverUrl ?? from) !== undefined))
+  if (sourcesIn(options).length > 1 || (command && (serverUrl ?? from ?? installed) !== undefined))
     throw usageError("More than one server is named", `Give one of ${SOURCES}.`);
   if (serverUrl !== undefined) return draftFromUrl(serverUrl, header);
   if (header) throw usageError("--header goes only with --server-url", "Declare a variable with --credential NAME.");
@@ -49,6 +51,7 @@ function draftOf(words: string[], options: Options): Draft {
     const spec = options[ecosystem];
     if (spec !== undefined) return draftFromPackage(ecosystem, spec, words);
   }
+  if (installed !== undefined) return draftFromInstalled(installed);
   if (from !== undefined) return draftFromServerJson(from);
   if (command) return draftFromCommand({ command, args });
   throw usageError("No server is named", `Give ${SOURCES}.`);

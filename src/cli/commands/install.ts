@@ -5,13 +5,19 @@ import type { IndexEntry } from "../../formats/types.ts";
 import { commandLine, shellLine } from "../../launch/shell.ts";
 import { addToClient, type ClientChange, planClientEntry, refreshClients } from "../../local/clients/entries.ts";
 import { describeChange } from "../../local/clients/report.ts";
+import type { StoredIndex } from "../../local/index/cache.ts";
 import { type LoadedIndex, loadIndex } from "../../local/index/source.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
 import { type InstallJob, installRelease } from "../../local/install/install.ts";
 import { entriesNamed, type InstallChoices, planInstall, settingsFor } from "../../local/install/plan.ts";
 import { looksSecret } from "../../local/servers/secrets.ts";
+import { isUnlisted } from "../../local/servers/servers.ts";
 import { misspelledSettings } from "../../local/servers/settings.ts";
 import { entryStatusFindings } from "../../local/servers/status.ts";
+import { readStore } from "../../local/servers/store.ts";
+import { UNLISTED } from "../../local/state/config.ts";
+import { packageOfRelease, parsePackageSource } from "../../local/unlisted/source.ts";
+import type { Target } from "../../local/unlisted/target.ts";
 import { splitAtDashes } from "../define.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
@@ -38,24 +44,29 @@ export async function run(words: string[], given: Options): Promise<Outcome> {
   const options = { ...given, args };
   if (options.scope && !options.client) throw usageError("--scope needs --client", "Name the client too.");
   const index = await indexWith(names, options.index);
-  const entries = entriesNamed(index, names);
+  const targets = await targetsOf(index, names, options);
+  const entries = targets.map(({ entry }) => entry);
   if (entries.length > 1 && (options.version || options.as || args || options.header || options.secretHeader))
     throw usageError("--version, --as, arguments and headers are for one server", "Install that server by itself.");
   const settings = settingsFor(entries, await settingsFrom(options));
 
   const findings = [...index.findings];
   const results: Result[] = [];
-  for (const entry of entries) {
+  for (const { index, entry, version = options.version, findings: warnings = [] } of targets) {
+    findings.push(...warnings);
     const result: Result = { name: options.as ?? entry.name, version: entry.version, status: "failed", clients: [] };
     results.push(result);
     try {
-      findings.push(...(await installOne(index, entry, { ...options, settings: settings(entry) }, result)));
+      findings.push(...(await installOne(index, entry, { ...options, version, settings: settings(entry) }, result)));
     } catch (cause) {
       findings.push(...findingsOf(cause).map((finding) => withArguments(finding, args)));
     }
   }
   const next =
     hasErrors(findings) || options.client ? [] : ["Next: point your client at `hive-mcp serve`, or add --client."];
+  for (const [position, { name, status }] of results.entries())
+    if (status === "installed" && targets[position]?.index.address === UNLISTED)
+      next.push(`${name} is unlisted. To submit it to the registry: ${commandLine("init", "--installed", name)}`);
   return withFindings(findings, { servers: results }, () =>
     [...results.flatMap(describe(entries)), ...next].join("\n"),
   );
@@ -65,6 +76,25 @@ export async function run(words: string[], given: Options): Promise<Outcome> {
 function withArguments(finding: Finding, args: string[] | undefined): Finding {
   if (!args || !finding.fix.includes(commandLine("install"))) return finding;
   return { ...finding, fix: `${finding.fix} -- ${looksSecret(args) ? "…" : shellLine(args)}` };
+}
+
+/** A word is an entry, a pack, a package, or the name of an unlisted server that is installed. */
+async function targetsOf(index: StoredIndex, words: string[], options: Options): Promise<Target[]> {
+  const unlisted = readStore().servers(words).filter(isUnlisted);
+  const specOf = (word: string) => {
+    const server = unlisted.find(({ name }) => name === word && !index.entry(name));
+    return server ? { ...packageOfRelease(server.release), version: undefined } : parsePackageSource(word);
+  };
+  const names = words.filter((word) => !specOf(word));
+  const targets: Target[] = entriesNamed(index, names).map((entry) => ({ index, entry }));
+  for (const word of new Set(words)) {
+    const spec = specOf(word);
+    if (!spec) continue;
+    const { targetOfPackage } = await import("../../local/unlisted/target.ts");
+    const as = options.as ?? (parsePackageSource(word) ? undefined : word);
+    targets.push(await targetOfPackage(index, spec, { as, version: options.version }, terminalDialogue()));
+  }
+  return targets;
 }
 
 /** A name that the cached index lacks may have been listed since. */
@@ -77,7 +107,7 @@ async function indexWith(names: string[], address: string | undefined): Promise<
 }
 
 /** Fills in `result` as it goes, so that a client's faulty config does not hide an install that worked. */
-async function installOne(index: LoadedIndex, entry: IndexEntry, options: Options & InstallChoices, result: Result) {
+async function installOne(index: StoredIndex, entry: IndexEntry, options: Options & InstallChoices, result: Result) {
   const { client, scope = "user", force } = options;
   const findings: Finding[] = [...entryStatusFindings(entry, false), ...misspelledSettings(entry, options.settings)];
   if (hasErrors(findings)) throw new FindingError(findings);

@@ -1,3 +1,4 @@
+import type { ToolDiff } from "../../contract/diff.ts";
 import { type Finding, findingsOf, isError, usageError } from "../../findings/finding.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
@@ -17,11 +18,12 @@ import {
 import { editServers } from "../../local/servers/edit.ts";
 import { syncLaunches } from "../../local/servers/enforce.ts";
 import { requireServers } from "../../local/servers/find.ts";
-import { damageOf, type InstalledServer, indexesOf, indexOf } from "../../local/servers/servers.ts";
+import { damageOf, type InstalledServer, indexesOf, indexOf, isUnlisted } from "../../local/servers/servers.ts";
 import type { Settings } from "../../local/servers/settings.ts";
 import { advisoryFindings, entryStatusFindings, serverStatusFindings, unlisted } from "../../local/servers/status.ts";
 import { configuredIndex } from "../../local/state/config.ts";
-import { formatRelease, type ReleaseDiff } from "../../manifest/release/diff.ts";
+import { installedAdvisories, unlistedReleases } from "../../local/unlisted/update.ts";
+import { formatRelease, inOrderOfImpact, type ReleaseDiff } from "../../manifest/release/diff.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, progress, withFindings } from "../outcome.ts";
 import { hasSettings, type SettingOptions, settingsFrom } from "../settings.ts";
@@ -61,6 +63,9 @@ export async function run(names: string[], options: Options): Promise<Outcome> {
     }
   }
 
+  // OSV is for an unlisted server what the index is for a listed one: the place where a report of malware arrives.
+  for (const server of requireServers(names).filter(isUnlisted)) findings.push(...(await installedAdvisories(server)));
+
   const servers = requireServers(names).filter(({ kind }) => kind !== "custom" || names.length > 0);
   if (!options.dryRun) findings.push(...(await syncLaunches(servers)));
   const results: Result[] = [];
@@ -91,8 +96,11 @@ async function updateOne(
   };
   if (server.kind === "custom") return end("own");
   if (!index || server.kind === "damaged") return end("stopped", damageOf(server));
-  const { name, release, latest, pinned, autoUpdate } = server;
+  const { name, pinned, autoUpdate } = server;
   if (server.policyRefusal && !server.withdrawn) return end("unlisted", [server.policyRefusal]);
+  const { installed: release, latest } = isUnlisted(server)
+    ? await unlistedReleases(server)
+    : { installed: server.release, latest: server.latest };
   if (!latest)
     return server.withdrawn ? end("withdrawn", serverStatusFindings(server)) : end("unlisted", [unlisted(name)]);
 
@@ -115,10 +123,14 @@ async function updateOne(
   if (malware.length > 0) return end("stopped", malware);
   const preview = await previewUpdate(update);
   Object.assign(result, preview);
+  if (options.dryRun && isUnlisted(server)) progress(`Changes to the tools of ${name} show only once it has started.`);
   if (options.dryRun) return end(reasonToStay || "available");
 
   progress(`${name} ${result.from} → ${latest.version}\n${formatRelease(preview)}`);
-  const installed = await applyUpdate(update, { ...options, preview }, options, terminalDialogue());
+  const onToolsSeen = ({ changes }: ToolDiff) => {
+    if (isUnlisted(server)) Object.assign(result, inOrderOfImpact([...changes, ...preview.changes]));
+  };
+  const installed = await applyUpdate(update, { ...options, preview, onToolsSeen }, options, terminalDialogue());
   if (result.from !== latest.version) result.way_back = wayBack(update);
   end("updated", installed.findings);
   const { changes, findings } = await refreshClients(installed.server);

@@ -11,6 +11,7 @@ export function defineInitCommands(program: Command): void {
       "init --pip weather-mcp -- --stdio",
       'init --server-url https://mcp.example.com/mcp --header "Authorization: Bearer {API_TOKEN}" --env API_TOKEN',
       "init --from server.json",
+      "init --installed weather",
       "init -- node server.js",
     ],
     load: () => import("../commands/init.ts"),
@@ -23,6 +24,10 @@ export function defineInitCommands(program: Command): void {
   init
     .option("--server-url <url>", "a running server's MCP endpoint")
     .option("--from <file>", "a server.json of the official MCP registry")
+    .option(
+      "--installed <name>",
+      "an unlisted server that you have installed, with its version, arguments and variables",
+    )
     .option("--header <name: value>", "a header for --server-url, with {NAME} for a credential (repeatable)", repeated)
     .option("--credential <name[: text]>", "a secret variable that users supply (repeatable)", repeated)
     .option("--setting <name[: text]>", "a variable that users supply, which is not secret (repeatable)", repeated)

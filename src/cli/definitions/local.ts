@@ -56,6 +56,9 @@ const sensitiveOption = () =>
     "confirm a security-sensitive server, or a move to another package or address; --yes does not",
   );
 
+const skipMalwareOption = () =>
+  new Option("--skip-malware-check", "go on with an unlisted package although OSV cannot be reached");
+
 function defineOffers(program: Command): void {
   defineCommand(program, {
     usage: "snippet <names...>",
@@ -84,11 +87,13 @@ function defineOffers(program: Command): void {
 function defineInstall(program: Command): void {
   const install = defineCommand(program, {
     usage: "install <names...>",
-    summary: "install servers or a pack from the registry, and check that they start",
+    summary:
+      "install servers or a pack from the registry, or any npm:PACKAGE or pypi:PACKAGE, and check that they start",
     examples: [
       "install sequential-thinking",
       "install jira --secret ATLASSIAN_API_TOKEN --client cursor",
       "install memory --version 1.0.0",
+      "install npm:@acme/weather-mcp --secret WEATHER_API_KEY -- --stdio",
       "install playwright --as headless -- --headless",
     ],
     load: () => import("../commands/install.ts"),
@@ -102,7 +107,7 @@ function defineInstall(program: Command): void {
     .option("--roles <roles>", "the agent roles that get it, with commas between", roleList)
     .option("--force", "install it again though it is installed")
     .addOption(timeoutOption());
-  withConsent(withSettings(install)).addOption(sensitiveOption());
+  withConsent(withSettings(install)).addOption(sensitiveOption()).addOption(skipMalwareOption());
 
   const add = defineCommand(program, {
     usage: "add [args...]",
@@ -206,7 +211,7 @@ function defineUpkeep(program: Command): void {
     .option("--allow-breaking", "go on at a breaking change")
     .option("--unpin", "release the named servers from their pins")
     .addOption(timeoutOption());
-  withConsent(withSettings(update)).addOption(sensitiveOption());
+  withConsent(withSettings(update)).addOption(sensitiveOption()).addOption(skipMalwareOption());
 
   defineCommand(program, {
     usage: "accept <name>",

@@ -6,7 +6,7 @@ import { storedIndex } from "../index/cache.ts";
 import { checkHealth, type HealthCheck } from "../running/health.ts";
 import { recordHealth } from "../servers/record.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
-import { damageOf, type InstalledServer } from "../servers/servers.ts";
+import { damageOf, type InstalledServer, isUnlisted } from "../servers/servers.ts";
 import { serverStatusFindings, unlisted } from "../servers/status.ts";
 import { type Check, judged, notChecked, skipped } from "./check.ts";
 import { checkCredentials, checkRuntime } from "./machine.ts";
@@ -27,6 +27,7 @@ function checkEntry(server: InstalledServer): Check {
   const { name, latest, version, pinned, index } = server;
   const note = `${version}${pinned ? ", pinned" : ""}`;
   const findings = serverStatusFindings(server);
+  if (isUnlisted(server)) return judged(`${note}, unlisted`, findings);
   if (!latest && canRead(index)) findings.push(unlisted(name));
   if (latest || findings.length > 0) return judged(note, findings);
   return notChecked(`${note}; its index could not be read, so a withdrawal would not show`);

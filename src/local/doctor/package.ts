@@ -3,12 +3,19 @@ import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
 import { lookUpAdvisories } from "../../ecosystems/osv.node.ts";
 import { warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
+import type { PinnedPackage } from "../../formats/types.ts";
 import { commandLine } from "../../launch/shell.ts";
-import type { InstalledServer } from "../servers/servers.ts";
+import { type InstalledServer, isUnlisted } from "../servers/servers.ts";
 import { advisoryFindings } from "../servers/status.ts";
 import { type Check, judged, notChecked, skipped } from "./check.ts";
 
 const BRIEFLY = { timeoutMs: 8000, retries: 0 };
+
+/** No index reports on an unlisted server's dependencies, so its whole tree is looked up. */
+const askOsv = async (server: InstalledServer, pin: PinnedPackage) =>
+  isUnlisted(server)
+    ? (await import("../unlisted/checks.ts")).lookUpTree(server.release)
+    : lookUpAdvisories([pin], BRIEFLY);
 
 /** The index knows of its newest release alone. `online` asks OSV about the installed one. */
 export async function checkAdvisories(server: InstalledServer, online = false): Promise<Check> {
@@ -19,7 +26,7 @@ export async function checkAdvisories(server: InstalledServer, online = false): 
   const isCovered = JSON.stringify(latest?.package) === JSON.stringify(pin);
   const ofPackage = latest?.advisories?.filter((one) => one.package === pin.name && one.version === pin.version) ?? [];
   const listed = isCovered ? (latest?.advisories ?? []) : [...(manifest.advisories ?? []), ...ofPackage];
-  const asked = online ? await lookUpAdvisories([pin], BRIEFLY) : undefined;
+  const asked = online ? await askOsv(server, pin) : undefined;
   const found = asked?.status === "found" ? asked.advisories : undefined;
   const advisories = [...new Map([...listed, ...(found ?? [])].map((one) => [one.id, one])).values()];
   if (advisories.length === 0 && !found && (online || !isCovered))

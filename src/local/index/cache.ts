@@ -4,7 +4,7 @@ import { isObject, mapValues, parseOrUndefined } from "../../formats/json-value.
 import { layout } from "../../formats/layout.ts";
 import { packageRoot } from "../../formats/package-root.node.ts";
 import type { IndexEntry, RegistryIndex } from "../../formats/types.ts";
-import { configuredIndex, isUrl, PUBLIC_INDEX } from "../state/config.ts";
+import { configuredIndex, isUrl, PUBLIC_INDEX, UNLISTED } from "../state/config.ts";
 import { addressKey, statePath } from "../state/home.ts";
 import { makePrivateFolder } from "../state/private-files.ts";
 import { type IndexFile, openIndexFile } from "./file.ts";
@@ -61,8 +61,27 @@ export function clonesIndex(address: string): StoredIndex | undefined {
   return indexAt(address, location, openIndexFile(location, privateCacheFolder(location)));
 }
 
+/** `path` is one of `layout`. */
+export const unlistedPath = (path: string): string => statePath("unlisted", path);
+
+/**
+ * The index of the packages that no registry lists. It has no entries, since each installation keeps its own release.
+ * But their locks and contracts are beside it, where a registry has them.
+ */
+export const unlistedIndex = (): StoredIndex =>
+  indexAt(UNLISTED, unlistedPath(layout.index), {
+    stamp: "",
+    cacheFolder: privateCacheFolder(UNLISTED),
+    entry: () => undefined,
+    entries: (names) => names.map(() => undefined),
+    names: () => [],
+    packs: () => [],
+    read: () => ({ format_version: 1, servers: {}, skills: {}, packs: [] }),
+  });
+
 /** The index as this machine last saw it, however old, with no request. */
 export function storedIndex(address: string): StoredIndex | undefined {
+  if (address === UNLISTED) return unlistedIndex();
   const folder = cacheFolderOf(address);
   if (!isUrl(address)) return indexAt(address, address, openIndexFile(address, folder));
   const copy = join(folder, layout.index);

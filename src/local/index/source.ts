@@ -8,10 +8,18 @@ import { HOUR_MS } from "../../formats/time.ts";
 import { shellLine } from "../../launch/shell.ts";
 import { ago } from "../age.ts";
 import { requireAllowed } from "../policy.ts";
-import { configuredIndex, indexAddress, isUrl, readConfig, shownAddress } from "../state/config.ts";
+import { configuredIndex, indexAddress, isUrl, readConfig, shownAddress, UNLISTED } from "../state/config.ts";
 import { hiveTime } from "../state/installed.ts";
 import { writePrivateFile, writePrivateJson } from "../state/private-files.ts";
-import { cacheFolderOf, clonesIndex, indexAt, type LastFetch, type StoredIndex, storedIndex } from "./cache.ts";
+import {
+  cacheFolderOf,
+  clonesIndex,
+  indexAt,
+  type LastFetch,
+  type StoredIndex,
+  storedIndex,
+  unlistedIndex,
+} from "./cache.ts";
 import { download } from "./download.ts";
 import { openIndexFile, parseIndex } from "./file.ts";
 
@@ -37,6 +45,7 @@ class HttpStatusError extends Error {
 }
 
 export async function loadIndex({ index, refresh }: IndexChoice = {}): Promise<LoadedIndex> {
+  if (index === UNLISTED) return { ...unlistedIndex(), findings: [] };
   const address = index === undefined ? configuredIndex() : indexAddress(index);
   requireAllowed({ index: address });
   const stored = lastGoodIndex(address);

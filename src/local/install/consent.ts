@@ -5,7 +5,7 @@ import { isRequired } from "../../launch/credentials.ts";
 import { needsOf, stepsByHand } from "../../launch/needs.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { InstalledServer } from "../servers/servers.ts";
-import { registryHealth, shownLaunch } from "../servers/summary.ts";
+import { registryHealth, shownLaunch, tierOf } from "../servers/summary.ts";
 import { statePath } from "../state/home.ts";
 import { appendLog } from "../state/log.ts";
 import { readVersionedFile, writeVersionedFile } from "../state/private-files.ts";
@@ -21,7 +21,7 @@ export function introduction(server: InstalledServer): string {
     .filter((variable) => own(values, variable) === undefined);
   const needs = needsOf(manifest);
   return [
-    oneLine(`${name} ${manifest.version} (${manifest.status}): ${manifest.description}`),
+    oneLine(`${name} ${manifest.version} (${tierOf(server)}): ${manifest.description}`),
     `  ${manifest[transport]?.command ? "Runs:  " : "Calls: "} ${shownLaunch(server)}`,
     `  Health: ${registryHealth(manifest)}`,
     `  Setup:  ${needs.label}`,

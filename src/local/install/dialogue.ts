@@ -14,4 +14,5 @@ export interface Consent {
   acceptSensitive?: boolean;
   acceptTools?: boolean;
   allowBreaking?: boolean;
+  skipMalwareCheck?: boolean;
 }

@@ -23,6 +23,7 @@ import {
   type InstalledServer,
   type Instance,
   indexOf,
+  isUnlisted,
   launchOf,
   newInstance,
   type RegistryServer,
@@ -175,12 +176,16 @@ function refuseMalware(server: RegistryServer, { isFetched }: { isFetched: boole
 }
 
 /** The command with the flags given so far, for a message that tells the user to run it again. */
-function withFlags({ retry, settings, roles }: InstallJob, { acceptSensitive, acceptTools }: Consent): string[] {
+function withFlags(
+  { retry, settings, roles }: InstallJob,
+  { acceptSensitive, acceptTools, skipMalwareCheck }: Consent,
+): string[] {
   return [
     ...retry,
     ...(roles && retry[0] === "install" ? ["--roles", roles.join(",")] : []),
     ...(acceptSensitive ? ["--accept-sensitive"] : []),
     ...(acceptTools ? ["--accept-tools"] : []),
+    ...(skipMalwareCheck ? ["--skip-malware-check"] : []),
     ...Object.keys(settings.headers).flatMap((name) => ["--header", `${name}=…`]),
     ...Object.keys(settings.env).flatMap((name) => ["--set", `${name}=…`]),
     ...(settings.allowedEnv ?? []).flatMap((name) => ["--allow-env", name]),
@@ -224,6 +229,10 @@ export async function putInPlace(job: InstallJob, consent: Consent, dialogue: Di
   const unset = unsetReferenceFindings(planned);
   if (unset.length > 0) throw new FindingError(unset);
   job.beforeFetch?.(planned);
+  // No registry has checked an unlisted package, so this machine does.
+  const checks = isUnlisted(planned) ? await import("../unlisted/checks.ts") : undefined;
+  const findings = (await checks?.malwareFindings(job, consent, dialogue)) ?? [];
+  if (hasErrors(findings)) throw new FindingError(findings);
   const isShared = !job.force && (project !== undefined || name !== release.name);
 
   const { server, listing, replaced } = await inNewFolder(
@@ -234,9 +243,11 @@ export async function putInPlace(job: InstallJob, consent: Consent, dialogue: Di
       const saved = await keepSavedFiles(replaces, candidate, dialogue);
       if (replaces) keepSignIn(replaces, candidate);
       const { listing, health } = await verify(candidate, job, consent, dialogue);
+      if (listing && checks) findings.push(...(await checks.lintFindings(candidate, listing, job, dialogue)));
       if (listing) await job.beforeCommit?.(listing);
       if (listing) writeListing(candidate.folder, listing);
-      saveInstallation(candidate);
+      const recorded = { ...job, release: (listing && checks?.recordContract(release, listing)) ?? release };
+      saveInstallation({ ...candidate, release: recorded.release });
       saved.finish();
 
       return changeStore((store) => {
@@ -245,7 +256,7 @@ export async function putInPlace(job: InstallJob, consent: Consent, dialogue: Di
         if (current && !project && indexOf(current) !== job.index.address)
           throw nameTaken(name, "Another command has just put it there.");
         if (replaces && !current) throw removedMeanwhile(name);
-        const server = { ...serverOf(job, current, installedAt), installed: candidate.installed, ...health };
+        const server = { ...serverOf(recorded, current, installedAt), installed: candidate.installed, ...health };
         store.add(server, `hive-mcp ${retry[0]}`);
         return { server, listing, replaced: current && markForRemoval(current.folder) };
       }, project);
@@ -264,7 +275,7 @@ export async function putInPlace(job: InstallJob, consent: Consent, dialogue: Di
   return {
     server,
     listing,
-    findings: [...releaseFindings(job), ...absentFolders(server), ...variablesLeftOut(server)],
+    findings: [...releaseFindings(job), ...findings, ...absentFolders(server), ...variablesLeftOut(server)],
   };
 }
 

@@ -14,8 +14,9 @@ import type { RegistryServer } from "../servers/servers.ts";
 import { choicesWith, type Settings } from "../servers/settings.ts";
 import { serverStatusFindings } from "../servers/status.ts";
 import { readStore } from "../servers/store.ts";
-import { shownAddress } from "../state/config.ts";
+import { shownAddress, UNLISTED } from "../state/config.ts";
 import { readInstallation } from "../state/installation.ts";
+import { formatPackageSource, packageOfRelease } from "../unlisted/source.ts";
 import type { InstallJob } from "./install.ts";
 
 export interface InstallChoices {
@@ -43,12 +44,18 @@ export function entriesNamed(index: StoredIndex, names: string[]): IndexEntry[] 
   return entries as IndexEntry[];
 }
 
+/** What `install` calls a release: its entry's name, or for an unlisted one its package. */
+export const sourceOf = (index: string, release: IndexEntry): string =>
+  index === UNLISTED ? formatPackageSource({ ...packageOfRelease(release), version: undefined }) : release.name;
+
 /** An entry from one index never replaces a server of the same name from another. */
-function installedFrom(index: StoredIndex, name: string, entry: string): RegistryServer | undefined {
+function installedFrom(index: StoredIndex, name: string, entry: IndexEntry): RegistryServer | undefined {
   const server = readStore().get(name);
   if (server?.kind === "damaged") throw new FindingError(server.faults);
   if (server?.kind === "custom") throw nameTaken(name, "It is a server of your own.");
-  if (server && server.release.name !== entry) throw nameTaken(name, `It runs ${quoted(server.release.name)}.`);
+  const runs = server && sourceOf(server.index, server.release);
+  if (runs && runs !== sourceOf(index.address, entry))
+    throw nameTaken(name, `It runs ${quoted(runs)}. To keep both, add --as with another name.`);
   if (!server || server.index === index.address) return server;
   throw nameTaken(name, `It came from another index, ${shownAddress(server.index)}.`);
 }
@@ -76,7 +83,7 @@ export function requireTakesArguments({ name, release, transport }: InstallJob):
 /** Without `--version`, an installed server stays at its release: moving it is for `update`, which shows the diff. */
 export async function planInstall(index: StoredIndex, current: IndexEntry, choices: InstallChoices) {
   const { as: name = current.name, version, settings, timeout, force } = choices;
-  const replaces = installedFrom(index, name, current.name);
+  const replaces = installedFrom(index, name, current);
   const installed = replaces?.release;
   const release =
     version === undefined || version === installed?.version
@@ -85,7 +92,7 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
   // A stored release knows nothing of what has been reported since it was installed.
   if (replaces?.withdrawn && release === installed) throw new FindingError(serverStatusFindings(replaces));
   const flags = [
-    ...(name === current.name ? [] : ["--as", name]),
+    ...(choices.as ? ["--as", name] : []),
     ...(version ? ["--version", version] : []),
     ...(choices.transport ? ["--transport", choices.transport] : []),
   ];
@@ -100,7 +107,7 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
     instance: { args: choices.args ?? replaces?.args },
     force,
     replaces,
-    retry: ["install", current.name, ...flags, ...indexFlag(index.address)],
+    retry: ["install", sourceOf(index.address, current), ...flags, ...indexFlag(index.address)],
     timeout,
   };
   if (choices.args) requireTakesArguments(job);

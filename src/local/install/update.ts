@@ -12,7 +12,7 @@ import { knownListing, type RegistryServer, recipientOf } from "../servers/serve
 import { appendLog } from "../state/log.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
 import { type InstallJob, type InstallResult, installRelease } from "./install.ts";
-import { transportFor } from "./plan.ts";
+import { sourceOf, transportFor } from "./plan.ts";
 
 export interface Update {
   index: StoredIndex;
@@ -22,11 +22,18 @@ export interface Update {
 }
 
 /** The command that moves this instance to a release. */
-function installCommand({ index, server }: Update, { name, version }: IndexEntry): string {
+function installCommand({ index, server }: Update, release: IndexEntry): string {
+  const name = sourceOf(index.address, release);
   const target = server.project
     ? [server.name, "--project"]
     : [name, ...(server.name === name ? [] : ["--as", server.name])];
-  return commandLine("install", ...target, "--version", version, ...(server.project ? [] : indexFlag(index.address)));
+  return commandLine(
+    "install",
+    ...target,
+    "--version",
+    release.version,
+    ...(server.project ? [] : indexFlag(index.address)),
+  );
 }
 
 /** Says why a later version is not installed: the registry has not recorded what it runs. */
@@ -80,10 +87,16 @@ async function confirmNewRecipient(job: InstallJob, preview: ToolDiff, consent: 
   );
 }
 
+interface UpdateOptions extends Pick<InstallJob, "settings" | "timeout"> {
+  preview: ToolDiff;
+  /** Gets the changes to the tools, when the started server has some that the preview did not show. */
+  onToolsSeen?(diff: ToolDiff): void;
+}
+
 /** Stops at a breaking change, whether the preview shows it or only the started server does. */
 export async function applyUpdate(
   update: Update,
-  { preview, ...more }: { preview: ToolDiff } & Pick<InstallJob, "settings" | "timeout">,
+  { preview, onToolsSeen, ...more }: UpdateOptions,
   consent: Consent,
   dialogue: Dialogue,
 ): Promise<InstallResult> {
@@ -106,6 +119,7 @@ export async function applyUpdate(
       const actual = known && withoutSecrets(server, diffTools(known, live));
       const shown = new Set(preview.changes.map((change) => JSON.stringify(change)));
       if (!actual || actual.changes.every((change) => shown.has(JSON.stringify(change)))) return;
+      onToolsSeen?.(actual);
       dialogue.say(`Started with your settings, ${server.name} ${latest.version} changes this:\n${formatDiff(actual)}`);
       if (actual.bump === "major" && !isBreaking) await confirmBreaking(update, retry, consent, dialogue);
     },

@@ -9,7 +9,14 @@ import { activeWithdrawal, malwareIn, type Warnings, warningsOf } from "../index
 import { policyRefusal } from "../policy.ts";
 import { type PolicyFile, readPolicies } from "../state/policy-files.ts";
 import { readVersionedFile } from "../state/private-files.ts";
-import { type InstalledServer, indexesOf, indexOf, isFromRegistry, type RegistryServer } from "./servers.ts";
+import {
+  type InstalledServer,
+  indexesOf,
+  indexOf,
+  isFromRegistry,
+  isUnlisted,
+  type RegistryServer,
+} from "./servers.ts";
 
 /** Whether the installed tree has this package. An installation with no lock may have it, and so counts as having it. */
 function hasDependency({ folder }: RegistryServer, advisory: Advisory): boolean {
@@ -48,7 +55,7 @@ function withPolicy(server: InstalledServer, policies: PolicyFile[]): InstalledS
   // A damaged server has no launch, and its own fault is the one to fix.
   if (policies.length === 0 || server.kind === "damaged") return server;
   const isDelisted = isFromRegistry(server) && !server.latest;
-  const subject = { label: quoted(server.name), index: indexOf(server), isDelisted };
+  const subject = { label: quoted(server.name), index: isUnlisted(server) ? undefined : indexOf(server), isDelisted };
   return { ...server, policyRefusal: policyRefusal(subject, policies) };
 }
 

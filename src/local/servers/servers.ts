@@ -8,6 +8,7 @@ import { directManifest } from "../../launch/direct-launch.node.ts";
 import { nativeEntry } from "../../launch/published.ts";
 import { type Launch, resolveLaunch } from "../../launch/resolve.ts";
 import { storedIndexPath } from "../index/cache.ts";
+import { UNLISTED } from "../state/config.ts";
 import type { VariableConsent } from "../state/consent.ts";
 import { absolutePath } from "../state/home.ts";
 import {
@@ -94,6 +95,10 @@ export interface DamagedServer extends Server {
 export type InstalledServer = RegistryServer | CustomServer | DamagedServer;
 
 export const isFromRegistry = (server: InstalledServer): server is RegistryServer => server.kind === "registry";
+
+/** Whether it is a package that no index lists. */
+export const isUnlisted = (server: InstalledServer): server is RegistryServer & { index: typeof UNLISTED } =>
+  isFromRegistry(server) && server.index === UNLISTED;
 
 export const damageOf = (server: InstalledServer): Finding[] => (server.kind === "damaged" ? server.faults : []);
 

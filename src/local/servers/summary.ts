@@ -3,7 +3,7 @@ import { openLaunch } from "../../launch/resolve.ts";
 import { describeLaunch, shellLine } from "../../launch/shell.ts";
 import { ago } from "../age.ts";
 import { HIVE_HEALTH } from "./hive-entry.ts";
-import type { InstalledServer } from "./servers.ts";
+import { type InstalledServer, isFromRegistry, isUnlisted } from "./servers.ts";
 
 function statusOf(server: InstalledServer) {
   const { enabled, withdrawn, policyRefusal } = server;
@@ -11,6 +11,12 @@ function statusOf(server: InstalledServer) {
   if (server.kind === "damaged") return server.needsSync ? "needs_sync" : "damaged";
   if (policyRefusal) return "refused";
   return enabled ? "enabled" : "disabled";
+}
+
+export function tierOf(server: InstalledServer) {
+  if (server.kind === "custom") return "local";
+  if (isUnlisted(server)) return "unlisted";
+  return (isFromRegistry(server) && server.latest?.status) || (server.manifest.status ?? "community");
 }
 
 /** What `list` and `info` say of an installed server. None of it is secret. */
@@ -22,10 +28,10 @@ export function summaryOf(server: InstalledServer) {
     ...(kind === "registry" && manifest.name !== name && { entry: manifest.name }),
     project: server.project,
     version,
-    source: kind === "registry" ? "registry" : "local",
+    source: isUnlisted(server) ? "unlisted" : kind === "registry" ? "registry" : "local",
     status: statusOf(server),
     health: HIVE_HEALTH[health.state] ?? "unchecked",
-    tier: kind === "custom" ? "local" : (latest?.status ?? manifest.status ?? "community"),
+    tier: tierOf(server),
     transport,
     enabled,
     pinned,

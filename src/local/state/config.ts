@@ -15,6 +15,9 @@ export interface Config {
 
 export const PUBLIC_INDEX = rawFileUrl(defaultSettings, layout.index);
 
+/** In place of an index's address, for a package that no index lists. */
+export const UNLISTED = "unlisted:";
+
 export const isUrl = (address: string): boolean => /^https?:\/\//i.test(address);
 
 /** One spelling for an index's address: its URL, or its absolute path. */
