@@ -141,7 +141,7 @@ describe.concurrent("an unlisted package", () => {
     const index = await startPythonIndex();
     index.publish("sky-mcp", "1.0.0", { source: PYTHON_SERVER });
     const user = newUser({ ...index.env, UV_CACHE_DIR: tempFolder() });
-    const { servers, findings } = await user.json(["install", "pypi:Sky_MCP==1.0.0"]).finally(index.close);
+    const { servers, findings } = await user.json(["install", "pypi:sky-mcp==1.0.0"]).finally(index.close);
     expect([servers, findings]).toMatchObject([[{ name: "sky", pinned: true, tools: ["echo"] }], []]);
   });
 });

@@ -55,7 +55,7 @@ export async function resolveUnlisted(name: string, spec: PackageSpec): Promise<
   const { version, digest, description, repository, license } = lookup.package;
   // The date has no fractions of a second, and must not leave out a release of this very second.
   const resolvedAt = timestamp(new Date(Date.now() + 1000));
-  const pin = { ecosystem: spec.ecosystem, name: lookup.package.name, version, digest, resolved_at: resolvedAt };
+  const pin = { ecosystem: spec.ecosystem, name: spec.name, version, digest, resolved_at: resolvedAt };
   const command = packageCommandOf(runnerCommand(spec.ecosystem, [formatPackageSpec({ ...spec, version })]));
   const lock = (await resolvePackage({ command: command as PackageCommand, pin })) as Lock;
   const about = { description: description ? truncate(oneLine(description), 1000) : undefined, repository, license };
