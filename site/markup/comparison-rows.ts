@@ -1,5 +1,5 @@
 // What the comparison says of each server. To compare one more thing, add a row.
-import { isReadOnly } from "../../src/selection/rules.ts";
+
 import { html } from "hono/html";
 import type { ServerDetails } from "../../src/catalog/site/details.ts";
 import { HEALTH_WORDS } from "../../src/catalog/site/health-words.ts";
@@ -7,6 +7,7 @@ import { sitePaths } from "../../src/catalog/site/paths.ts";
 import { counted, listed, printable, withCommas } from "../../src/findings/text.ts";
 import { needsOf } from "../../src/launch/needs.ts";
 import { serverDocument } from "../../src/search/documents.ts";
+import { isReadOnly } from "../../src/selection/rules.ts";
 import { type Markup, stateLabel } from "./card.ts";
 import { href, toolAnchor } from "./links.ts";
 import { healthStrip } from "./strip.ts";

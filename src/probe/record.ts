@@ -52,7 +52,8 @@ export function toolSummaries(
 
 /** A manifest's text with these `tools`, and nothing else changed. */
 export function withToolSummaries(text: string, tools: ToolSummary[]): string {
-  if (JSON.stringify(JSON.parse(text).tools, ["name", "description", "read_only"]) === JSON.stringify(tools)) return text;
+  if (JSON.stringify(JSON.parse(text).tools, ["name", "description", "read_only"]) === JSON.stringify(tools))
+    return text;
   const [edit] = modify(text, ["tools"], tools, {});
   if (!edit) return text;
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "";

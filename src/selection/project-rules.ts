@@ -36,7 +36,10 @@ export const unmatchedRulesOf = (server: ToolOwner, { servers }: AgentSelection)
  * Hive's own client ignores `servers`. So it loads, with all of its tools, a server that the other fields ask for too.
  * `hivesRules` has the field that asks for each name.
  */
-export function bypassedRules({ servers = {}, exclude = [] }: AgentSelection, hivesRules: Map<string, Rule>): Finding[] {
+export function bypassedRules(
+  { servers = {}, exclude = [] }: AgentSelection,
+  hivesRules: Map<string, Rule>,
+): Finding[] {
   return Object.entries(servers).flatMap(([key, server]) => {
     if (!hasRules(server)) return [];
     return [...new Set([key, entryUsed(key, server.use) ?? key])].flatMap((name) => {

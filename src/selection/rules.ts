@@ -41,7 +41,8 @@ export const serversOwnRules: ToolRule = ({ rules, markedTools, hubTools }, tool
   const denied = rules.deny?.find((pattern) => isDeniedBy(pattern, tool.name, name));
   if (denied !== undefined) return `it matches ${quoted(denied)} in "deny"`;
   if (rules.allow?.some((pattern) => matchesPattern(pattern, tool.name)) === false) return 'it is not in "allow"';
-  if (rules.read_only && !isReadOnly(tool, markedTools)) return '"read_only" is set, and it is not recorded as read-only';
+  if (rules.read_only && !isReadOnly(tool, markedTools))
+    return '"read_only" is set, and it is not recorded as read-only';
   return undefined;
 };
 

@@ -1,10 +1,10 @@
-import { allRules, bypassedRules, unmatchedRulesOf, withProjectPrefix } from "./project-rules.ts";
 import type { Finding } from "../findings/finding.ts";
 import { byCodeUnit } from "../findings/text.ts";
 import { own } from "../formats/json-value.ts";
 import type { AgentSelection, HiveSettings } from "../formats/types.ts";
 import { RESERVED_NAMES } from "../manifest/names.ts";
 import { exclusionsOf } from "./exclude.ts";
+import { allRules, bypassedRules, unmatchedRulesOf, withProjectPrefix } from "./project-rules.ts";
 import {
   disabled,
   excluded,

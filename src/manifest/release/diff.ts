@@ -1,10 +1,10 @@
-import { readOnlyChanges } from "./read-only.ts";
 import { compareBumps, highestBump } from "../../contract/bump.ts";
 import { diffTools, type ToolDiff } from "../../contract/diff.ts";
 import { diffListings, type FullListing } from "../../contract/diff-listing.ts";
 import { formatDiff } from "../../contract/diff-text.ts";
 import type { Lock, Manifest, PinnedPackage, ToolChange, TreeChange } from "../../formats/types.ts";
 import { packageChanges } from "./package.ts";
+import { readOnlyChanges } from "./read-only.ts";
 import { settingChanges } from "./settings.ts";
 import { republishedDependencies, summariseTree, treeChanges } from "./tree.ts";
 
