@@ -13,6 +13,7 @@ import { withoutSecrets } from "../servers/secrets.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { withLock } from "../state/lock.ts";
 import { clientFile, readClientFile, type Scope } from "./files.ts";
+import { withValuesOf } from "./project-values.ts";
 import { type ClientPlace, type ClientRecord, clientRecords, clientRecordsOf, setClientRecord } from "./records.ts";
 import { configFor, holdsSecret } from "./values.ts";
 
@@ -46,7 +47,7 @@ export function planEntry(server: InstalledServer, place: ClientPlace) {
   const source = readClientFile(place.client, place.file);
   const existing = entryIn(source, name);
   const record = clientRecords(name).find(({ file }) => file === place.file);
-  const config = configFor(server, place);
+  const config = configFor(withValuesOf(record, server), place);
   const text = editConfig(source, name, keepingAdditions(config.entry, existing, record?.fields ?? {}), config.inputs);
   const isSame = text === source.text;
   if (existing !== undefined && !record && !isSame) {
@@ -60,7 +61,7 @@ export function planEntry(server: InstalledServer, place: ClientPlace) {
     );
   }
   const action: ClientChange["action"] = isSame ? "unchanged" : existing === undefined ? "added" : "updated";
-  return { config, text, action };
+  return { config, text, action, own: record?.own };
 }
 
 /** Throws what `addToClient` would, and writes nothing. */
@@ -69,10 +70,10 @@ export const planClientEntry = (server: InstalledServer, choice: ClientChoice): 
 
 function writeEntry(server: InstalledServer, { client, scope, file }: ClientPlace): ClientChange {
   const place = { client, scope, file };
-  const { config, text, action } = planEntry(server, place);
+  const { config, text, action, own } = planEntry(server, place);
   const mode = scope === "user" && holdsSecret(server, config) ? 0o600 : undefined;
   // The record comes first: a kill in between must not leave an entry that we take for someone else's.
-  const record = { ...place, server: server.name, fields: fieldsOf(config.entry) };
+  const record = { ...place, server: server.name, fields: fieldsOf(config.entry), own };
   setClientRecord(server.name, file, record);
   if (action !== "unchanged") writeTextFile(file, text, mode ? { mode } : {});
   else if (mode) chmodSync(file, mode);

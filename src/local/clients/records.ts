@@ -10,10 +10,12 @@ export interface ClientPlace {
   file: string;
 }
 
-/** An entry that this command wrote in a client's config. It holds no value of that entry. */
+/** An entry that this command wrote in a client's config. It holds no secret. */
 export interface ClientRecord extends ClientPlace {
   server: string;
   fields: OwnFields;
+  /** The plain values and the arguments of an entry in a project, in place of the machine's. */
+  own?: { env: Record<string, string>; args?: string[] };
   /** Set while the server is withdrawn, and the entry only says so. */
   stopped?: boolean;
 }
