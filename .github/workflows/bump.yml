@@ -5,6 +5,11 @@ on:
   schedule:
     - cron: "43 9 * * *"
   workflow_dispatch:
+  # For private registries. PACKAGES_* can only read, and are in no environment: a pull request's check needs them too.
+  workflow_call:
+    secrets:
+      PACKAGES_NPMRC:
+      PACKAGES_UV_INDEX:
 
 permissions: {}
 
@@ -53,6 +58,9 @@ jobs:
         env:
           RESULTS: ${{ runner.temp }}/results
           SHARD: ${{ matrix.shard }}
+          HIVE_MCP_OSV_URL: ${{ vars.HIVE_MCP_OSV_URL }}
+          PACKAGES_NPMRC: ${{ secrets.PACKAGES_NPMRC }} # zizmor: ignore[secrets-outside-env]
+          PACKAGES_UV_INDEX: ${{ secrets.PACKAGES_UV_INDEX }} # zizmor: ignore[secrets-outside-env]
       - uses: actions/upload-artifact@cf430e030ddbb5b0abf93d22962f4752f3646cd9 # v7.0.2
         with:
           name: shard-${{ matrix.shard }}
@@ -82,3 +90,6 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
           RESULTS: ${{ runner.temp }}/results
+          HIVE_MCP_OSV_URL: ${{ vars.HIVE_MCP_OSV_URL }}
+          PACKAGES_NPMRC: ${{ secrets.PACKAGES_NPMRC }} # zizmor: ignore[secrets-outside-env]
+          PACKAGES_UV_INDEX: ${{ secrets.PACKAGES_UV_INDEX }} # zizmor: ignore[secrets-outside-env]

@@ -1,8 +1,13 @@
-# Runs a stranger's code and a fork's own copy of this file, so it has nothing to steal and decides nothing.
+# Runs a stranger's code and a fork's own copy of this file, so it decides nothing. A fork's run gets no secret.
 name: Check
 
 on:
   pull_request:
+  # For private registries. PACKAGES_* can only read, and are in no environment: a pull request's check needs them too.
+  workflow_call:
+    secrets:
+      PACKAGES_NPMRC:
+      PACKAGES_UV_INDEX:
 
 permissions: {}
 
@@ -28,6 +33,9 @@ jobs:
       - run: node --import tsx scripts/workflows/check.ts
         env:
           RESULTS: ${{ runner.temp }}/results
+          HIVE_MCP_OSV_URL: ${{ vars.HIVE_MCP_OSV_URL }}
+          PACKAGES_NPMRC: ${{ secrets.PACKAGES_NPMRC }} # zizmor: ignore[secrets-outside-env]
+          PACKAGES_UV_INDEX: ${{ secrets.PACKAGES_UV_INDEX }} # zizmor: ignore[secrets-outside-env]
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@cf430e030ddbb5b0abf93d22962f4752f3646cd9 # v7.0.2
         with:

@@ -28,7 +28,7 @@ jobs:
       - uses: ./.github/actions/setup
         with:
           everything: true
-      - run: npm run build
+      - run: node --import tsx scripts/workflows/build.ts
       - id: upload
         uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:

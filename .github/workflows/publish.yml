@@ -4,6 +4,12 @@ on:
   push:
     branches: [main]
   workflow_dispatch:
+  # For private registries. PACKAGES_* can only read, and are in no environment: a pull request's check needs them too.
+  workflow_call:
+    secrets:
+      PUBLISH_KEY:
+      PACKAGES_NPMRC:
+      PACKAGES_UV_INDEX:
 
 permissions: {}
 
@@ -53,6 +59,9 @@ jobs:
         env:
           RESULTS: ${{ runner.temp }}/results
           SHARD: ${{ matrix.shard }}
+          HIVE_MCP_OSV_URL: ${{ vars.HIVE_MCP_OSV_URL }}
+          PACKAGES_NPMRC: ${{ secrets.PACKAGES_NPMRC }} # zizmor: ignore[secrets-outside-env]
+          PACKAGES_UV_INDEX: ${{ secrets.PACKAGES_UV_INDEX }} # zizmor: ignore[secrets-outside-env]
       - uses: actions/upload-artifact@cf430e030ddbb5b0abf93d22962f4752f3646cd9 # v7.0.2
         with:
           name: shard-${{ matrix.shard }}
@@ -83,6 +92,9 @@ jobs:
       - run: node --import tsx scripts/workflows/publish.ts
         env:
           RESULTS: ${{ runner.temp }}/results
+          HIVE_MCP_OSV_URL: ${{ vars.HIVE_MCP_OSV_URL }}
+          PACKAGES_NPMRC: ${{ secrets.PACKAGES_NPMRC }}
+          PACKAGES_UV_INDEX: ${{ secrets.PACKAGES_UV_INDEX }}
 
   deploy:
     needs: record

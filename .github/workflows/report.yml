@@ -5,6 +5,11 @@ on: # zizmor: ignore[dangerous-triggers]
   workflow_run:
     workflows: [Check]
     types: [completed]
+  # For private registries. PACKAGES_* can only read, and are in no environment: a pull request's check needs them too.
+  workflow_call:
+    secrets:
+      PACKAGES_NPMRC:
+      PACKAGES_UV_INDEX:
 
 permissions: {}
 
@@ -38,3 +43,6 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
           RESULTS: ${{ runner.temp }}/results
+          HIVE_MCP_OSV_URL: ${{ vars.HIVE_MCP_OSV_URL }}
+          PACKAGES_NPMRC: ${{ secrets.PACKAGES_NPMRC }} # zizmor: ignore[secrets-outside-env]
+          PACKAGES_UV_INDEX: ${{ secrets.PACKAGES_UV_INDEX }} # zizmor: ignore[secrets-outside-env]

@@ -7,6 +7,7 @@ import { defineHubCommands } from "./definitions/hub.ts";
 import { defineInitCommands } from "./definitions/init.ts";
 import { defineLocalCommands } from "./definitions/local.ts";
 import { defineManifestCommands } from "./definitions/manifest.ts";
+import { definePrivateRegistryCommands } from "./definitions/private-registry.ts";
 import { defineProbeCommands } from "./definitions/probe.ts";
 import { defineReviewCommands } from "./definitions/review.ts";
 import { defineSiteCommands } from "./definitions/site.ts";
@@ -33,6 +34,7 @@ const groups: Record<string, ((program: Command, registry: Command) => void)[]> 
     defineDiffCommands,
     defineReviewCommands,
     defineSiteCommands,
+    definePrivateRegistryCommands,
   ],
 };
 for (const [heading, definitions] of Object.entries(groups)) {

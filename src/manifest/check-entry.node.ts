@@ -45,7 +45,7 @@ function fileFindings(folder: string, item: Dirent): Finding[] {
   const path = folder + sep + item.name;
   if (item.isSymbolicLink()) return [symbolicLink(path)];
   if (item.name === "README.md") return unreadable(path);
-  if (ENTRY_FILES.includes(item.name) || item.name.startsWith(".")) return [];
+  if ([...ENTRY_FILES, "upstream.json"].includes(item.name) || item.name.startsWith(".")) return [];
   return [
     warning("MANIFEST_STRAY_FILE", {
       file: shownPath(path),

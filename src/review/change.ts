@@ -43,9 +43,8 @@ export const foldersOf = (files: ChangedFile[], folderOf: typeof entryOf): strin
 /** The files of an entry. Any other, such as a `.gitattributes`, could change how they are read. */
 export function isEntryFile(file: ChangedFile): boolean {
   const name = entryOf(file);
-  return (
-    !!name && [layout.manifest, layout.contract, layout.lock, layout.readme].some((path) => path(name) === file.path)
-  );
+  const paths = [layout.manifest, layout.contract, layout.lock, layout.readme, layout.pullRecord];
+  return !!name && paths.some((path) => path(name) === file.path);
 }
 
 /** Such a change cannot alter the code or the workflow that checks it. */

@@ -39,7 +39,7 @@ export const check = (root, env, args = ["--author", "example"]) =>
   hiveMcpJson(["registry", "check", "--base", "main", ...args], { cwd: root, env });
 
 /** Plays the runner: each job gets a fresh clone of `origin`, and runs the workflow's own script in it. */
-function actions(origin, github, npm) {
+export function actions(origin, github, npm) {
   function clone() {
     const folder = tempFolder();
     git(folder, "clone", "--quiet", origin, ".");

@@ -14,7 +14,7 @@ const jobs = readdirSync(".github/workflows").flatMap((file) =>
 );
 const setupSteps = read(".github/actions/setup/action.yml").runs.steps;
 
-test("a job that starts servers has a read-only token, no secret, no stored credentials and no cache", () => {
+test("a job that starts servers has a read-only token, no secret but a package registry's, no stored credentials and no cache", () => {
   const starting = jobs.filter(({ steps }) => steps.some((step) => step.with?.sandbox));
   expect(starting.map(({ id }) => id)).toEqual([
     "bump.yml probe",
@@ -26,8 +26,11 @@ test("a job that starts servers has a read-only token, no secret, no stored cred
   for (const job of starting) {
     expect(job.permissions).toEqual({ contents: "read" });
     expect(job.steps[0].with["persist-credentials"]).toBe(false);
+    // Only our own script gets those, and it keeps them out of the sandbox.
+    for (const step of job.steps.filter((one) => JSON.stringify(one).includes("secrets.")))
+      expect(step.run).toMatch(/^node --import tsx scripts\/workflows\//);
     expect(JSON.stringify([job, setupSteps])).not.toMatch(
-      /secrets\.|github\.token|environment|actions\/cache|cache":(?!false)/,
+      /secrets\.(?!PACKAGES_)|github\.token|environment|actions\/cache|cache":(?!false)/,
     );
   }
 });

@@ -20,8 +20,19 @@ runs:
     - uses: astral-sh/setup-uv@68559e99cc807c1eb7e9238fd43a15bba460eec2 # v10.3.3
       with:
         enable-cache: false
+    # The jobs run `node --import tsx scripts/workflows/…` in the registry. A private one has only data.
+    - name: Link the jobs' scripts into a registry that lacks them
+      shell: bash
+      run: |
+        project=$(realpath "$GITHUB_ACTION_PATH/../../..")
+        if [ ! "$project" -ef . ]; then
+          mkdir -p scripts
+          ln -sT "$project/scripts/workflows" scripts/workflows
+          ln -sT "$project/node_modules" node_modules
+        fi
     - name: Install the project and the sandbox, side by side
       shell: bash
+      working-directory: ${{ github.action_path }}/../../..
       env:
         SANDBOX: ${{ inputs.sandbox }}
         EVERYTHING: ${{ inputs.everything }}

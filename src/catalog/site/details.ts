@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readTextFile } from "../../formats/files.node.ts";
-import type { Contract, History, IndexEntry, SkillDefinition } from "../../formats/types.ts";
+import type { Contract, History, IndexEntry, Manifest, SkillDefinition } from "../../formats/types.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { readFrontMatter } from "../../skills/front-matter.ts";
 import { SKILL_FILE } from "../../skills/skill.ts";
@@ -12,6 +12,8 @@ import { withAllChanges } from "./releases.ts";
 /** All that is published about one server. */
 export interface ServerDetails {
   entry: IndexEntry;
+  /** As its contributor wrote it, for `registry pull`. */
+  manifest: Manifest;
   contract?: Contract;
   history?: History;
   /** How many packages its lock names. */
@@ -20,11 +22,15 @@ export interface ServerDetails {
   readme?: string;
 }
 
-export function serverDetails({ folder, contract, lock, history }: CatalogEntry, entry: IndexEntry): ServerDetails {
+export function serverDetails(
+  { folder, manifest, contract, lock, history }: CatalogEntry,
+  entry: IndexEntry,
+): ServerDetails {
   const readme = join(folder, "README.md");
   return {
     // The pages treat known malware as withdrawn.
     entry: { ...entry, withdrawn: withdrawalOf(entry) },
+    manifest,
     contract,
     history: history && withoutRepeatedTools(history, entry),
     locked_packages: lock?.packages.length,

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { checkDate } from "../../catalog/date-check.ts";
-import type { CatalogEntry } from "../../catalog/load.ts";
+import { isPulled } from "../../catalog/upstream/pulled-entry.ts";
 import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { packagesIn } from "../../ecosystems/lock.ts";
 import { lookUpPackage } from "../../ecosystems/lookup.node.ts";
@@ -21,16 +21,17 @@ type BumpResult = BumpOutcome & { name: string };
 
 type BumpCandidate = Entry & { history?: History };
 
-/** Only a recorded package can move. */
-export const canBump = ({ manifest, contract }: Pick<CatalogEntry, "manifest" | "contract">): boolean =>
-  !!contract?.package && !manifest.withdrawn && !manifest.deprecated;
+/** Only a recorded package can move. A pulled entry moves when its upstream's does. */
+export const canBump = ({ manifest, contract, folder }: Entry): boolean =>
+  !!contract?.package && !manifest.withdrawn && !manifest.deprecated && !isPulled(folder);
 
 /** Looks for something newer for each entry, and probes it in the sandbox. It writes nothing. */
 export async function findBumps(entries: BumpCandidate[], options: ProbeOptions): Promise<BumpResult[]> {
   await requireSandbox();
   return pLimit(AT_ONCE).map(entries, async (entry) => {
     const pin = canBump(entry) ? entry.contract?.package : undefined;
-    const nothing = { state: "current" as const, reason: "It is retired, or has no recorded package." };
+    const reason = isPulled(entry.folder) ? "It follows its upstream." : "It is retired, or has no recorded package.";
+    const nothing = { state: "current" as const, reason };
     return { name: entry.manifest.name, ...(pin ? await findBump(entry, pin, options) : nothing) };
   });
 }

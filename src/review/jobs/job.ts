@@ -9,6 +9,7 @@ import { requireRegistryRoot } from "../../formats/registry-folder.node.ts";
 import type { Review } from "../decide/review.ts";
 import { annotations } from "../report/annotations.ts";
 import { renderReport, SIZE_LIMITS } from "../report/comment.ts";
+import { withPackageCredentials } from "./package-credentials.ts";
 
 export interface Job {
   root: string;
@@ -33,17 +34,26 @@ export const setOutput = (name: string, value: string): void =>
 export const writeSummary = (review: Review): void =>
   appendFileSync(variable("GITHUB_STEP_SUMMARY"), `${renderReport(review, SIZE_LIMITS.summary)}\n`);
 
+const log = (line: string) => console.log(printable(line));
+
+/** Runs one job of a registry's workflows. */
+export function runJob(work: (job: Job) => Promise<Finding[]> | Finding[]): Promise<void> {
+  const results = () => variable("RESULTS");
+  return runStep(() =>
+    withPackageCredentials(() => work({ root: requireRegistryRoot(), now: new Date(), results, log })),
+  );
+}
+
 /**
- * Runs a job and annotates its findings. Workflow commands are turned off meanwhile, because the log has untrusted
- * text.
+ * Runs a workflow's step and annotates its findings. Workflow commands are turned off meanwhile, because the log has
+ * untrusted text.
  */
-export async function runJob(work: (job: Job) => Promise<Finding[]> | Finding[]): Promise<void> {
+export async function runStep(work: () => Promise<Finding[]>): Promise<void> {
   const resume = randomUUID();
-  const log = (line: string) => console.log(printable(line));
   console.log(`::stop-commands::${resume}`);
   let findings: Finding[];
   try {
-    findings = await work({ root: requireRegistryRoot(), now: new Date(), results: () => variable("RESULTS"), log });
+    findings = await work();
   } catch (cause) {
     findings = findingsOf(cause);
   }
