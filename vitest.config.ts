@@ -8,6 +8,11 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 240_000,
     maxWorkers: 3,
-    env: { PATH: `${process.env.PATH}${delimiter}${resolve(".cache/tools/bin")}` },
+    env: {
+      PATH: `${process.env.PATH}${delimiter}${resolve(".cache/tools/bin")}`,
+      // No test may reach the developer's own keychain. Those that need one start their own.
+      HIVE_MCP_SECRETS: "file",
+      DBUS_SESSION_BUS_ADDRESS: "disabled:",
+    },
   },
 });

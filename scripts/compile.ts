@@ -38,6 +38,8 @@ await build({
   supported: { "dynamic-import": false, "template-literal": false },
   define: { "import.meta.url": "importMetaUrl" },
   inject: ["scripts/import-meta-url.ts"],
+  // A native library cannot be bundled.
+  external: ["@napi-rs/keyring"],
   plugins: [undiciApart],
   minifyWhitespace: true,
   minifySyntax: true,

@@ -12,6 +12,8 @@ const HEADINGS: Record<keyof typeof codesByArea, string> = {
   review: "Pull requests",
   local: "Installed servers",
   project: "A project's servers",
+  secrets: "Secrets",
+  audit: "The audit",
   hub: "The hub",
   skills: "Skills",
 };

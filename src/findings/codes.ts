@@ -1,3 +1,4 @@
+import { auditCodes } from "./codes/audit.ts";
 import { catalogCodes } from "./codes/catalog.ts";
 import { clientsCodes } from "./codes/clients.ts";
 import { contractCodes } from "./codes/contract.ts";
@@ -9,6 +10,7 @@ import { packagesCodes } from "./codes/packages.ts";
 import { probeCodes } from "./codes/probe.ts";
 import { projectCodes } from "./codes/project.ts";
 import { reviewCodes } from "./codes/review.ts";
+import { secretsCodes } from "./codes/secrets.ts";
 import { skillsCodes } from "./codes/skills.ts";
 
 /** Every code with its meaning, by area. The reference page is written from this. */
@@ -23,6 +25,8 @@ export const codesByArea = {
   review: reviewCodes,
   local: localCodes,
   project: projectCodes,
+  secrets: secretsCodes,
+  audit: auditCodes,
   hub: hubCodes,
   skills: skillsCodes,
 };

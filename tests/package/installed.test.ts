@@ -27,7 +27,11 @@ async function installFromGit() {
   const npm = execa({ cwd: project, env: { ...outsideNpm, npm_config_prefer_offline: "true" }, extendEnv: false });
   const { stdout } = await npm`npm pack --silent git+file://${source}`;
   await npm`npm install --no-audit --ignore-scripts ./${stdout.split("\n").at(-1)}`;
-  expect(readdirSync(join(project, "node_modules")).filter((name) => name[0] !== ".")).toEqual(["hive-mcp-registry"]);
+  const packagesIn = (folder) => readdirSync(join(project, "node_modules", folder)).filter((name) => name[0] !== ".");
+  expect(packagesIn("")).toEqual(["@napi-rs", "hive-mcp-registry"]);
+  // The keychain's library, and its native build for this platform alone.
+  const nativeBuild = expect.stringContaining(`keyring-${process.platform}-${process.arch}`);
+  expect(packagesIn("@napi-rs")).toEqual(["keyring", nativeBuild]);
   expect(bytesIn(join(project, "node_modules"))).toBeLessThan(20e6);
   return join(project, "node_modules/.bin/hive-mcp");
 }

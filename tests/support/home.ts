@@ -11,7 +11,13 @@ export function tempHome({ index = undefined, env = {}, files = {} } = {}) {
   const state = join(home, ".hive", "mcp_registry");
   const config = { index_url: index ?? join(home, "empty-index.json"), refresh_interval_hours: 24 };
   writeFiles(state, { "config.json": config, ...files });
-  const userEnv = { PATH: process.env.PATH, HOME: home, HIVE_HOME: join(home, ".hive"), ...env };
+  const userEnv = {
+    PATH: process.env.PATH,
+    HIVE_MCP_SECRETS: "file",
+    HOME: home,
+    HIVE_HOME: join(home, ".hive"),
+    ...env,
+  };
   const withHome = (options) => ({ cwd: home, ...options, extendEnv: false, env: { ...userEnv, ...options.env } });
   return {
     home,

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { defineCommand } from "../define.ts";
 import { timeoutOption } from "./local.ts";
 
@@ -19,6 +19,18 @@ export function defineDiagnosisCommands(program: Command): void {
     .option("--online", "also ask OSV about the installed packages")
     .option("--hive-version <version>", "your Hive's version (default: the one that Hive last noted)")
     .addOption(timeoutOption());
+
+  defineCommand(program, {
+    usage: "secrets [names...]",
+    summary: "show where each secret is kept, or move them to the system's keychain",
+    examples: ["secrets", "secrets --move", "secrets jira --to file"],
+    load: () => import("../commands/secrets.ts"),
+  })
+    .option("--move", "move the secrets in hive-mcp's private file to the system's keychain")
+    .addOption(
+      new Option("--to <place>", "move them to this place").choices(["keychain", "file"]).implies({ move: true }),
+    )
+    .option("--prune", "delete the secrets that were removed while the keychain was locked");
 
   defineCommand(program, {
     usage: "inspect <name>",

@@ -11,7 +11,7 @@ const WORTH_A_SECOND_TRY = ["PROBE_UNREACHABLE", "PROBE_HTTP_STATUS", "PROBE_EXI
 export async function connectInstalled(server: InstalledServer, authProvider: SignIn | undefined): Promise<Connection> {
   const missing = unsetCredentials(server, "error");
   if (missing.length > 0) throw new FindingError(missing);
-  const { plan, timeoutMs } = startPlanOf(server);
+  const { plan, timeoutMs } = await startPlanOf(server);
   const attempt = () => connect(plan, { timeoutMs, authProvider });
   return attempt().catch((cause) => {
     const mayBeTemporary =

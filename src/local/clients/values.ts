@@ -8,9 +8,9 @@ import type { Credential } from "../../formats/types.ts";
 import { blocksOf, type Launchable } from "../../launch/blocks.ts";
 import { isSecret, type Values } from "../../launch/credentials.ts";
 import { launchThroughHub } from "../servers/hive-launch.ts";
-import { variablesIn } from "../servers/references.ts";
+import { hasReference, secretReferencesIn, variablesIn } from "../servers/references.ts";
 import { secretsOf } from "../servers/secrets.ts";
-import { type InstalledServer, storedTexts, usesReferences, withHeaders } from "../servers/servers.ts";
+import { type InstalledServer, storedTexts, withHeaders } from "../servers/servers.ts";
 import { setCommand } from "../servers/settings.ts";
 import { withdrawnLaunch } from "../servers/status.ts";
 import { couldBeCommitted } from "../state/git.ts";
@@ -95,13 +95,19 @@ function configThroughHub(server: InstalledServer, { client }: ClientPlace): Ser
     : config;
 }
 
+/** A project's file is shared, so it refers to a variable for a secret, even if this user keeps that in the keychain. */
+function needsHub(server: InstalledServer, { scope }: ClientPlace): boolean {
+  const references = storedTexts(server).filter(hasReference);
+  return references.some((text) => scope === "user" || secretReferencesIn(text, "keychain").length === 0);
+}
+
 /**
  * An installed server as one file should hold it. A secret is written only into a private file, and only when
  * the client could not get it otherwise: from its own store, or from the variable that the user keeps it in.
  */
 export function configFor(server: InstalledServer, place: ClientPlace): ServerConfig {
   if (server.withdrawn) return withdrawnConfig(server, place);
-  if (usesReferences(server)) return configThroughHub(server, place);
+  if (needsHub(server, place)) return configThroughHub(server, place);
   const { launchable, stored } = overridesAsCredentials(server);
   const known = { ...server.values, ...stored };
   const { prompts, variables } = CONFIG_CLIENTS[place.client];

@@ -1,7 +1,10 @@
+import { scrubJson } from "../../contract/scrub.ts";
 import { type Finding, FindingError, findingsOf } from "../../findings/finding.ts";
 import type { LaunchPlan } from "../../mcp/address.ts";
 import type { Listing } from "../../mcp/list.ts";
 import { startAndList } from "../../mcp/start-and-list.ts";
+import { readSecrets } from "../secrets/read.ts";
+import { fillSecrets } from "../servers/references.ts";
 import { type InstalledServer, knownListing, runnableManifest, usersLaunch } from "../servers/servers.ts";
 import { explainToUser, usesOAuth } from "./failure.ts";
 import { withPlaceholders } from "./placeholders.ts";
@@ -22,9 +25,16 @@ const TIMEOUT_SECONDS = 30;
 const DOWNLOAD_TIMEOUT_SECONDS = 120;
 
 /** How to start a server with the user's settings, and how long that may take. */
-export function startPlanOf(server: InstalledServer, seconds?: number): { plan: LaunchPlan; timeoutMs: number } {
+export async function startPlanOf(
+  server: InstalledServer,
+  seconds?: number,
+): Promise<{ plan: LaunchPlan; timeoutMs: number }> {
   if (server.policyRefusal) throw new FindingError(server.policyRefusal);
-  const { transport, values } = server;
+  const { transport } = server;
+  const secrets = await readSecrets(server);
+  const withSecrets = <T>(value: T): T =>
+    secrets.size > 0 ? scrubJson(value, (text) => fillSecrets(text, secrets)) : value;
+  const values = withSecrets(server.values);
   const manifest = runnableManifest(server);
   const mayDownload = /^(npx|uvx|docker)$/.test(manifest[transport]?.command ?? "");
   const usual = Math.max(
@@ -32,7 +42,7 @@ export function startPlanOf(server: InstalledServer, seconds?: number): { plan: 
     manifest.probe?.timeout_seconds ?? 0,
   );
   return {
-    plan: { manifest, transport, values, customize: (launch) => usersLaunch(server, launch) },
+    plan: { manifest, transport, values, customize: (launch) => withSecrets(usersLaunch(server, launch)) },
     timeoutMs: 1000 * (seconds ?? usual),
   };
 }
@@ -43,7 +53,7 @@ export async function listInstalled(
   { timeout, retry }: StartOptions = {},
 ): Promise<StartResult> {
   try {
-    const { plan, timeoutMs } = startPlanOf(server, timeout);
+    const { plan, timeoutMs } = await startPlanOf(server, timeout);
     const authProvider = usesOAuth(server) ? storedTokens(server) : undefined;
     const { listing, startMs: milliseconds } = await startAndList(plan, { timeoutMs, authProvider });
     if (server.kind !== "registry") return { listing, milliseconds };

@@ -3,7 +3,7 @@ import { isRequired } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { shellLine } from "../../launch/shell.ts";
 import { shownAddress } from "../state/config.ts";
-import { variablesIn } from "./references.ts";
+import { secretReferencesIn, variablesIn } from "./references.ts";
 import { isSecretVariable, withoutSecrets } from "./secrets.ts";
 import { type InstalledServer, isFromRegistry, launchOf } from "./servers.ts";
 
@@ -24,7 +24,12 @@ function credentialSource(server: InstalledServer, variable: string): string | u
   const stored = own(overrides.env, variable);
   if (stored !== undefined) {
     const source = stored === own(agreement?.definition.set, variable) ? "the project's mcp_registry.json" : OVERRIDE;
-    return [source, ...variablesIn(String(stored)).map((name) => `read from ${name}`)].join(", ");
+    const places = [
+      ...variablesIn(String(stored)),
+      ...secretReferencesIn(String(stored), "keychain").map(() => "the system's keychain"),
+      ...secretReferencesIn(String(stored), "cmd").map(() => "a command"),
+    ];
+    return [source, ...places.map((place) => `read from ${place}`)].join(", ");
   }
   if (own(values, variable) !== undefined) return "the environment";
   const credential = manifest.credentials?.find(({ env_var }) => env_var === variable);

@@ -3,7 +3,7 @@ import { eachString, own } from "../../formats/json-value.ts";
 import { isSecret } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { encodeForUrl } from "../../launch/resolve.ts";
-import { hasReference, resolveValues, variablesIn } from "./references.ts";
+import { hasReference, resolveValues, secretReferencesIn, variablesIn } from "./references.ts";
 import { type InstalledServer, storedTexts } from "./servers.ts";
 
 /** Hiding `1` or `true` wherever it stands would garble a message and protect nothing. */
@@ -36,6 +36,14 @@ export function isSecretVariable({ manifest, overrides, agreement }: InstalledSe
   return inFile === undefined || inFile !== overrides.env[name] || variablesIn(inFile).length > 0;
 }
 
+/** The values that this process has seen for each reference. A command may print a new one at each start. */
+const seenSecrets = new Map<string, Set<string>>();
+
+/** From now on, the secret is hidden in all output about a server that has this reference. */
+export function rememberSecret(reference: string, value: string): void {
+  seenSecrets.set(reference, (seenSecrets.get(reference) ?? new Set<string>()).add(value));
+}
+
 /** Every value that no output may show, in the spellings in which a server or a URL may repeat it. */
 export function secretsOf(server: InstalledServer): string[] {
   const { manifest, transport, values, overrides, kind, args = [], project, agreement } = server;
@@ -50,6 +58,9 @@ export function secretsOf(server: InstalledServer): string[] {
   );
   const referredTo = storedTexts(server).flatMap((text) => (plainTexts.includes(text) ? [] : variablesIn(text)));
   found.push(...referredTo.flatMap((name) => process.env[name] ?? []));
+  const references = storedTexts(server).flatMap((text) => secretReferencesIn(text).map(({ text }) => text));
+  const read = references.flatMap((reference) => [...(seenSecrets.get(reference) ?? [])]);
+  found.push(...read);
   eachString([resolveValues(Object.fromEntries(usersHeaders), project), block?.env, block?.headers], (value) => {
     if (placeholdersIn(value).length === 0) found.push(value);
   });
@@ -59,13 +70,16 @@ export function secretsOf(server: InstalledServer): string[] {
     ),
   );
   const spellings = found.map(String).flatMap((secret) => {
+    if (references.some((reference) => secret.includes(reference))) return [];
     const bare = secret.replace(/^(Bearer|Basic|Token) /i, "");
     return [secret, bare, encodeURIComponent(secret), encodeForUrl(secret), JSON.stringify(secret).slice(1, -1)];
   });
   const declared = manifest.credentials?.filter(isSecret).map(({ env_var }) => values[env_var]) ?? [];
   // A secret that is part of the server's name is not hidden: that would break each suggested command, and reveal it.
   return [...new Set(spellings)]
-    .filter((secret) => secret.length >= SHORTEST_SECRET || (secret.length > 2 && declared.includes(secret)))
+    .filter(
+      (secret) => secret.length >= SHORTEST_SECRET || (secret.length > 2 && [...declared, ...read].includes(secret)),
+    )
     .filter((secret) => !server.name.includes(secret));
 }
 

@@ -109,17 +109,25 @@ export const notedHiveVersions = (): string[] =>
     .sort((a, b) => byCodeUnit(a.last_health_check_at ?? "", b.last_health_check_at ?? ""))
     .flatMap((entry) => entry.last_validated_with_hive_version ?? []);
 
-/** Reads `installed.json` under the lock, lets `change` edit its entries, and writes it whole if they differ. */
-export function changeInstalled<T>(change: (entries: InstalledEntries) => T, project?: string): Promise<T> {
-  return withLock(() => {
+/**
+ * Reads `installed.json` under the lock, lets `change` edit its entries, and writes it whole if they differ.
+ * `afterWrite` still holds the lock.
+ */
+export function changeInstalled<T>(
+  change: (entries: InstalledEntries) => T | Promise<T>,
+  project?: string,
+  afterWrite?: () => Promise<void>,
+): Promise<T> {
+  return withLock(async () => {
     const { file, entries } = readFile(installedPath(project));
     const text = () => toJsonText({ ...file, servers: Object.fromEntries(entries) });
     const before = text();
-    const result = change(entries);
+    const result = await change(entries);
     const after = text();
     if (after === before) return result;
     ignoreSecretsInGit(project);
     writePrivateFile(installedPath(project), after);
+    await afterWrite?.();
     return result;
   });
 }

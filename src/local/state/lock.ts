@@ -9,7 +9,7 @@ const STALE_MS = 5000;
 const TIMEOUT_MS = 60_000;
 
 /** Runs a short change of the local state while no other hive-mcp command makes one. */
-export async function withLock<T>(change: () => T): Promise<T> {
+export async function withLock<T>(change: () => T | Promise<T>): Promise<T> {
   const { lockSync } = await import("proper-lockfile");
   makePrivateFolder(statePath());
   const take = (name: string) => lockSync(statePath(name), { realpath: false, stale: STALE_MS });
@@ -32,7 +32,7 @@ export async function withLock<T>(change: () => T): Promise<T> {
     const release = tryLock();
     if (!release) continue;
     try {
-      return change();
+      return await change();
     } finally {
       release();
     }
