@@ -26,8 +26,11 @@ export async function capture(launch: ProcessLaunch, input = ""): Promise<Exit &
   let stdout = "";
   let overflow: Error | undefined;
   tree.child.stdout.setEncoding("utf8").on("data", (text: string) => {
-    if (stdout.length + text.length <= MAX_CHARACTERS) stdout += text;
-    else void tree.kill((overflow ??= new Error("it printed more than 1 MB")));
+    if (overflow) return;
+    stdout += text;
+    if (stdout.length <= MAX_CHARACTERS) return;
+    overflow = new Error("it printed more than 1 MB");
+    void tree.kill(overflow);
   });
   tree.child.stdin.end(input);
   const exit = await tree.exited;
