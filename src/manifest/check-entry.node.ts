@@ -85,6 +85,7 @@ export function checkEntry(manifestPath: string, context: RuleContext): EntryChe
 
   const entry: Entry = { folder, manifest, document };
   const has = (file: string) => items.some(({ name }) => name === file) && !isLink(file);
+  if (!has("contract.json") && !has("lock.json")) return { entry, document, findings };
   const rerecord = commandLine("test", shownPath(folder), "--write");
   if (has("contract.json")) findings.push(...addContract(entry, context.now, rerecord));
   // An unreadable contract has its own error, and a lock alone may be another tool's file.
