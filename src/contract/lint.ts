@@ -1,7 +1,7 @@
-import { error, type Finding, type JsonPath, warning } from "../findings/finding.ts";
+import { error, type Finding, hasErrors, type JsonPath, warning } from "../findings/finding.ts";
 import { printable, quoted, truncate, withCommas } from "../findings/text.ts";
 import { own, pathText } from "../formats/json-value.ts";
-import type { Contract } from "../formats/types.ts";
+import type { Contract, Listed } from "../formats/types.ts";
 import { hiddenIn } from "./lint/hidden.ts";
 import { hostileIn } from "./lint/hostile.ts";
 import { CUES, mayBeDisguised } from "./lint/hostile-phrases.ts";
@@ -114,4 +114,14 @@ export function lintContract(listing: Lintable): Finding[] {
     ...ofTools,
     ...ofOthers,
   ];
+}
+
+/** The hub compares the same items every few seconds, so each is linted only once. */
+const lintResults = new WeakMap<Listed, boolean>();
+
+/** Whether a prompt or a resource has hostile or hidden text. */
+export function isHostile(item: Listed): boolean {
+  const result = lintResults.get(item) ?? hasErrors(lintContract({ tools: [], resources: [item] }));
+  lintResults.set(item, result);
+  return result;
 }

@@ -16,8 +16,18 @@ export interface NodeAdapter {
   resolve: ((request: ResolveRequest) => Promise<Lock>) | undefined;
   /** Installs the request's lock, or else resolves the tree and returns its lock. Throws a `FindingError`. */
   install(request: InstallRequest): Promise<Installed>;
+  /** The copy of a release that a pinned launch runs, if its place in the runner's cache is known. */
+  runnerCopy?(pin: PinnedPackage, runsScripts?: boolean): Promise<RunnerCopy>;
   /** Undefined when nobody publishes download counts. */
   downloads: DownloadCounter | undefined;
+}
+
+export interface RunnerCopy {
+  folder: string;
+  /** A file that is newer than this one was written by the server. */
+  lastInstalledFile: string;
+  /** Has the runner fill the folder, without starting the server. */
+  fetch(): Promise<void>;
 }
 
 export type ResolveRequest = Pick<InstallRequest, "command" | "pin" | "sandbox" | "privateHosts">;

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually, homeWith, scripted, stdioHub, tool } from "./support.ts";
@@ -72,4 +72,13 @@ test("a prompt that changes only while the server runs can be accepted", async (
   const changes = [{ subject: "prompt", name: "plan" }];
   expect(await home.json(["accept", "notes", "--accept-tools"])).toMatchObject({ accepted: true, changes });
   await eventually(async () => expect(await promptsOf(hub)).toEqual(prompts.toReversed()));
+});
+
+test("a hostile prompt that the first release's hub has cached is not listed", async () => {
+  const home = homeWithServer(RECORDED);
+  const [folder] = readdirSync(join(home.state, "servers"));
+  const { extras_checked: _, ...record } = JSON.parse(recordOf(home));
+  const cached = { ...record, prompts: [prompt("plan", HOSTILE), prompt("sum")] };
+  writeFileSync(join(home.state, "servers", folder, "tools.json"), JSON.stringify(cached));
+  expect(await promptsOf(await stdioHub(home))).toEqual([prompt("sum")]);
 });

@@ -80,6 +80,20 @@ describe("a release that wants more", () => {
     expect(await serversEnv(user, exported)).not.toHaveProperty("AWS_SECRET_ACCESS_KEY");
   });
 
+  test("sends the token to another default address only with a yes of its own", async () => {
+    const at = (host) => [credential("TOKEN"), credential("NOTES_HOST", { secret: false, default: host })];
+    const shelf = tempShelf().put("notes", { credentials: at("notes.example.com") });
+    const user = shelf.user();
+    await user.run(["install", "notes", "--set", "TOKEN=hunter2"]);
+    shelf.put("notes", { version: "1.0.1", credentials: at("other.example.net") });
+    expect(await user.json(["update", "--yes"])).toMatchObject({
+      servers: [{ changes: [{ name: "NOTES_HOST", needs_maintainer: true }] }],
+      findings: [{ code: "SERVER_NEEDS_CONSENT", what: expect.stringContaining("other.example.net") }],
+    });
+    expect(user.installed().notes.source).toBe("local");
+    expect((await user.run(["update", "--accept-sensitive"])).exitCode).toBe(0);
+  });
+
   test("moves to another package only with a yes of its own", async () => {
     const shelf = tempShelf().publish("notes");
     const user = shelf.user();

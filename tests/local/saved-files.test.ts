@@ -1,10 +1,10 @@
-import { readdirSync, readFileSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { readJson, writeFiles } from "../support/folders.ts";
+import { readJson, tempFolder, writeFiles } from "../support/folders.ts";
 import { PYTHON_SERVER, startPythonIndex } from "../support/python-index.ts";
 import { lacks } from "../support/tools.ts";
-import { installationsOf } from "./hive.ts";
+import { installationsOf, talkTo } from "./hive.ts";
 import { tempShelf } from "./shelf.ts";
 
 const folderOf = (user, name) =>
@@ -45,7 +45,7 @@ test("the locked package and its saved files outlast `hive mcp update`", async (
   shelf.publish("notes", { version: "1.0.1", packageVersion: "1.0.1" });
   updateInHive(shelf, user, "notes");
   expect(await command()).toMatch(/^npx /);
-  expect((await user.json(["install", "notes"])).servers).toMatchObject([{ status: "installed" }]);
+  expect((await user.json(["update", "notes"])).servers).toMatchObject([{ status: "updated" }]);
   expect(await command()).toContain(folderOf(user, "notes"));
   expect(textsOf(user, "notes.db")).toEqual(["my note"]);
   expect(textsOf(user, "@example/notes/package.json")).toEqual([expect.stringContaining("1.0.1")]);
@@ -72,4 +72,29 @@ test.skipIf(lacks("uv"))("what a Python server saves beside its code survives an
   expect((await user.json(["update"])).findings).toEqual([]);
   expect(textsOf(user, ".starts")).toEqual(["1.0.0 1.0.1 "]);
   expect(installationsOf(user)).toHaveLength(1);
+});
+
+test("what a server saved in the cache of npx reaches the release that the client runs next", async () => {
+  const shelf = tempShelf().publish("diary");
+  const user = shelf.user({ env: { npm_config_cache: tempFolder() } });
+  const cache = join(user.env.npm_config_cache, "_npx");
+  async function runInClient() {
+    const before = existsSync(cache) ? readdirSync(cache) : [];
+    await talkTo({ ...readJson(user.home, ".cursor/mcp.json").mcpServers.diary, env: user.env, cwd: user.home });
+    return readdirSync(cache).filter((folder) => !before.includes(folder));
+  }
+  await user.run(["install", "diary", "--client", "cursor"]);
+  const [first] = await runInClient();
+  const file = "node_modules/@example/diary/data/diary.json";
+  writeFiles(join(cache, first), { [file]: "my entry" });
+  await runInClient();
+
+  for (const version of ["1.0.1", "1.0.2"]) {
+    const before = readdirSync(cache);
+    shelf.publish("diary", { version, packageVersion: version });
+    expect((await user.json(["update"])).findings).toEqual([]);
+    expect(await runInClient()).toEqual([]);
+    const next = readdirSync(cache).find((folder) => !before.includes(folder));
+    expect(readFileSync(join(cache, next, file), "utf8")).toBe("my entry");
+  }
 });

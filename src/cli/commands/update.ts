@@ -8,6 +8,7 @@ import { placeOf } from "../../local/index/order.ts";
 import { type LoadedIndex, loadIndex } from "../../local/index/source.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
 import { previewUpdate } from "../../local/install/preview.ts";
+import { hasOutdatedPackage } from "../../local/install/saved-files.ts";
 import {
   applyUpdate,
   needsAllowBreaking,
@@ -18,6 +19,7 @@ import {
 import { editServers } from "../../local/servers/edit.ts";
 import { syncLaunches } from "../../local/servers/enforce.ts";
 import { requireServers } from "../../local/servers/find.ts";
+import { withLatest } from "../../local/servers/latest.ts";
 import { damageOf, type InstalledServer, indexesOf, indexOf, isUnlisted } from "../../local/servers/servers.ts";
 import type { Settings } from "../../local/servers/settings.ts";
 import { advisoryFindings, entryStatusFindings, serverStatusFindings, unlisted } from "../../local/servers/status.ts";
@@ -54,7 +56,7 @@ export async function run(names: string[], options: Options): Promise<Outcome> {
   const findings: Finding[] = [];
   for (const address of new Set([...(names.length === 0 ? [configuredIndex()] : []), ...origins])) {
     try {
-      const index = await loadIndex({ index: address, refresh: true });
+      const index = await loadIndex({ index: address, refresh: true, dryRun: options.dryRun });
       index.entries([]);
       indexes.set(address, index);
       findings.push(...index.findings);
@@ -66,8 +68,10 @@ export async function run(names: string[], options: Options): Promise<Outcome> {
   // OSV is for an unlisted server what the index is for a listed one: the place where a report of malware arrives.
   for (const server of requireServers(names).filter(isUnlisted)) findings.push(...(await installedAdvisories(server)));
 
-  const servers = requireServers(names).filter(({ kind }) => kind !== "custom" || names.length > 0);
-  if (!options.dryRun) findings.push(...(await syncLaunches(servers)));
+  const named = requireServers(names).filter(({ kind }) => kind !== "custom" || names.length > 0);
+  // A dry run has not stored the indexes that it fetched. All that it changes is to stop what is withdrawn.
+  const servers = options.dryRun ? withLatest(named, (address) => indexes.get(address)) : named;
+  findings.push(...(await syncLaunches(servers.filter(({ withdrawn }) => withdrawn || !options.dryRun))));
   const results: Result[] = [];
   for (const server of servers) {
     const result: Result = { name: server.name, status: "stopped", from: server.version, findings: [] };
@@ -105,7 +109,8 @@ async function updateOne(
     return server.withdrawn ? end("withdrawn", serverStatusFindings(server)) : end("unlisted", [unlisted(name)]);
 
   const update: Update = { index, server, installed: release, latest };
-  const place = placeOf(latest, release);
+  const listedPlace = placeOf(latest, release);
+  const place = listedPlace === "same" && hasOutdatedPackage(server) ? "newer" : listedPlace;
   const reasonToStay = pinned && !options.unpin ? "pinned" : !autoUpdate && !options.isNamed && "manual";
   // A release with malware in it can be left for a later one that has none.
   const canLeave = place === "newer" && !reasonToStay && !withdrawalOf(latest);

@@ -7,6 +7,7 @@ export const npm: NodeAdapter = {
   findNewer: newerVersion,
   resolve: async (request) => (await import("./resolve.node.ts")).resolveNpm(request),
   install: async (request) => (await import("./install.node.ts")).installNpm(request),
+  runnerCopy: async (pin, runsScripts) => (await import("./npx-copy.node.ts")).npxCopy(pin, runsScripts),
   downloads: {
     async address(name, env) {
       const api = env.HIVE_MCP_NPM_DOWNLOADS_URL || (await (await import("./config.node.ts")).publicNpmApi(name, env));

@@ -16,6 +16,7 @@ export const localCodes = {
   SERVER_MALWARE_UNCHECKED: "OSV gave no answer about an unlisted package and its dependencies.",
   SERVER_TOOLS_CHANGED:
     "A server's tools, prompts or resources differ from its contract, or from those that you accepted.",
+  SERVER_FILES_NOT_COPIED: "Files that a server saved in the cache of npx could not be copied to its new release.",
   SERVER_ADVISORY: "A server's package, or a dependency of it, has a known vulnerability.",
   SERVER_RUNTIME_MISSING: "A program or a folder that a server needs is not on this machine.",
   NPM_REFUSES_DATE: "This npm refuses `--before` beside `min-release-age`, so a pinned `npx` command exits.",

@@ -138,7 +138,8 @@ export class ContractGuard {
 
   /** With nothing on record, a listing whose tools fit the entry's digest is recorded, but without its hostile items. */
   async #recordFirst(live: KnownListing): Promise<void> {
-    const { driftOf, isHostile } = await import("../../local/running/drift.ts");
+    const { driftOf } = await import("../../local/running/drift.ts");
+    const { isHostile } = await import("../../contract/lint.ts");
     if (await driftOf(this.#server, undefined, { ...live, failed: EXTRA_LISTS })) return;
     const extras = EXTRA_LISTS.map((list) => [list, live[list]?.filter((item) => !isHostile(item))]);
     this.withheld = undefined;

@@ -9,6 +9,7 @@ import { shellLine } from "../../launch/shell.ts";
 import { ago } from "../age.ts";
 import { requireAllowed } from "../policy.ts";
 import { configuredIndex, indexAddress, isUrl, readConfig, shownAddress, UNLISTED } from "../state/config.ts";
+import { addressKey, statePath } from "../state/home.ts";
 import { hiveTime } from "../state/installed.ts";
 import { writePrivateFile, writePrivateJson } from "../state/private-files.ts";
 import {
@@ -33,6 +34,8 @@ export interface IndexChoice {
   index?: string;
   /** Asks for a newer index however young the cached one is. */
   refresh?: boolean;
+  /** Leaves the cached index as it is, since Hive runs whatever that one says. */
+  dryRun?: boolean;
 }
 
 class HttpStatusError extends Error {
@@ -44,7 +47,7 @@ class HttpStatusError extends Error {
   }
 }
 
-export async function loadIndex({ index, refresh }: IndexChoice = {}): Promise<LoadedIndex> {
+export async function loadIndex({ index, refresh, dryRun }: IndexChoice = {}): Promise<LoadedIndex> {
   if (index === UNLISTED) return { ...unlistedIndex(), findings: [] };
   const address = index === undefined ? configuredIndex() : indexAddress(index);
   requireAllowed({ index: address });
@@ -52,10 +55,11 @@ export async function loadIndex({ index, refresh }: IndexChoice = {}): Promise<L
   const isFresh = !refresh && (!stored?.lastFetch || isWithinCacheTime(stored.lastFetch.timestamp));
   if (stored && (!isUrl(address) || isFresh)) return { ...stored, findings: [] };
   // Hive may have fetched the copy that is about to be replaced, and what it says against a server must not be lost.
-  if (stored?.lastFetch) await syncHiveWithIndex(address);
+  if (stored?.lastFetch && !dryRun) await syncHiveWithIndex(address);
   try {
-    const fetched = await fetchIndex(address, stored);
-    if (fetched.stamp !== stored?.stamp) await syncHiveWithIndex(address);
+    const folder = dryRun ? statePath("cache", "dry-run", addressKey(address)) : cacheFolderOf(address);
+    const fetched = await fetchIndex(address, stored, folder);
+    if (fetched.stamp !== stored?.stamp && !dryRun) await syncHiveWithIndex(address);
     return { ...fetched, findings: [] };
   } catch (cause) {
     const what = `The index at ${shownAddress(address)} could not be fetched: ${messageOf(cause)}`;
@@ -92,7 +96,7 @@ export function isWithinCacheTime(time: string): boolean {
   return hours >= 0 && hours < readConfig().refresh_interval_hours;
 }
 
-async function fetchIndex(address: string, stored: StoredIndex | undefined): Promise<StoredIndex> {
+async function fetchIndex(address: string, stored: StoredIndex | undefined, folder: string): Promise<StoredIndex> {
   const { etag, last_modified } = stored?.lastFetch ?? {};
   const { status, headers, text } = await download(address, {
     index: address,
@@ -101,7 +105,6 @@ async function fetchIndex(address: string, stored: StoredIndex | undefined): Pro
     headers: { ...(etag && { "if-none-match": etag }), ...(last_modified && { "if-modified-since": last_modified }) },
     maxBytes: LIMITS.indexBytes,
   });
-  const folder = cacheFolderOf(address);
   const noteFetch = (validators: Partial<LastFetch>): LastFetch => {
     const lastFetch = { timestamp: hiveTime(), url: address, ...validators };
     writePrivateJson(join(folder, "last_fetched"), lastFetch);

@@ -46,6 +46,7 @@ import { agreeOnTools, howToAccept, keepsContract } from "./agree.ts";
 import { confirmSensitive, introduction, warnThatServersRunCode } from "./consent.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
 import { withPackage } from "./package.ts";
+import { copyRunnerFiles } from "./runner-files.ts";
 import { copySavedFiles, type SavedFiles } from "./saved-files.ts";
 import { removeUnusedTrees } from "./shared-packages.ts";
 import { askForVariables, variablesLeftOut } from "./variables.ts";
@@ -271,6 +272,7 @@ export async function putInPlace(job: InstallJob, consent: Consent, dialogue: Di
     project,
   });
   if (replaced) removeFolder(replaced);
+  if (replaces && !project) findings.push(...(await copyRunnerFiles(replaces, server)));
   removeUnusedTrees();
   return {
     server,

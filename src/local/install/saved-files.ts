@@ -49,13 +49,22 @@ function savedFiles({ folder, installed, release }: RegistryServer, next: Set<st
   });
 }
 
-function copy(from: string, to: string): void {
+/** The files under `root`, other than code and programs, that are newer than the file `mark`. */
+export function dataChangedSince(root: string, mark: string): string[] {
+  const since = changedAt(mark);
+  return pathsIn(root).filter((path) => {
+    const stats = CODE.test(path) ? undefined : lstatSync(join(root, path), { throwIfNoEntry: false });
+    return stats && stats.mtimeMs > since && (stats.mode & 0o111) === 0;
+  });
+}
+
+export function copyPath(from: string, to: string, { preserveTimestamps = true } = {}): void {
   const stats = lstatSync(from, { throwIfNoEntry: false });
   if (stats?.isDirectory()) mkdirSync(to, { recursive: true });
   if (!stats || stats.isDirectory()) return;
   // uv links files to its cache, so the old file is removed and never written through.
   rmSync(to, { force: true, recursive: true });
-  cpSync(from, to, { verbatimSymlinks: true, preserveTimestamps: true, mode: constants.COPYFILE_FICLONE });
+  cpSync(from, to, { verbatimSymlinks: true, preserveTimestamps, mode: constants.COPYFILE_FICLONE });
 }
 
 export interface SavedFiles {
@@ -84,9 +93,9 @@ export function copySavedFiles(old: RegistryServer | undefined, { folder }: Regi
       const source = join(packageFolder(old.folder), path);
       const time = changedAt(source);
       if (copiedAt.get(path) === time || (CODE.test(path) && (shipped.has(path) || old.withdrawn))) continue;
-      if (shipped.has(path) && !copiedAt.has(path)) copy(join(root, path), join(originals, path));
+      if (shipped.has(path) && !copiedAt.has(path)) copyPath(join(root, path), join(originals, path));
       copiedAt.set(path, time);
-      copy(source, join(root, aside.has(path) ? `${path}.saved` : path));
+      copyPath(source, join(root, aside.has(path) ? `${path}.saved` : path));
     }
   }
 
@@ -103,7 +112,7 @@ export function copySavedFiles(old: RegistryServer | undefined, { folder }: Regi
     putAside() {
       for (const path of replaced) {
         renameSync(join(root, path), join(root, `${path}.saved`));
-        copy(join(originals, path), join(root, path));
+        copyPath(join(originals, path), join(root, path));
         aside.add(path);
       }
       writeList();
@@ -114,3 +123,7 @@ export function copySavedFiles(old: RegistryServer | undefined, { folder }: Regi
     },
   };
 }
+
+/** After `hive mcp update` has moved to another release, the folder still has the old package and what it saved. */
+export const hasOutdatedPackage = ({ installed, folder }: RegistryServer): boolean =>
+  !installed && existsSync(packageFolder(folder));

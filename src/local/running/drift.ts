@@ -5,8 +5,8 @@ import { diffListings } from "../../contract/diff-listing.ts";
 import { formatDiff } from "../../contract/diff-text.ts";
 import { toolsDigest } from "../../contract/digest.node.ts";
 import { type AnyList, EXTRA_LISTS, type ExtraList } from "../../contract/extras.ts";
-import { lintContract } from "../../contract/lint.ts";
-import { type Finding, hasErrors, isError, warning } from "../../findings/finding.ts";
+import { isHostile, lintContract } from "../../contract/lint.ts";
+import { type Finding, isError, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Listed, ToolChange } from "../../formats/types.ts";
 import { commandLine } from "../../launch/shell.ts";
@@ -34,15 +34,6 @@ const UNKNOWN_CHANGE: ToolChange = {
 };
 
 const SUBJECTS = { prompts: "prompt", resources: "resource", resource_templates: "resource_template" } as const;
-
-/** The hub compares the same items every few seconds, so each is linted only once. */
-const lintResults = new WeakMap<Listed, boolean>();
-
-export function isHostile(item: Listed): boolean {
-  const result = lintResults.get(item) ?? hasErrors(lintContract({ tools: [], resources: [item] }));
-  lintResults.set(item, result);
-  return result;
-}
 
 /**
  * The recorded and the live resources that are to be compared. Resources come and go, as files do, so one that is gone is

@@ -4,7 +4,7 @@ import { findingsOf } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import type { Advisory, IndexEntry, Lock } from "../../formats/types.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
-import { storedIndex } from "../index/cache.ts";
+import { type StoredIndex, storedIndex } from "../index/cache.ts";
 import { activeWithdrawal, malwareIn, type Warnings, warningsOf } from "../index/withdrawals.ts";
 import { policyRefusal } from "../policy.ts";
 import { type PolicyFile, readPolicies } from "../state/policy-files.ts";
@@ -29,9 +29,11 @@ function hasDependency({ folder }: RegistryServer, advisory: Advisory): boolean 
 export const installedMalware = (server: RegistryServer, warnings: Warnings): Advisory[] =>
   malwareIn(warnings, server.release, (advisory) => hasDependency(server, advisory));
 
-function storedEntries(address: string, names: string[]): (IndexEntry | undefined)[] {
+type IndexAt = (address: string) => StoredIndex | undefined;
+
+function storedEntries(indexAt: IndexAt, address: string, names: string[]): (IndexEntry | undefined)[] {
   try {
-    return storedIndex(address)?.entries(names) ?? [];
+    return indexAt(address)?.entries(names) ?? [];
   } catch (cause) {
     // An installed server runs without its index.
     findingsOf(cause);
@@ -63,11 +65,12 @@ function withPolicy(server: InstalledServer, policies: PolicyFile[]): InstalledS
  * Looks each server up in the stored copy of its own index, so that a withdrawal reaches a pinned one too. Then asks
  * the policy, which may be newer than the server.
  */
-export function withLatest(servers: InstalledServer[]): InstalledServer[] {
+export function withLatest(servers: InstalledServer[], indexAt: IndexAt = storedIndex): InstalledServer[] {
   const found = new Map<InstalledServer, InstalledServer>();
   for (const address of indexesOf(servers)) {
     const fromIndex = servers.filter(isFromRegistry).filter(({ index }) => index === address);
     const entries = storedEntries(
+      indexAt,
       address,
       fromIndex.map(({ release }) => release.name),
     );

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { EXTRA_LISTS } from "../../contract/extras.ts";
 import { type Finding, FindingError } from "../../findings/finding.ts";
+import { lazyProgram } from "../../formats/package-root.node.ts";
 import type { Credential, HealthState, IndexEntry, Role, Transport } from "../../formats/types.ts";
 import { launchedPackage } from "../../launch/blocks.ts";
-import { isSecret, type Values } from "../../launch/credentials.ts";
+import { isAddress, isSecret, type Values } from "../../launch/credentials.ts";
 import { directManifest } from "../../launch/direct-launch.node.ts";
 import { nativeEntry } from "../../launch/published.ts";
 import { type Launch, resolveLaunch } from "../../launch/resolve.ts";
@@ -134,10 +136,13 @@ const declaredBy = ({ credentials = [] }: LocalManifest): string[] => credential
 export const variablesNotAllowed = ({ allowedEnv, overrides }: InstalledServer, release: LocalManifest): string[] =>
   declaredBy(release).filter((name) => !allowedEnv.includes(name) && !Object.hasOwn(overrides.env, name));
 
-/** Who gets the user's values: the package that a release runs, or the site that it calls. */
+/** Who gets the user's values: the package that a release runs or the site that it calls, and each default address. */
 export function recipientOf(manifest: LocalManifest, transport: Transport): string {
   const { command, url = "" } = manifest[transport] ?? {};
-  return command ? (launchedPackage(manifest)?.name ?? command) : url.split(/[/?#]/, 3).join("/");
+  const siteOf = (address: string) => address.split(/[/?#]/, 3).join("/");
+  const defaultSites = (manifest.credentials ?? []).filter(isAddress).flatMap((one) => one.default ?? []);
+  const recipient = command ? (launchedPackage(manifest)?.name ?? command) : siteOf(url);
+  return [recipient, ...defaultSites.map(siteOf).sort()].join(" for ");
 }
 
 /** A value is secret unless the entry declares that it is not. Once it has been a secret, it stays one. */
@@ -222,7 +227,14 @@ function withRoles(manifest: LocalManifest, roles: Role[] | undefined): LocalMan
 }
 
 /** The accepted list of a registry's server, or the last one seen of any other. Throws a `FindingError` when its file is damaged. */
-export const knownListing = ({ folder }: InstalledServer): KnownListing | undefined => readListing(folder);
+export function knownListing({ kind, folder }: InstalledServer): KnownListing | undefined {
+  const listing = readListing(folder);
+  if (!listing || listing.extras_checked || kind !== "registry") return listing;
+  const extras = EXTRA_LISTS.map((list) => [list, listing[list]?.filter((item) => !lint().isHostile(item))]);
+  return { ...listing, ...Object.fromEntries(extras) };
+}
+
+const lint = lazyProgram<typeof import("../../contract/lint.entry.ts")>("lint");
 
 /** The texts of the user's or the project's that are read for references. */
 export function storedTexts({ overrides, args = [], agreement }: Instance): string[] {

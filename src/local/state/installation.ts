@@ -23,6 +23,8 @@ export interface Installation {
 export type KnownListing = Pick<Contract, "tools" | "instructions" | "prompts" | "resources" | "resource_templates"> & {
   /** The texts that only look as if they had a placeholder for a path. */
   literal_texts?: string[];
+  /** Absent from the first release's files. Its hub stored whatever prompts and resources a server listed. */
+  extras_checked?: true;
 };
 
 export const installationsFolder = (project?: string): string => storePath(project, "servers");
@@ -61,5 +63,6 @@ export function writeListing(folder: string, listing: KnownListing): void {
     resources,
     resource_templates,
     literal_texts,
+    extras_checked: true,
   });
 }

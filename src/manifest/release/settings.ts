@@ -1,5 +1,6 @@
+import { quoted } from "../../findings/text.ts";
 import type { Credential, Manifest, ToolChange } from "../../formats/types.ts";
-import { isRequired, isSecret } from "../../launch/credentials.ts";
+import { isAddress, isRequired, isSecret } from "../../launch/credentials.ts";
 
 type Facts = Omit<ToolChange, "tool" | "subject">;
 
@@ -24,6 +25,10 @@ function changesToCredential(old: Credential | undefined, now: Credential): Fact
       text: `\`${name}\` is no longer a secret`,
       needs_maintainer: true,
     });
+  if (isAddress(now) && now.default !== undefined && now.default !== old.default) {
+    const text = `\`${name}\` now leads to ${quoted(now.default)} by default`;
+    changes.push({ name, kind: "changed", bump: "patch", text, ...NEEDS_APPROVAL });
+  }
   return changes;
 }
 

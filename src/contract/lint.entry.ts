@@ -1,0 +1,1 @@
+export { isHostile } from "./lint.ts";
