@@ -20,6 +20,8 @@ runs:
     - uses: astral-sh/setup-uv@68559e99cc807c1eb7e9238fd43a15bba460eec2 # v10.3.3
       with:
         enable-cache: false
+        # Another version may write the same tree with other markers, and so give another lock.
+        version: 0.12.21
     # The jobs run `node --import tsx scripts/workflows/…` in the registry. A private one has only data.
     - name: Link the jobs' scripts into a registry that lacks them
       shell: bash
