@@ -1,7 +1,11 @@
 import { pinnedNpxArgs } from "../ecosystems/npm/adapter.ts";
+import pin from "./bridge-pin.json";
 import type { NetworkLaunch } from "./resolve.ts";
 
-const BRIDGE = { name: "mcp-remote", version: "0.18.3", resolved_at: "2027-01-02T00:00:00Z" };
+export const BRIDGE_NAME = "mcp-remote";
+
+/** It is in a file of its own, which Bump rewrites. */
+export type BridgePin = typeof pin;
 
 /**
  * A stdio command that reaches an HTTP or SSE server, for a client that cannot do so itself.
@@ -14,7 +18,7 @@ export function bridgeCommand(
   return {
     command: "npx",
     args: [
-      ...pinnedNpxArgs(BRIDGE),
+      ...pinnedNpxArgs({ name: BRIDGE_NAME, ...pin }),
       url,
       "--transport",
       ...(transport === "sse" ? ["sse-only"] : ["http-only"]),

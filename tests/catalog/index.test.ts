@@ -6,6 +6,7 @@ import { indexEntry } from "../../src/catalog/index.ts";
 import { launchDigest } from "../../src/catalog/launch-digest.ts";
 import { validate as validateIndex } from "../../src/formats/generated/index.ts";
 import { schemaFindings } from "../../src/formats/schema-findings.ts";
+import bridgePin from "../../src/launch/bridge-pin.json";
 import { pinManifest } from "../../src/launch/pin.ts";
 import { nativeEntry } from "../../src/launch/published.ts";
 import { resolveLaunch } from "../../src/launch/resolve.ts";
@@ -77,7 +78,7 @@ describe("for Hive's client", () => {
     );
     expect(entry.transport).toEqual({ supported: ["http", "stdio"], default: "stdio" });
     expect(entry.http).toEqual({ url: "https://example.com/mcp" });
-    expect(entry.stdio.args.at(-1)).toContain("mcp-remote@0.18.3");
+    expect(entry.stdio.args.at(-1)).toContain(`mcp-remote@${bridgePin.version}`);
   });
 
   test("SSE is bridged only when it needs a sign-in", () => {

@@ -158,7 +158,7 @@ describe("a bridge", () => {
     expect((await givenToNpx(entry)).args.join(" ")).toMatch(/--no-oauth --header X-Client:notes$/);
     const { args, env } = await givenToNpx(entry, { TOKEN: "secret" });
     expect(args.join(" ")).toMatch(
-      / mcp-remote@0\.18\.3\+\d+ https:\/\/example\.com\/mcp .*--no-oauth --header Authorization:Bearer \$\{TOKEN\} --header X-Client:notes$/,
+      / mcp-remote@\d+\.\d+\.\d+\+\d+ https:\/\/example\.com\/mcp .*--no-oauth --header Authorization:Bearer \$\{TOKEN\} --header X-Client:notes$/,
     );
     expect(env.TOKEN).toBe("secret");
   });
