@@ -19,7 +19,11 @@ export interface CommonOptions {
 }
 
 /** Prints the findings and then the closing text. It fails if one of the findings is an error. */
-export function withFindings(findings: Finding[], json: object, closing: () => string): Outcome {
+export function withFindings<Json extends object>(
+  findings: Finding[],
+  json: Json,
+  closing: () => string,
+): Outcome & { json: Json & { findings: Finding[] } } {
   return {
     json: { ...json, findings },
     text: () => [formatFindings(findings), closing()].filter(Boolean).join("\n\n"),

@@ -10,6 +10,8 @@ export interface InstallRequest {
   lock?: Lock;
   /** Set when nobody has checked the lock. It must then fit what its own packages ask for. */
   isLockUnchecked?: boolean;
+  /** A packed, unpublished release to install in place of the pinned one. It gets no lock. */
+  file?: string;
   /** Made if it is absent. It may be moved afterwards, and the caller removes it after a failure. */
   folder: string;
   /** Installs in bubblewrap. */

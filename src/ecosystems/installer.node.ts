@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import { error, FindingError } from "../findings/finding.ts";
 import { errorCode } from "../formats/files.node.ts";
 import { callersVariables, NETWORK_SETTINGS, safeEnvironment } from "../process/environment.ts";
@@ -41,6 +41,12 @@ export function digestMismatch(release: string, recorded: string, found: string)
       fix: "Check which package registry is in use. If it is the right one, tell the entry's maintainer.",
     }),
   );
+}
+
+export function wrongPackageFile(file: string, fault: string, packCommand: string): FindingError {
+  const why = "It must be a release of the package that the manifest starts.";
+  const fix = `Give the file that \`${packCommand}\` writes for that package.`;
+  return new FindingError(error("INSTALL_FAILED", { what: `${basename(file)} ${fault}`, why, fix }));
 }
 
 export function noProgram(what: string, fix: string): FindingError {

@@ -17,6 +17,8 @@ export interface ProbeOptions {
   env?: Values;
   /** In place of the contract's. With a date alone, it is the newest release that the manifest allows. */
   pin?: InstallRequest["pin"];
+  /** A packed, unpublished release of the entry's package, to start in place of a published one. */
+  packageFile?: string;
   onProgress?: (step: string) => void;
 }
 

@@ -64,11 +64,13 @@ export async function probeEntry(entry: ProbedEntry, options: ProbeOptions): Pro
     if (command) {
       const pin = options.pin ?? pinFor(entry, command, options.now);
       const spec = { ...launchedPackage(manifest), ...command.spec };
-      options.onProgress?.(`Installing ${formatPackageSpec({ ...spec, version: pin.version ?? spec.version })}`);
+      const release = formatPackageSpec({ ...spec, version: pin.version ?? spec.version });
+      options.onProgress?.(`Installing ${options.packageFile ?? release}`);
       installed = await installPackage({
         command: { ...command, spec },
         pin,
         lock: pin.tree_digest ? entry.lock : undefined,
+        file: options.packageFile,
         folder: workspace.packageFolder,
         sandbox: isSandboxed(options),
         runScripts: manifest.probe?.install_scripts,

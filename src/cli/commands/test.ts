@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, rmSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { packageCommandOf, startsContainer } from "../../ecosystems/package-command.ts";
 import { type Finding, isError, usageError } from "../../findings/finding.ts";
 import { counted, firstSentence, listed, oneLine, truncate, withCommas } from "../../findings/text.ts";
 import { shownPath, writeTextFile } from "../../formats/files.node.ts";
@@ -10,22 +11,26 @@ import { type Entry, manifestPathOf, readEntry } from "../../manifest/entry.node
 import { type ProbeResult, probeEntry } from "../../probe/probe.ts";
 import { toolSummaries, withToolSummaries } from "../../probe/record.ts";
 import { writeRecord } from "../../probe/write-record.ts";
+import { checkAsAuthor, type FailOn, versionAdvice } from "../../review/author-check.ts";
 import { nextRelease } from "../../review/bump/edit.ts";
 import { differ, withoutTreeDigest } from "../../review/comparison.ts";
-import { type Outcome, progress, withFindings } from "../outcome.ts";
+import { progress, withFindings } from "../outcome.ts";
 
 interface Options {
   write?: boolean;
   update?: boolean;
+  failOn?: FailOn;
+  package?: string;
   timeout?: number;
   env?: string[];
   sandbox?: boolean;
   allowNetwork?: boolean;
 }
 
-export async function run(path: string, options: Options): Promise<Outcome> {
+export async function run(path: string, options: Options) {
   const env = Object.fromEntries((options.env ?? []).map(parseVariable));
   const entry = options.write ? entryToRecord(path) : readEntry(path);
+  const packageFile = options.package === undefined ? undefined : packageFileFor(entry, options.package);
   const now = new Date();
   const probed = await probeEntry(entry, {
     now,
@@ -33,7 +38,8 @@ export async function run(path: string, options: Options): Promise<Outcome> {
     allowNetwork: options.allowNetwork,
     timeoutMs: options.timeout && options.timeout * 1000,
     env,
-    pin: options.update ? { resolved_at: timestamp(now) } : undefined,
+    pin: options.update || packageFile ? { resolved_at: timestamp(now) } : undefined,
+    packageFile,
     onProgress: progress,
   });
 
@@ -46,6 +52,7 @@ export async function run(path: string, options: Options): Promise<Outcome> {
     : probed.health;
 
   const next = files.length > 0 && contract ? versionNeeded(entry, contract, probed.lock) : undefined;
+  const check = options.failOn && checkAsAuthor(entry, probed, options.failOn);
   const facts = { package: contract?.package, protocol_version: contract?.protocol_version, tokens: contract?.tokens };
   const json = {
     state,
@@ -57,16 +64,26 @@ export async function run(path: string, options: Options): Promise<Outcome> {
     changes,
     files,
     needs_version: next?.version,
+    ...check,
   };
-  return withFindings(files.length ? others : probed.findings, json, () =>
+  return withFindings(check?.findings ?? (files.length ? others : probed.findings), json, () =>
     [
       ...toolLines(probed),
       ...(files.length && entry.contract ? changes.map(({ tool, text }) => `Changed: ${tool} ${text}`) : []),
       `${entry.manifest.name} is ${state}${summaryOf(probed)}`,
       ...(options.write ? [files.length ? `Recorded in ${listed(files)}` : "Nothing was recorded."] : []),
       ...(next ? [next.advice] : []),
+      ...(check && contract ? [versionAdvice(check)] : []),
     ].join("\n"),
   );
+}
+
+function packageFileFor({ manifest }: Entry, file: string): string {
+  const block = manifest[manifest.transport.default];
+  if (!block || !packageCommandOf(block) || startsContainer(block))
+    throw usageError("--package needs a manifest that starts its server with npx or uvx", "Leave --package out.");
+  if (statSync(file, { throwIfNoEntry: false })?.isFile()) return resolve(file);
+  throw usageError(`There is no file ${file}`, "Pack the release first, with `npm pack` or `uv build`.");
 }
 
 /** The gate refuses a changed record unless the entry's version rises far enough. A first record or lock is no change. */

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { defineCommand, repeated, rootOption, wholeNumber } from "../define.ts";
 
 function shard(text: string): { index: number; count: number } {
@@ -11,11 +11,23 @@ export function defineProbeCommands(program: Command, registry: Command): void {
   defineCommand(program, {
     usage: "test <path>",
     summary: "start an entry's server, and check its tools against the record",
-    examples: ["test registry/servers/memory", "test registry/servers/memory --update --write"],
+    examples: [
+      "test registry/servers/memory",
+      "test registry/servers/memory --update --write",
+      "test mcp --fail-on breaking --package weather-2.0.0.tgz",
+    ],
     load: () => import("../commands/test.ts"),
   })
     .option("--write", "record contract.json and lock.json, and keep the manifest's tools in step")
     .option("--update", "take the newest release and dependencies that the manifest allows, not the recorded ones")
+    .addOption(
+      new Option("--fail-on <changes>", "name each change and the version that it needs, and fail only on these")
+        .choices(["breaking", "change", "never"])
+        .conflicts("write"),
+    )
+    .addOption(
+      new Option("--package <file>", "start this unpublished npm tarball or wheel").conflicts(["write", "update"]),
+    )
     .option("--timeout <seconds>", "how long the server may take to list its tools (default: 30)", wholeNumber(1, 3600))
     .option("--env <NAME[=value]>", "a real value, which is never recorded; NAME alone takes yours", repeated)
     .option("--sandbox", "install and run it in bubblewrap, as the registry does")

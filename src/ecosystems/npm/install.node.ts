@@ -9,6 +9,7 @@ import { digestMismatch, noProgram, runInstaller, unavailable } from "../install
 import { checkTree } from "./check-tree.node.ts";
 import { npmConfig } from "./config.node.ts";
 import type { FetchJob, FetchResult, PackageSummary } from "./fetch/job.ts";
+import { installTarball } from "./install-file.node.ts";
 import { pathOf, topPackage } from "./package-lock.ts";
 import { programOf } from "./program.node.ts";
 import { resolveNpm } from "./resolve.node.ts";
@@ -18,6 +19,11 @@ import { runNpm, withRegistryAccess } from "./run.node.ts";
 export async function installNpm(request: InstallRequest): Promise<Installed> {
   const { command, pin, folder } = request;
   const { name } = command.spec;
+  if (request.file) {
+    const { summary, ...installed } = await installTarball(request.file, request);
+    if (request.runScripts) await runScripts(name, request);
+    return { ...installed, program: installedProgram(name, summary, folder) };
+  }
   const lock = request.lock ?? (await resolveNpm(request));
   const top = topPackage(lock, name);
   const { version, digests: [digest] = [] } = top ?? {};

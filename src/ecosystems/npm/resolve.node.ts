@@ -14,7 +14,7 @@ import { foreignDependency, lockFrom, type PackageLock, refuseForeignDependencie
 import { runNpm, withRegistryAccess } from "./run.node.ts";
 
 const FLAGS = [
-  ...["--package-lock-only", "--lockfile-version=3", "--ignore-scripts", "--no-audit", "--no-fund"],
+  ...["--lockfile-version=3", "--ignore-scripts", "--no-audit", "--no-fund"],
   ...["--no-update-notifier", "--loglevel=error", "--fetch-timeout=120000"],
   ...["--fetch-retry-mintimeout=1000", "--fetch-retry-maxtimeout=5000"],
 ];
@@ -59,24 +59,30 @@ export async function resolveNpm(request: ResolveRequest): Promise<Lock> {
   );
 }
 
-async function askNpm(release: string, { pin, sandbox }: ResolveRequest): Promise<PackageLock> {
+async function askNpm(release: string, request: ResolveRequest): Promise<PackageLock> {
   const folder = privateFolder();
   try {
     writeFileSync(join(folder, "package.json"), '{ "private": true }\n');
-    const args = ["install", `--prefix=${folder}`, ...FLAGS, `--before=${pin.resolved_at}`, release];
-    const { cache, offline } = await npmConfig();
-    const usersCache = !sandbox && { npm_config_cache: String(cache), npm_config_offline: String(offline) };
-    await withRegistryAccess({ sandbox, fileText: stringify }, ({ file, env, readOnly }) => {
-      const configFiles = { npm_config_userconfig: file, npm_config_globalconfig: join(folder, "no-global-settings") };
-      const launch = {
-        args,
-        cwd: folder,
-        env: { ...env, ...usersCache, ...configFiles, ...REGISTRY_ONLY },
-      };
-      return runNpm(release, launch, sandbox ? { readOnly, writable: [folder], network: true } : undefined);
-    });
+    await npmInstall(release, ["--package-lock-only", release], { ...request, folder });
     return JSON.parse(readFileSync(join(folder, "package-lock.json"), "utf8")).packages;
   } finally {
     removeFolder(folder);
   }
+}
+
+/** Runs `npm install` in the folder as of the pin's date, with no scripts. `settings` are npm's, as variables. */
+export async function npmInstall(
+  subject: string,
+  words: string[],
+  { pin, sandbox, folder }: Pick<InstallRequest, "pin" | "sandbox" | "folder">,
+  settings: Record<string, string> = {},
+): Promise<void> {
+  const args = ["install", `--prefix=${folder}`, ...FLAGS, `--before=${pin.resolved_at}`, ...words];
+  const { cache, offline } = await npmConfig();
+  const usersCache = !sandbox && { npm_config_cache: String(cache), npm_config_offline: String(offline) };
+  await withRegistryAccess({ sandbox, fileText: stringify }, ({ file, env, readOnly }) => {
+    const configFiles = { npm_config_userconfig: file, npm_config_globalconfig: join(folder, "no-global-settings") };
+    const launch = { args, cwd: folder, env: { ...env, ...usersCache, ...configFiles, ...REGISTRY_ONLY, ...settings } };
+    return runNpm(subject, launch, sandbox ? { readOnly, writable: [folder], network: true } : undefined);
+  });
 }

@@ -1,10 +1,11 @@
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { error, FindingError } from "../../findings/finding.ts";
 import { listed } from "../../findings/text.ts";
 import type { Lock, LockedPackage } from "../../formats/types.ts";
 import type { Installed, InstallRequest } from "../installed.ts";
-import { digestMismatch, noProgram, unavailable } from "../installer.node.ts";
+import { digestMismatch, noProgram, unavailable, wrongPackageFile } from "../installer.node.ts";
 import { formatPackageSpec, parsePackageSpec } from "../package-spec.ts";
 import { lookUpRelease } from "../release.node.ts";
 import { projectName } from "./adapter.ts";
@@ -17,6 +18,7 @@ const IS_WINDOWS = process.platform === "win32";
 
 /** Installs the lock's tree. With no lock, it first makes one from the date. Only wheels are used, so no code runs. */
 export async function installPypi(request: InstallRequest): Promise<Installed> {
+  if (request.file) return installWheel(request.file, request);
   const { command, pin, folder, sandbox, privateHosts } = request;
   const { name } = command.spec;
   const { version, digest } =
@@ -43,6 +45,26 @@ export async function installPypi(request: InstallRequest): Promise<Installed> {
       program: installedProgram(request, release, top),
     };
   });
+}
+
+/** Installs an unpublished wheel, with the dependencies that its users would get today. */
+async function installWheel(file: string, request: InstallRequest): Promise<Installed> {
+  const { command, pin, folder, sandbox } = request;
+  const { name, extras = "" } = command.spec;
+  const wheel = basename(file);
+  const [, project = "", version = ""] = /^([\w.]+)-([^-]+)-.+\.whl$/.exec(wheel) ?? [];
+  if (projectName(project) !== projectName(name)) throw wrongPackageFile(file, `is not a wheel of ${name}`, "uv build");
+  const bytes = readFileSync(file);
+  writeFileSync(join(folder, wheel), bytes);
+  await withUv(folder, sandbox, async (uv) => {
+    await createVenv(uv, wheel, pythonFor(requestedPython(command)));
+    await uv(wheel, ["pip", "install", "--python", "venv", "--only-binary", ":all:", `./${wheel}${extras}`]);
+  });
+  const digest = `sha256:${createHash("sha256").update(bytes).digest("hex")}`;
+  return {
+    package: { ecosystem: "pip", name, version, digest, resolved_at: pin.resolved_at },
+    program: installedProgram(request, wheel, {}),
+  };
 }
 
 /** A Python that both the launch and the lock allow, as uv's `--python` takes it. */
@@ -103,7 +125,11 @@ const notAvailable = (locked: LockedPackage, detail?: string): FindingError =>
     }),
   );
 
-function installedProgram({ command, folder }: InstallRequest, release: string, top: LockedPackage): string {
+function installedProgram(
+  { command, folder }: InstallRequest,
+  release: string,
+  top: Pick<LockedPackage, "marker">,
+): string {
   const { name } = command.spec;
   const executable = command.executable ?? name;
   const programs = programsOf(join(folder, "venv"), name);

@@ -17,6 +17,8 @@ export const probeCodes = {
   PROBE_STDOUT_NOISE: "The server prints something other than protocol messages on stdout.",
   PROBE_DATE_DRIFT: "The recorded date now gives another dependency tree than the lock.",
   PROBE_DRIFT: "The server's tools are not the recorded ones.",
+  PROBE_BREAKING_CHANGE: "A call that worked with the recorded tools can now fail.",
+  PROBE_BRIDGE_REFUSED: "A newer release of the `mcp-remote` bridge does not work, or holds malware.",
   PROBE_NEEDS_NETWORK: "The entry needs a network that this run does not have.",
   PROBE_NOT_RUN: "This machine cannot probe the entry: it is withdrawn, private, or made for another system.",
   PROBE_OUTAGE: "Most entries failed at once, so the run was not recorded.",

@@ -19,7 +19,7 @@ const LIST_LENGTHS = [2000, 300, 100, 50, 20, 10, 5, 2, 1];
 
 const ICONS = { pass: "✅", needs_maintainer: "👀", fail: "❌" };
 
-function findingText(finding: Finding): string {
+export function findingText(finding: Finding): string {
   const { file, fix, detail } = finding;
   return paragraphs([
     `${code(finding.code)}${file ? ` at ${code(placeOf(finding))}` : ""}: ${prose(explanationOf(finding))}\n**Fix:** ${isCommandLine(fix) ? code(fix) : prose(fix)}`,
