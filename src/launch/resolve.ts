@@ -84,8 +84,10 @@ export function resolveLaunch(manifest: Launchable, choices: LaunchChoices = {})
     return { transport, process };
   }
 
+  // A value that starts the address is an address itself, and is not encoded.
+  const [, start = "", rest = ""] = /^(\{\w+\})?(.*)$/s.exec(block.url ?? "") ?? [];
   const url = block.url
-    ? (fill(block.url, choices.inUrl ?? encodeForUrl) ?? block.url)
+    ? (fill(start) ?? start) + (fill(rest, choices.inUrl ?? encodeForUrl) ?? rest)
     : localUrl(transport, block, port);
   return {
     transport,

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { ProtocolError } from "@modelcontextprotocol/client";
 import { about, error, type Finding, FindingError, messageOf } from "../findings/finding.ts";
 import { counted, oneLine, quoted, truncate } from "../findings/text.ts";
@@ -48,6 +49,15 @@ export const summary = (cause: unknown): string => truncate(oneLine(withPlainIss
 function exitFinding(exit: Exit, { launch, stderr }: StartedServer): Finding {
   if (exit.error instanceof FindingError && exit.error.findings[0]) return exit.error.findings[0];
   const isMissingInSandbox = exit.code === 127 && /^(prlimit|relay): failed to execute/.test(stderr());
+  // Node reports a missing working folder as a missing program.
+  const cwd = launch.process?.cwd;
+  if (exit.error && cwd && !existsSync(cwd)) {
+    return error("PROBE_COMMAND_NOT_FOUND", {
+      what: `The folder ${cwd} does not exist`,
+      why: "The server starts in it.",
+      fix: 'Make the folder, or correct the server\'s "cwd".',
+    });
+  }
   if (errorCode(exit.error) === "ENOENT" || isMissingInSandbox) {
     return error("PROBE_COMMAND_NOT_FOUND", {
       what: `The program ${quoted(launch.process?.command)} was not found`,

@@ -65,6 +65,8 @@ export interface InstallJob extends Pick<RegistryServer, "name" | "transport" | 
   replaces?: RegistryServer;
   /** The command's words, for a fix that says to run it again. */
   retry: string[];
+  /** Takes the contract as its list, and leaves the check to its first start. For one that cannot start yet. */
+  skipsStart?: boolean;
   /** In seconds. */
   timeout?: number;
   /** May refuse, by throwing, before the package is fetched. */
@@ -145,6 +147,7 @@ async function keepSavedFiles(
 async function verify(server: InstalledServer, job: InstallJob, consent: Consent, dialogue: Dialogue) {
   const { name } = server;
   const { index, release, retry, timeout } = job;
+  if (job.skipsStart) return { listing: await contractOf(index, release), health: {} };
   const seen = await listInstalled(server, { timeout, retry });
   if ("failure" in seen) throw new FindingError(seen.failure);
   if ("signIn" in seen) {
@@ -228,7 +231,7 @@ export async function putInPlace(job: InstallJob, consent: Consent, dialogue: Di
   const planned = serverOf(job, replaces);
   const { project } = planned;
   const unset = unsetReferenceFindings(planned);
-  if (unset.length > 0) throw new FindingError(unset);
+  if (unset.length > 0 && !job.skipsStart) throw new FindingError(unset);
   job.beforeFetch?.(planned);
   // No registry has checked an unlisted package, so this machine does.
   const checks = isUnlisted(planned) ? await import("../unlisted/checks.ts") : undefined;

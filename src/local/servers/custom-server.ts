@@ -89,6 +89,8 @@ function launchFault(transport: Transport, block: Block | undefined): string | u
   if (transport === "stdio") return isText(command) ? undefined : "it has no command";
   if (transport === "unix") return isText(socket_path ?? socket_template) ? undefined : "it has no socket path";
   if (url === undefined) return isText(command) ? undefined : "it has no URL";
+  // An address that starts with a variable is checked when the server is first used.
+  if (isText(url) && /^\{\w+\}/.test(url)) return undefined;
   const isWeb = isText(url) && /^https?:\/\//i.test(url) && URL.canParse(url.replace(/\{\w+\}/g, "1"));
   return isWeb ? undefined : "its URL is not one that starts with http:// or https://";
 }
