@@ -16,7 +16,8 @@ function candidateOf(pooled: PooledServer): Candidate {
   const { server, source, refusal } = pooled;
   const { tags, hive } = server.manifest;
   const state = { version: server.version, enabled: server.enabled && !refusal };
-  return { ...offeredBy(source), ...state, tags, hive, countedTools: source.tools, pooled };
+  const needsSync = refusal?.reason === "needs_sync" ? refusal : undefined;
+  return { ...offeredBy(source), ...state, needsSync, tags, hive, countedTools: source.tools, pooled };
 }
 
 /** Clients do not show the hub's log, so the agent is told which of the project's servers are missing, and why. */

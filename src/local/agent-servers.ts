@@ -12,7 +12,8 @@ export function selectable(server: InstalledServer): Selectable {
   const { name, version, enabled, manifest, withdrawn, policyRefusal } = server;
   const { tags, hive } = manifest;
   const tools = knownListing(server)?.tools ?? manifest.tools ?? [];
-  return { name, version, enabled, withdrawn, policyRefusal, tags, hive, tools };
+  const needsSync = server.kind === "damaged" && server.needsSync ? server.faults[0] : undefined;
+  return { name, version, enabled, needsSync, withdrawn, policyRefusal, tags, hive, tools };
 }
 
 /** Warnings about the parts of an agent's file that may not do what was meant. */

@@ -6,7 +6,16 @@ import { commandLine } from "../launch/shell.ts";
 /** Why an agent does not get a server. `what` and `fix` are ready to show to a user. */
 export interface SkippedServer {
   name: string;
-  reason: "not_installed" | "excluded" | "not_selected" | "disabled" | "withdrawn" | "policy" | "version" | "max_tools";
+  reason:
+    | "not_installed"
+    | "excluded"
+    | "not_selected"
+    | "disabled"
+    | "withdrawn"
+    | "policy"
+    | "needs_sync"
+    | "version"
+    | "max_tools";
   what: string;
   fix: string;
 }
@@ -81,6 +90,7 @@ const WARNING_CODES = {
   not_installed: "SELECTION_NOT_INSTALLED",
   withdrawn: "SERVER_WITHDRAWN",
   policy: "POLICY_REFUSED",
+  needs_sync: "PROJECT_NEEDS_SYNC",
   version: "MCP_VERSION_CONFLICT",
   max_tools: "SELECTION_OVER_BUDGET",
 } as const;

@@ -31,6 +31,8 @@ export interface Selectable extends ToolOwner {
   withdrawn?: string;
   /** Why the machine's policy does not allow it. */
   policyRefusal?: Pick<Finding, "what" | "fix">;
+  /** Set for a project's server that the user has not agreed to, as the files have it now. */
+  needsSync?: Pick<Finding, "what" | "fix">;
   tags?: readonly string[];
   hive?: Pick<HiveSettings, "profiles" | "tool_namespace">;
   /** The tools that count towards `max_tools`, if they are not `tools`. */
@@ -80,6 +82,7 @@ function budgetCost(server: Selectable, toolRule: ToolRule): number {
 function whyUnusable(server: Selectable, { versions }: AgentSelection): SkippedServer | undefined {
   const { name, version } = server;
   const wanted = own(versions, name);
+  if (server.needsSync) return { name, reason: "needs_sync", what: server.needsSync.what, fix: server.needsSync.fix };
   if (server.enabled === false) return disabled(name);
   if (server.withdrawn) return withdrawn(name, server.withdrawn);
   if (server.policyRefusal) return refusedByPolicy(name, server.policyRefusal);

@@ -8,10 +8,10 @@ import { nativeEntry } from "../../launch/published.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { ago } from "../../local/age.ts";
-import { clientRecords } from "../../local/clients/records.ts";
+import { clientRecordsOf } from "../../local/clients/records.ts";
 import { loadIndex } from "../../local/index/source.ts";
 import { indexFlag } from "../../local/index-flag.ts";
-import { notListed } from "../../local/servers/find.ts";
+import { findServer, notListed } from "../../local/servers/find.ts";
 import { withoutSecrets } from "../../local/servers/secrets.ts";
 import {
   type InstalledServer,
@@ -22,7 +22,7 @@ import {
   registryServer,
 } from "../../local/servers/servers.ts";
 import { entryStatusFindings } from "../../local/servers/status.ts";
-import { readServers, readStore } from "../../local/servers/store.ts";
+import { readServers } from "../../local/servers/store.ts";
 import { registryHealth, shownLaunch, summaryOf } from "../../local/servers/summary.ts";
 import { indexAddress, shownAddress } from "../../local/state/config.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
@@ -34,7 +34,7 @@ interface Options {
 }
 
 function installedAs(name: string, index: string | undefined): InstalledServer | undefined {
-  const server = readStore().get(name);
+  const server = findServer(name);
   return index === undefined || (server && indexOf(server) === indexAddress(index)) ? server : undefined;
 }
 
@@ -68,7 +68,7 @@ export async function run(name: string, options: Options): Promise<Outcome> {
     options.agents === undefined
       ? undefined
       : (await import("../../local/agent-servers.ts")).agentsUsing(options.agents, name, [
-          ...readServers().filter((other) => other.name !== name),
+          ...readServers().filter((other) => other.name !== name || server.project),
           server,
         ]);
   const agents = used?.agents.map(({ name, folder }) => ({ name, folder }));
@@ -106,7 +106,7 @@ function factsOf(server: InstalledServer, installed: boolean) {
       set: Boolean(own(values, credential.env_var)),
       help_url: credential.help_url,
     })),
-    clients: installed ? clientRecords(name) : [],
+    clients: installed ? clientRecordsOf(server) : [],
     tools: tools.map(({ name, description = "" }) => ({ name, description: firstSentence(description) })),
   };
 }
@@ -125,6 +125,8 @@ function describe(facts: ReturnType<typeof factsOf> & { agents?: { folder: strin
     ["Launch", facts.launch && `${facts.transport}: ${facts.launch}`],
     ["Source", joined(facts.repository, facts.license)],
     ["Index", facts.index],
+    ["Entry", facts.entry],
+    ["Project", facts.project],
     ["Caution", joined(facts.security_sensitive && "security-sensitive", facts.untrusted_output && "untrusted output")],
     ["Profiles", joined(...facts.profiles)],
     ["Setup", facts.needs && NEED_LABELS[facts.needs]],

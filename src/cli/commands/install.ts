@@ -4,12 +4,12 @@ import { counted } from "../../findings/text.ts";
 import type { IndexEntry } from "../../formats/types.ts";
 import { commandLine, shellLine } from "../../launch/shell.ts";
 import { addToClient, type ClientChange, planClientEntry, refreshClients } from "../../local/clients/entries.ts";
+import { changeValuesHere, keepProjectValues } from "../../local/clients/project-values.ts";
 import { describeChange } from "../../local/clients/report.ts";
 import type { StoredIndex } from "../../local/index/cache.ts";
-import { type LoadedIndex, loadIndex } from "../../local/index/source.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
 import { type InstallJob, installRelease } from "../../local/install/install.ts";
-import { entriesNamed, type InstallChoices, planInstall, settingsFor } from "../../local/install/plan.ts";
+import { entriesNamed, type InstallChoices, indexWith, planInstall, settingsFor } from "../../local/install/plan.ts";
 import { looksSecret } from "../../local/servers/secrets.ts";
 import { isUnlisted } from "../../local/servers/servers.ts";
 import { misspelledSettings } from "../../local/servers/settings.ts";
@@ -23,11 +23,11 @@ import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { type SettingOptions, settingsFrom } from "../settings.ts";
 
-interface Options extends Omit<InstallChoices, "settings">, SettingOptions, Consent {
+export interface InstallOptions extends Omit<InstallChoices, "settings">, SettingOptions, Consent {
   index?: string;
   client?: ClientId;
   scope?: "user" | "project";
-  force?: boolean;
+  project?: boolean;
 }
 
 interface Result {
@@ -39,10 +39,14 @@ interface Result {
   clients: ClientChange[];
 }
 
-export async function run(words: string[], given: Options): Promise<Outcome> {
+export async function run(words: string[], given: InstallOptions): Promise<Outcome> {
   const { names, args } = splitAtDashes(words);
   const options = { ...given, args };
   if (options.scope && !options.client) throw usageError("--scope needs --client", "Name the client too.");
+  if (options.project) {
+    const { installInProject } = await import("./install-project.ts");
+    return installInProject(names, options, (finding) => withArguments(finding, args));
+  }
   const index = await indexWith(names, options.index);
   const targets = await targetsOf(index, names, options);
   const entries = targets.map(({ entry }) => entry);
@@ -79,7 +83,7 @@ function withArguments(finding: Finding, args: string[] | undefined): Finding {
 }
 
 /** A word is an entry, a pack, a package, or the name of an unlisted server that is installed. */
-async function targetsOf(index: StoredIndex, words: string[], options: Options): Promise<Target[]> {
+async function targetsOf(index: StoredIndex, words: string[], options: InstallOptions): Promise<Target[]> {
   const unlisted = readStore().servers(words).filter(isUnlisted);
   const specOf = (word: string) => {
     const server = unlisted.find(({ name }) => name === word && !index.entry(name));
@@ -97,17 +101,13 @@ async function targetsOf(index: StoredIndex, words: string[], options: Options):
   return targets;
 }
 
-/** A name that the cached index lacks may have been listed since. */
-async function indexWith(names: string[], address: string | undefined): Promise<LoadedIndex> {
-  const asked = Date.now();
-  const index = await loadIndex({ index: address });
-  const isCached = index.findings.length === 0 && Date.parse(index.lastFetch?.timestamp ?? "") < asked;
-  const isKnown = (name: string) => index.entry(name) || index.packs().some((pack) => pack.name === name);
-  return isCached && !names.every(isKnown) ? loadIndex({ index: address, refresh: true }) : index;
-}
-
 /** Fills in `result` as it goes, so that a client's faulty config does not hide an install that worked. */
-async function installOne(index: StoredIndex, entry: IndexEntry, options: Options & InstallChoices, result: Result) {
+async function installOne(
+  index: StoredIndex,
+  entry: IndexEntry,
+  options: InstallOptions & InstallChoices,
+  result: Result,
+) {
   const { client, scope = "user", force } = options;
   const findings: Finding[] = [...entryStatusFindings(entry, false), ...misspelledSettings(entry, options.settings)];
   if (hasErrors(findings)) throw new FindingError(findings);
@@ -122,17 +122,26 @@ async function installOne(index: StoredIndex, entry: IndexEntry, options: Option
     beforeFetch: (server) => target && planClientEntry(server, target),
   };
 
+  const changed = { names: Object.keys(options.settings.env), args: options.args };
+  const isForOneProject = target?.scope === "project" && (changed.names.length > 0 || changed.args);
+  if (isForOneProject && job.replaces) await keepProjectValues(job.replaces);
+
   let server = plan.isInPlace && !force ? job.replaces : undefined;
   Object.assign(result, { version: job.release.version, pinned: job.pinned, ...(server && { status: "unchanged" }) });
   if (!server) {
     const installed = await installRelease(job, options, terminalDialogue());
     server = installed.server;
     Object.assign(result, { status: "installed", tools: installed.listing?.tools.map(({ name }) => name) });
+    findings.push(...installed.findings);
+  }
+  await changeValuesHere(server, changed);
+  if (result.status === "installed") {
     const refreshed = await refreshClients(server);
     result.clients.push(...refreshed.changes);
-    findings.push(...installed.findings, ...refreshed.findings);
+    findings.push(...refreshed.findings);
   }
   if (target) result.clients.push(await addToClient(server, target));
+  if (isForOneProject) await keepProjectValues(server);
   return findings;
 }
 

@@ -16,6 +16,7 @@ import {
   unrecordedFinding,
   wayBack,
 } from "../../local/install/update.ts";
+import { moveLock } from "../../local/project/changes.ts";
 import { editServers } from "../../local/servers/edit.ts";
 import { syncLaunches } from "../../local/servers/enforce.ts";
 import { requireServers } from "../../local/servers/find.ts";
@@ -138,6 +139,8 @@ async function updateOne(
   const installed = await applyUpdate(update, { ...options, preview, onToolsSeen }, options, terminalDialogue());
   if (result.from !== latest.version) result.way_back = wayBack(update);
   end("updated", installed.findings);
+  await moveLock(installed.server);
+  if (server.project) progress("Commit the project's lock. Your team then gets this release with `hive-mcp sync`.");
   const { changes, findings } = await refreshClients(installed.server);
   result.clients = changes;
   return end("updated", findings);

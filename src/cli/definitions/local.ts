@@ -95,10 +95,12 @@ function defineInstall(program: Command): void {
       "install memory --version 1.0.0",
       "install npm:@acme/weather-mcp --secret WEATHER_API_KEY -- --stdio",
       "install playwright --as headless -- --headless",
+      "install filesystem --project --set FILESYSTEM_ROOT=.",
     ],
     load: () => import("../commands/install.ts"),
   })
     .option("--as <name>", "install it as a further instance, with settings and data of its own", instanceName)
+    .option("--project", "install it for the project in this folder, and write it in mcp_registry.json and its lock")
     .option("--version <version>", "a release of the entry, which is then pinned")
     .addOption(transportOption("in place of the entry's default"))
     .addOption(indexOption())
@@ -108,6 +110,19 @@ function defineInstall(program: Command): void {
     .option("--force", "install it again though it is installed")
     .addOption(timeoutOption());
   withConsent(withSettings(install)).addOption(sensitiveOption()).addOption(skipMalwareOption());
+
+  defineCommand(program, {
+    usage: "sync [dir]",
+    summary: "install the servers of a project's mcp_registry.json, and write its lock",
+    examples: ["sync", "sync --frozen --yes"],
+    load: () => import("../commands/sync.ts"),
+  })
+    .option("--frozen", "fail if the lock would change")
+    .option("-y, --yes", "agree to run what the project's files say")
+    .option("--accept-sensitive", "confirm a security-sensitive server; --yes does not")
+    .option("--accept-tools", "accept tools that differ from the contract or the lock, unless their text looks hostile")
+    .option("--skip-malware-check", "install an unlisted package although OSV cannot be reached")
+    .addOption(timeoutOption());
 
   const add = defineCommand(program, {
     usage: "add [args...]",
@@ -148,6 +163,9 @@ function defineInstall(program: Command): void {
     load: () => import("../commands/remove.ts"),
   })
     .addOption(clientOption("only take it out of this client's config"))
+    .addOption(
+      new Option("--project", "only this project's server, even if its file no longer names it").conflicts("client"),
+    )
     .addOption(scopeOption());
 }
 

@@ -1,7 +1,7 @@
 import { asWarning, findingsOf } from "../../findings/finding.ts";
 import { counted, listed } from "../../findings/text.ts";
 import { checkClients } from "../clients/checks.ts";
-import { clientRecords } from "../clients/records.ts";
+import { clientRecordsOf } from "../clients/records.ts";
 import { storedIndex } from "../index/cache.ts";
 import { checkHealth, type HealthCheck } from "../running/health.ts";
 import { recordHealth } from "../servers/record.ts";
@@ -56,7 +56,7 @@ function checkTools({ kind }: InstalledServer, { listing, drift }: HealthCheck):
 }
 
 function checkClientEntries(server: InstalledServer): Check {
-  const clients = clientRecords(server.name).map(({ client }) => client);
+  const clients = clientRecordsOf(server).map(({ client }) => client);
   return clients.length > 0 ? judged(listed(clients), checkClients(server)) : skipped("it is in no client's config");
 }
 

@@ -57,6 +57,10 @@ function entryOf({ manifest, package: pinned, tools_digest, tool_digests = {} }:
   });
 }
 
+/** Every release in an entry's history. One version can have been recorded more than once, with another tree. */
+export const pastReleases = async (index: StoredIndex, current: IndexEntry): Promise<IndexEntry[]> =>
+  (await releasesOf(index, current.name)).map((release) => entryOf(release, current));
+
 export async function releaseOf(index: StoredIndex, current: IndexEntry, wanted: string): Promise<IndexEntry> {
   const version = wanted.replace(/^v(?=\d)/, "");
   if (version === current.version) return current;

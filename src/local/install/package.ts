@@ -16,7 +16,7 @@ import { removeFolder } from "../../process/temp-folders.ts";
 import { storedIndex } from "../index/cache.ts";
 import { fetchLock } from "../index/lock.ts";
 import { loadIndex } from "../index/source.ts";
-import type { RegistryServer } from "../servers/servers.ts";
+import { isUnlisted, type RegistryServer } from "../servers/servers.ts";
 import { type KnownListing, packageFolder } from "../state/installation.ts";
 import type { Dialogue } from "./dialogue.ts";
 import { shareTree, takeSharedTree, treeKey } from "./shared-packages.ts";
@@ -33,13 +33,14 @@ export async function withPackage(
   const spec = { ...launchedPackage(manifest), ...command.spec };
   const pin = manifest.package ?? { resolved_at: timestamp(new Date(dateFlagOf(command)?.value ?? Date.now())) };
   const runScripts = manifest.probe?.install_scripts;
+  const isLockUnchecked = isUnlisted(server) && server.project !== undefined;
   const { tree_digest, digest } = manifest.package ?? {};
   const key = isShared && tree_digest && treeKey(tree_digest, digest, spec.name, command.executable, runScripts);
   let result = key ? takeSharedTree(key, folder) : undefined;
   if (!result) {
     say(`Fetching ${formatPackageSpec(spec)}`);
     const request = { command: { ...command, spec }, pin, folder: packageFolder(folder), runScripts };
-    result = await installPackage({ ...request, lock: await recordedLock(server) });
+    result = await installPackage({ ...request, lock: await recordedLock(server), isLockUnchecked });
     if (key) shareTree(key, folder, result);
   }
   const { lock, ...installed } = result;

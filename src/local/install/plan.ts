@@ -7,6 +7,7 @@ import { nativeEntry } from "../../launch/published.ts";
 import { commandLine } from "../../launch/shell.ts";
 import type { StoredIndex } from "../index/cache.ts";
 import { releaseOf } from "../index/release.ts";
+import { type LoadedIndex, loadIndex } from "../index/source.ts";
 import { indexFlag } from "../index-flag.ts";
 import { nameTaken } from "../servers/custom-server.ts";
 import { notListed } from "../servers/find.ts";
@@ -29,6 +30,15 @@ export interface InstallChoices {
   roles?: Role[];
   settings: Settings;
   timeout?: number;
+}
+
+/** A name that the cached index lacks may have been listed since. */
+export async function indexWith(names: string[], address: string | undefined): Promise<LoadedIndex> {
+  const asked = Date.now();
+  const index = await loadIndex({ index: address });
+  const isCached = index.findings.length === 0 && Date.parse(index.lastFetch?.timestamp ?? "") < asked;
+  const isKnown = (name: string) => index.entry(name) || index.packs().some((pack) => pack.name === name);
+  return isCached && !names.every(isKnown) ? loadIndex({ index: address, refresh: true }) : index;
 }
 
 /** The entries that these names stand for, with each pack opened. Throws a finding for each unknown name. */
@@ -129,10 +139,12 @@ function isInPlace(
   );
 }
 
+type Declaring = Pick<IndexEntry, "credentials">;
+
 /** Among several servers, a value goes only to those that declare it, so that one never gets another's secret. */
-export function settingsFor(entries: IndexEntry[], settings: Settings): (entry: IndexEntry) => Settings {
+export function settingsFor(entries: Declaring[], settings: Settings): (entry: Declaring) => Settings {
   if (entries.length === 1) return () => settings;
-  const declares = (entry: IndexEntry, name: string) => entry.credentials?.some(({ env_var }) => env_var === name);
+  const declares = (entry: Declaring, name: string) => entry.credentials?.some(({ env_var }) => env_var === name);
   const stray = Object.keys(settings.env).find((name) => !entries.some((entry) => declares(entry, name)));
   if (stray)
     throw usageError(`None of these servers declares ${stray}`, "Set it afterwards: hive-mcp config NAME --set K=V");

@@ -2,21 +2,34 @@
 import { own } from "../../formats/json-value.ts";
 import { readAgent } from "../agents.ts";
 import { removeServers } from "../servers/remove.ts";
-import type { InstalledServer } from "../servers/servers.ts";
-import { readStore } from "../servers/store.ts";
+import type { InstalledServer, RegistryServer } from "../servers/servers.ts";
+import { changeStore, readStore } from "../servers/store.ts";
+import { formatPackageSource, parsePackageSource } from "../unlisted/source.ts";
 import { editProjectFile, without } from "./edit-file.ts";
 import { readProjectLock } from "./lock-file.ts";
 import { lockedServerOf, recordInLock } from "./locked.ts";
-import { projectOf } from "./project.ts";
 
-/** Makes the project's lock say what a server runs and lists now. Does nothing for a server of the whole machine. */
+/** The `use` without a version that the server has now left. */
+function unpinnedUse(use: string, { release }: RegistryServer): string {
+  const spec = parsePackageSource(use);
+  const hasLeft = spec?.version !== undefined && spec.version !== release.package?.version;
+  return hasLeft ? formatPackageSource({ ...spec, version: undefined }) : use;
+}
+
+/** Makes the project's files say what a server runs and lists now. Does nothing for a server of the whole machine. */
 export async function moveLock(server: InstalledServer): Promise<void> {
-  const { name, project: folder, version } = server;
-  if (!folder || server.kind !== "registry") return;
-  let project = projectOf(readAgent(folder));
-  if ((own(project.selection.versions, name) ?? version) !== version)
-    project = await editProjectFile(folder, (file) => ({ ...file, versions: without(file.versions ?? {}, [name]) }));
-  await recordInLock(project, new Map([[name, lockedServerOf(server)]]));
+  const { name, project: folder, version, agreement } = server;
+  if (!folder || !agreement?.definition.use || server.kind !== "registry") return;
+  const use = unpinnedUse(agreement.definition.use, server);
+  const isUnpinned = use !== agreement.definition.use;
+  const moved = { ...server, agreement: { ...agreement, definition: { ...agreement.definition, use } } };
+  if (isUnpinned) await changeStore((store) => store.save(moved), folder);
+  const project = await editProjectFile(folder, (file) => ({
+    ...file,
+    ...(isUnpinned && { servers: { ...file.servers, [name]: { ...own(file.servers, name), use } } }),
+    ...((own(file.versions, name) ?? version) !== version && { versions: without(file.versions ?? {}, [name]) }),
+  }));
+  await recordInLock(project, new Map([[name, lockedServerOf(moved)]]));
 }
 
 /** Takes servers out of a project's two files, and deletes their packages, secrets and data. */

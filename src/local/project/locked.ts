@@ -1,13 +1,16 @@
 // What a project's lock says of one server, and how it gets there.
+
 import { homedir } from "node:os";
+import { join } from "node:path";
 import { toolDigest, toolsDigest } from "../../contract/digest.node.ts";
 import { scrubber, scrubJson } from "../../contract/scrub.ts";
 import { byCodeUnit } from "../../findings/text.ts";
 import { own } from "../../formats/json-value.ts";
-import type { LockedServer } from "../../formats/types.ts";
-import { knownListing, type RegistryServer } from "../servers/servers.ts";
+import type { Lock, LockedServer } from "../../formats/types.ts";
+import { isUnlisted, knownListing, type RegistryServer } from "../servers/servers.ts";
 import { changeStore } from "../servers/store.ts";
-import type { KnownListing } from "../state/installation.ts";
+import { installationsFolder, type KnownListing } from "../state/installation.ts";
+import { readVersionedFile } from "../state/private-files.ts";
 import { type LockedServers, lockDigest, readProjectLock, writeProjectLock } from "./lock-file.ts";
 import { declares, definitionOf, type Project } from "./project.ts";
 
@@ -16,18 +19,19 @@ type LockedTools = Pick<LockedServer, "instructions" | "tools">;
 const shortDigest = (item: { name: string }): string => toolDigest(item).slice(0, 32);
 
 /** A server may name its folders in its text, and those differ from one machine to the next. */
-function withoutPaths({ project = "", folder }: RegistryServer, listing: KnownListing): KnownListing {
+function withoutPaths({ project = "" }: RegistryServer, listing: KnownListing): KnownListing {
   const scrub = scrubber([
-    [folder, "<package>"],
+    [installationsFolder(project), "<servers>"],
     [project, "<cwd>"],
     [homedir(), "<home>"],
   ]);
-  return scrubJson(listing, scrub);
+  // Each installation has a folder with a name of its own.
+  return scrubJson(listing, (text) => scrub(text).replace(/<servers>.[\w%-]+/g, "<installation>"));
 }
 
 export function lockedTools(server: RegistryServer, listing: KnownListing | undefined): LockedTools {
   if (!listing) return {};
-  const isContract = toolsDigest(listing) === server.release.tools_digest;
+  const isContract = !isUnlisted(server) && toolsDigest(listing) === server.release.tools_digest;
   const { tools, instructions } = isContract ? listing : withoutPaths(server, listing);
   const sorted = tools.toSorted((a, b) => byCodeUnit(a.name, b.name));
   return {
@@ -54,8 +58,10 @@ export function lockedServerOf(server: RegistryServer): LockedServer {
     use: agreement?.definition.use ?? name,
     version: release.version,
     package: release.package,
-    tools_digest: release.tools_digest,
+    // An unlisted package's contract was recorded on this machine, and may have its paths in it.
+    tools_digest: isUnlisted(server) ? undefined : release.tools_digest,
     ...lockedTools(server, knownListing(server)),
+    packages: isUnlisted(server) ? readVersionedFile<Lock>(join(server.folder, "lock.json"))?.packages : undefined,
   };
   // As it will be read back from the file, with no undefined field.
   return JSON.parse(JSON.stringify(entry));
