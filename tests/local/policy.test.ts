@@ -43,6 +43,7 @@ test("allows the named index, by any spelling, and refuses other indexes and unl
     expectRefusal(["search", "notes", "--index", other.index]),
     expectRefusal(["config", "--index-url", "http://127.0.0.1:1/registry_index.json"]),
     expectRefusal(ADD),
+    expectRefusal(["install", "npm:@example/other", "--yes"]),
     expectRefusal(["import"]),
     expectRefusal(["skill", "install", tempFolder(echoFiles("hello"))]),
   ]);
