@@ -2,18 +2,18 @@ import { html, raw } from "hono/html";
 import type { ServerDetails } from "../../src/catalog/site/details.ts";
 import { HEALTH_WORDS } from "../../src/catalog/site/health-words.ts";
 import { sitePaths } from "../../src/catalog/site/paths.ts";
-import { agentFileText } from "../../src/clients/snippet.ts";
 import { counted, listed, printable, withCommas } from "../../src/findings/text.ts";
 import { own } from "../../src/formats/json-value.ts";
 import type { IndexEntry } from "../../src/formats/types.ts";
 import { NEED_LABELS, needsOf } from "../../src/launch/needs.ts";
 import { withdrawalOf } from "../../src/launch/withdrawal.ts";
+import type { ToolRules } from "../../src/selection/rules.ts";
 import { type ShadowedTool, selectServers } from "../../src/selection/select.ts";
 import { cell, type Markup } from "./card.ts";
-import { codeBlock } from "./code.ts";
 import { installPanels } from "./install.ts";
 import { href } from "./links.ts";
-import { commandHere } from "./own-index.ts";
+import { commandHere, ownIndex } from "./own-index.ts";
+import { agentFile, projectFile, toolPicker } from "./stack-tools.ts";
 import { percent, roughly } from "./words.ts";
 
 /** A chosen name, with its server or the reason why there is none. */
@@ -80,8 +80,22 @@ export const sharedStackNote = (saved: string[]): Markup =>
 <p><button type="button" class="button quiet" data-use="saved">Back to mine</button> \
 <button type="button" class="button quiet" data-use="shown">Replace mine with this</button></p>`;
 
+interface Tabs {
+  client?: string;
+  system?: string;
+}
+
+function oneConfig(entries: IndexEntry[], tabs: Tabs): Markup {
+  const names = entries.map(({ name }) => name);
+  const isSensitive = entries.some(({ security_sensitive }) => security_sensitive);
+  return html`<section id="config"><h2>One config</h2><client-tabs class="panel"${tabs.client && html` data-chosen="${tabs.client}"`}${tabs.system && html` data-system="${tabs.system}"`}>${raw(installPanels(entries))}</client-tabs>\
+<p class="footnote">A pasted config gets no updates and no drift protection. For both, <a href="${href(sitePaths.getCommand)}">get the command</a>, run <code>${commandHere(`install ${names.join(" ")}`)}</code>, and use <a href="${href(sitePaths.doc("hub"))}">the hub</a>.${isSensitive && " A security sensitive server can change files, run commands or act in your accounts."}</p></section>`;
+}
+
+const NO_OTHER_FORM = html`<p class="footnote">A pasted config, or Hive's own client, would give the agent the tools that you left out. So those are shown only while every tool is kept.</p>`;
+
 /** What the servers come to together, by the rules that Hive and the hub select with. */
-export function stackReport(members: Member[], tabs: { client?: string; system?: string }): Markup {
+export function stackReport(members: Member[], rules: ReadonlyMap<string, ToolRules>, tabs: Tabs): Markup {
   const offered = members.flatMap(({ details }) => (details && !withdrawalOf(details.entry) ? details : []));
   if (offered.length === 0 && members.length > 0) {
     return html`<div class="empty"><h2>No server to add up yet</h2><p>The list says why each one is left out.</p></div>`;
@@ -91,19 +105,26 @@ export function stackReport(members: Member[], tabs: { client?: string; system?:
   }
   const entries = offered.map(({ entry }) => entry);
   const names = entries.map(({ name }) => name);
-  const { selected, shadowed } = selectServers({ include: names }, entries);
+  const project = { index: ownIndex, servers: Object.fromEntries(names.map((name) => [name, rules.get(name) ?? {}])) };
+  const { selected, shadowed, denied, ruleWarnings } = selectServers(
+    project,
+    offered.map(({ entry, contract }) => ({
+      ...entry,
+      tools: contract?.tools ?? entry.tools,
+      markedTools: entry.tools,
+    })),
+  );
   const tools = selected.reduce((sum, { tools }) => sum + tools.length, 0);
-  const tokensOf = ({ server, tool }: ShadowedTool) =>
+  const tokensOf = ({ server, tool }: Pick<ShadowedTool, "server" | "tool">) =>
     own(offered[names.indexOf(server)]?.contract?.tokens.tools, tool) ?? 0;
   const tokens =
     entries.reduce((sum, { token_cost = 0 }) => sum + token_cost, 0) -
-    shadowed.reduce((sum, tool) => sum + tokensOf(tool), 0);
+    [...shadowed, ...denied].reduce((sum, tool) => sum + tokensOf(tool), 0);
   const unmeasured = entries.filter(({ token_cost }) => token_cost === undefined).map(({ name }) => name);
   const unlisted = unmeasured.filter((name) => entries[names.indexOf(name)]?.tools.length === 0);
   const isAtLeast: Record<string, boolean> = { Tools: unlisted.length > 0, Tokens: unmeasured.length > 0 };
   const needed = needRows(entries);
-  const isSensitive = entries.some(({ security_sensitive }) => security_sensitive);
-  const agentFile = agentFileText(names);
+  const hasRules = names.some((name) => rules.has(name));
   const totals = {
     Servers: names.length,
     Tools: tools,
@@ -117,10 +138,8 @@ ${Object.entries(totals).map(([label, count]) => html`<div><dt>${label}</dt><dd>
 <meter value="${tokens}" max="${CONTEXT_WINDOW}" aria-label="Share of the context window"></meter>\
 <p class="footnote">The tool lists take ${tokens > 0 && tokens < CONTEXT_WINDOW / 100 ? "under 1%" : percent(tokens / CONTEXT_WINDOW)} of a window of ${withCommas(CONTEXT_WINDOW)} tokens.\
 ${unmeasured.length > 0 && ` That leaves out ${listed(unmeasured)}, with no recorded tools.`}</p></div></section>\
+${toolPicker(offered, denied)}${ruleWarnings.map(({ what }) => html`<p class="notice warn">${printable(what)}.</p>`)}\
 <section id="collisions"><h2>Tool names</h2>${collisions(shadowed, unlisted)}</section>\
 <section id="credentials"><h2>What you need</h2>${needed.length > 0 ? html`<dl class="panel ledger wide">${needed}</dl>` : html`<p class="fine">Nothing: no setting, key or sign-in.</p>`}</section>\
-<section id="config"><h2>One config</h2><client-tabs class="panel"${tabs.client && html` data-chosen="${tabs.client}"`}${tabs.system && html` data-system="${tabs.system}"`}>${raw(installPanels(entries))}</client-tabs>\
-<p class="footnote">A pasted config gets no updates and no drift protection. For both, <a href="${href(sitePaths.getCommand)}">get the command</a>, run <code>${commandHere(`install ${names.join(" ")}`)}</code>, and use <a href="${href(sitePaths.doc("hub"))}">the hub</a>.${isSensitive && " A security sensitive server can change files, run commands or act in your accounts."}</p></section>\
-<section id="agent"><h2>For an agent</h2>${codeBlock(html`<b>mcp_registry.json</b> in the agent's folder`, agentFile)}\
-<p class="footnote"><a download="mcp_registry.json" href="data:application/json,${encodeURIComponent(`${agentFile}\n`)}">Download mcp_registry.json</a></p></section>`;
+${projectFile(project)}${hasRules ? NO_OTHER_FORM : html`${oneConfig(entries, tabs)}${agentFile(names)}`}`;
 }

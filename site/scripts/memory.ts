@@ -1,5 +1,5 @@
 // Choices that last between pages. A browser may refuse storage, and then they do not.
-type Choice = "theme" | "client" | "os" | "stack" | "manifest";
+type Choice = "theme" | "client" | "os" | "stack" | "stack-rules" | "manifest";
 
 export function recall(choice: Choice): string | undefined {
   try {

@@ -28,6 +28,8 @@ export interface ConfigClient {
   variables?: { reference: (name: string) => string; pattern: RegExp };
   /** Set when it asks for a value itself, and keeps it in its own secret store. */
   prompts?: boolean;
+  /** The fields of an entry that list the only tools to offer, and the tools to leave out. */
+  toolKeys?: { allow: string; deny: string };
 }
 
 const braced = (prefix: string, pattern = /\$\{/) => ({ reference: (name: string) => `\${${prefix}${name}}`, pattern });
@@ -76,6 +78,7 @@ const configClients = {
     rootKey: "mcp_servers",
     userFile: { under: "home", folder: ".codex", name: "config.toml", movedBy: "CODEX_HOME" },
     projectFile: ".codex/config.toml",
+    toolKeys: { allow: "enabled_tools", deny: "disabled_tools" },
     speaks: ["http"],
   },
   gemini: {
@@ -84,6 +87,7 @@ const configClients = {
     rootKey: "mcpServers",
     userFile: { under: "home", folder: ".gemini", name: "settings.json" },
     projectFile: ".gemini/settings.json",
+    toolKeys: { allow: "includeTools", deny: "excludeTools" },
     speaks: ["http", "sse"],
     typed: "remote",
     variables: braced("", CLIENT_REFERENCE),

@@ -11,6 +11,7 @@ import { installLink } from "./links.ts";
 import { configNotes, entryNotes, entryWarnings, hiveNotes, type Note, sharedVariableWarnings } from "./notes.ts";
 import { shownConfigPaths } from "./paths.ts";
 import { type ServerConfig, serverConfig } from "./server-config.ts";
+import { cannotFilter, filterFields, type ToolFilter } from "./tool-filter.ts";
 
 export interface Snippet {
   /** What the user copies: commands for `hive` and `claude-code`, and a config for the rest. Empty when no server fits. */
@@ -30,13 +31,24 @@ export interface Snippet {
 /** Values to write into a snippet, by server name. */
 export type SnippetValues = Readonly<Record<string, Values>>;
 
+/** The servers that have tool rules, by name. One whose rules cannot be written as a filter has no value. */
+export type SnippetFilters = ReadonlyMap<string, ToolFilter | undefined>;
+
+interface SnippetOptions {
+  client: ClientId;
+  os?: OperatingSystem;
+  values?: SnippetValues;
+  filters?: SnippetFilters;
+}
+
 const toJson = (value: unknown): string => JSON.stringify(value, null, 2);
 const shellOf = (os: OperatingSystem) => (os === "windows" ? "powershell" : "sh");
 
 /** An agent's `mcp_registry.json` that loads these servers, in this order. */
 export const agentFileText = (names: readonly string[]): string => toJson({ include: names });
 
-function hiveSnippet(entries: IndexEntry[], os: OperatingSystem, values: SnippetValues): Snippet {
+function hiveSnippet(all: IndexEntry[], os: OperatingSystem, values: SnippetValues, filters: SnippetFilters): Snippet {
+  const entries = all.filter(({ name }) => !filters.has(name));
   const install = ({ name, hive_limitation }: IndexEntry) => {
     // Hive's own install takes no value on its command line.
     const flags = Object.entries(own(values, name) ?? {}).flatMap(([key, value]) => ["--set", `${key}=${value}`]);
@@ -48,7 +60,7 @@ function hiveSnippet(entries: IndexEntry[], os: OperatingSystem, values: Snippet
     language: shellOf(os),
     project: { file: "mcp_registry.json", text: agentFileText(entries.map(({ name }) => name)) },
     notes: entries.flatMap((entry) => [...hiveNotes(entry, own(values, entry.name)), ...entryNotes(entry)]),
-    findings: [],
+    findings: all.flatMap(({ name }) => (filters.has(name) ? cannotFilter(name, "Hive").findings : [])),
   };
 }
 
@@ -59,7 +71,13 @@ function configText({ format, rootKey }: ConfigClient, configs: ServerConfig[]):
   return format === "toml" ? toToml(servers).trimEnd() : toJson({ ...servers, ...(inputs.length > 0 && { inputs }) });
 }
 
-function configSnippet(entries: IndexEntry[], id: ConfigClientId, os: OperatingSystem, values: SnippetValues): Snippet {
+function configSnippet(
+  entries: IndexEntry[],
+  id: ConfigClientId,
+  os: OperatingSystem,
+  values: SnippetValues,
+  filters: SnippetFilters,
+): Snippet {
   const client = CONFIG_CLIENTS[id];
   const configs: ServerConfig[] = [];
   const notes: Note[] = [];
@@ -67,7 +85,9 @@ function configSnippet(entries: IndexEntry[], id: ConfigClientId, os: OperatingS
   for (const entry of entries) {
     try {
       const config = serverConfig(nativeEntry(entry), { client: id, os, values: own(values, entry.name) });
-      configs.push(config);
+      const fields = filterFields(client, filters.get(entry.name));
+      if (filters.has(entry.name) && !fields) throw cannotFilter(entry.name, client.label);
+      configs.push({ ...config, entry: { ...config.entry, ...fields } });
       notes.push(...configNotes(config, client.label, os), ...entryNotes(entry));
     } catch (cause) {
       findings.push(...findingsOf(cause));
@@ -94,10 +114,11 @@ const withdrawal = ({ name, withdrawn = "" }: IndexEntry): Finding =>
 /** What adds these servers to a client. A server that cannot be added is left out, with an error among the findings. */
 export function buildSnippet(
   entries: readonly IndexEntry[],
-  { client, os = "linux", values = {} }: { client: ClientId; os?: OperatingSystem; values?: SnippetValues },
+  { client, os = "linux", values = {}, filters = new Map() }: SnippetOptions,
 ): Snippet {
   const offered = entries.filter(({ withdrawn }) => !withdrawn);
-  const snippet = client === "hive" ? hiveSnippet(offered, os, values) : configSnippet(offered, client, os, values);
+  const snippet =
+    client === "hive" ? hiveSnippet(offered, os, values, filters) : configSnippet(offered, client, os, values, filters);
   const findings = entries.flatMap((entry) => (entry.withdrawn ? withdrawal(entry) : entryWarnings(entry, os)));
   return { ...snippet, findings: [...findings, ...snippet.findings] };
 }

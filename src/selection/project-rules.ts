@@ -3,7 +3,7 @@ import { type Finding, warning } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import { own } from "../formats/json-value.ts";
 import type { AgentSelection } from "../formats/types.ts";
-import { hasRules, serversOwnRules, unmatchedRules } from "./rules.ts";
+import { hasRules, serversOwnRules, type ToolRules, unmatchedRules } from "./rules.ts";
 import type { Rule } from "./select.ts";
 import type { ToolOwner, ToolRule } from "./tools.ts";
 
@@ -32,6 +32,14 @@ export const unmatchedRulesOf = (server: ToolOwner, { servers }: AgentSelection)
   ...unmatchedRules({ ...server, rules: own(servers, server.name) }),
 ];
 
+export type MachineRules = Pick<ToolOwner, "name" | "rules">;
+
+/** Whether the first rules take away, word for word, all that the second do. */
+const isAsStrict = (rules: ToolRules | undefined, { allow, deny = [], read_only }: ToolRules): boolean =>
+  deny.every((pattern) => rules?.deny?.includes(pattern)) &&
+  (!allow || Boolean(rules?.allow?.every((pattern) => allow.includes(pattern)))) &&
+  (!read_only || Boolean(rules?.read_only));
+
 /**
  * Hive's own client ignores `servers`. So it loads, with all of its tools, a server that the other fields ask for too.
  * `hivesRules` has the field that asks for each name.
@@ -39,12 +47,14 @@ export const unmatchedRulesOf = (server: ToolOwner, { servers }: AgentSelection)
 export function bypassedRules(
   { servers = {}, exclude = [] }: AgentSelection,
   hivesRules: Map<string, Rule>,
+  ofMachine: readonly MachineRules[] = [],
 ): Finding[] {
   return Object.entries(servers).flatMap(([key, server]) => {
     if (!hasRules(server)) return [];
     return [...new Set([key, entryUsed(key, server.use) ?? key])].flatMap((name) => {
       const field = hivesRules.get(name);
       if (!field || exclude.includes(name)) return [];
+      if (isAsStrict(ofMachine.find((one) => one.name === name)?.rules, server)) return [];
       const remedy =
         field === "include"
           ? `Take ${quoted(name)} out of "include"`
@@ -52,7 +62,7 @@ export function bypassedRules(
       return warning("SELECTION_RULES_BYPASSED", {
         what: `${quoted(key)} has tool rules in "servers", but "${field}" asks for ${quoted(name)} too`,
         why: `Hive's own client ignores "servers". Where ${quoted(name)} is installed for the whole machine, Hive loads it without those rules.`,
-        fix: `${remedy}, or give the machine's server the same rules with \`hive-mcp config ${name}\`.`,
+        fix: `${remedy}, or give the machine's server the same rules with \`hive-mcp config ${name}\`, run outside this project.`,
       });
     });
   });

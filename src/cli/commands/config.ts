@@ -14,13 +14,16 @@ import {
   unsetCredentials,
   withoutSettings,
 } from "../../local/servers/settings.ts";
+import { ruledServer, rulesOf } from "../../local/servers/tool-rules.ts";
+import { unmatchedRules } from "../../selection/rules.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { hasSettings, type SettingOptions, settingsFrom } from "../settings.ts";
 import { table } from "../table.ts";
 import { configureIndex, type IndexOptions } from "./config-index.ts";
+import { changedRules, changesRules, type RuleOptions, ruleRows, writeProjectRules } from "./config-rules.ts";
 
-interface Options extends SettingOptions, Consent, IndexOptions {
+interface Options extends SettingOptions, Consent, IndexOptions, RuleOptions {
   unset?: string[];
   autoUpdate?: "on" | "off";
   check: boolean;
@@ -30,7 +33,15 @@ const HIDDEN = "(hidden)";
 
 export async function run(name: string | undefined, options: Options): Promise<Outcome> {
   const { set, secret, header, secretHeader, autoUpdate, indexUrl, indexToken, refreshHours } = options;
-  const isAboutServer = set ?? secret ?? header ?? secretHeader ?? options.unset ?? options.allowEnv ?? autoUpdate;
+  const isAboutServer =
+    (changesRules(options) || undefined) ??
+    set ??
+    secret ??
+    header ??
+    secretHeader ??
+    options.unset ??
+    options.allowEnv ??
+    autoUpdate;
   if (name === undefined) {
     if (isAboutServer) throw usageError("No server is named", "Name it: hive-mcp config NAME --set K=V");
     return configureIndex(options);
@@ -44,11 +55,13 @@ export async function run(name: string | undefined, options: Options): Promise<O
     throw usageError("A stdio server gets no headers", "Use --set or --secret for a variable.");
   const settings = await settingsFrom(options);
   const findings = misspelledSettings(before.manifest, settings);
+  if (before.project && changesRules(options)) await writeProjectRules(before.project, name, options);
   const [after = before] = await editServers([name], (server) => {
     const cleared = withoutSettings(server, options.unset ?? []);
     findings.push(...cleared.findings);
     return reconfigured(cleared.server, {
       ...choicesWith(cleared.server, settings, server.manifest),
+      ...(!server.project && { rules: changedRules(server.rules, options) }),
       ...(autoUpdate && { autoUpdate: autoUpdate === "on" }),
     });
   });
@@ -58,6 +71,7 @@ export async function run(name: string | undefined, options: Options): Promise<O
     const { recheckTools } = await import("../../local/install/recheck.ts");
     findings.push(...(await recheckTools({ before, after }, options, terminalDialogue())));
   }
+  if (changesRules(options)) findings.push(...unmatchedRules(ruledServer(after)));
   const clients = await refreshClients(after);
   const outcome = shown(after, [...findings, ...clients.findings], { clients: clients.changes });
   return { ...outcome, text: () => [outcome.text(), ...clients.changes.map(describeChange)].join("\n") };
@@ -79,9 +93,10 @@ function shown(server: InstalledServer, findings: Finding[], more = {}): Outcome
       ...(notAllowed.includes(env_var) ? [`to take it from your environment: --allow-env ${env_var}`] : []),
     ]),
     ...Object.entries(headers).map(([header, value]) => [`${header}:`, value]),
+    ...ruleRows(server),
     ...(kind === "registry" ? [["auto-update", pinned ? "off (pinned)" : autoUpdate ? "on" : "off"]] : []),
   ];
-  return withFindings(findings, { name, env, headers, auto_update: autoUpdate, ...more }, () =>
+  return withFindings(findings, { name, env, headers, auto_update: autoUpdate, rules: rulesOf(server), ...more }, () =>
     rows.length > 0 ? `${name}\n${table(rows, "  ")}` : `${name} has no settings.`,
   );
 }

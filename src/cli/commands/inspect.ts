@@ -1,18 +1,23 @@
 import { shownPath } from "../../formats/files.node.ts";
 import { fileWarnings, selectable, serversOfAgent } from "../../local/agent-servers.ts";
 import { findAgents } from "../../local/agents.ts";
+import { currentProject } from "../../local/project/project.ts";
 import { serversHere } from "../../local/project/servers.ts";
 import { requireServer } from "../../local/servers/find.ts";
 import { resolvedConfig, type Setting } from "../../local/servers/resolved-config.ts";
 import { readServers } from "../../local/servers/store.ts";
+import { ruledServer, rulesOf } from "../../local/servers/tool-rules.ts";
 import { explainServer, explanationLines } from "../../selection/explain.ts";
+import { unmatchedRules } from "../../selection/rules.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 
 export function run(name: string, options: { agents: string }): Outcome {
   const server = requireServer(name);
   const { enabled, pinned, version } = server;
   const config = resolvedConfig(server);
-  const withoutAgent = explainServer(name, { profile: "all" }, serversHere().map(selectable));
+  const rules = rulesOf(server);
+  const ofProject = server.project && { servers: currentProject()?.selection.servers };
+  const withoutAgent = explainServer(name, { profile: "all", ...ofProject }, serversHere().map(selectable));
   const machine = readServers();
   const found = findAgents(options.agents);
   // To an agent in another project, the name may mean another server.
@@ -29,8 +34,12 @@ export function run(name: string, options: { agents: string }): Outcome {
 
   const section = (heading: string, lines: string[]) => [heading, ...lines].join("\n  ");
   return withFindings(
-    [...found.findings, ...concerned.flatMap((agent) => fileWarnings(agent, agent.available))],
-    { name, version, enabled, pinned, config, without_agent: withoutAgent, agents },
+    [
+      ...found.findings,
+      ...(concerned.length > 0 ? [] : unmatchedRules(ruledServer(server))),
+      ...concerned.flatMap((agent) => fileWarnings(agent, agent.available)),
+    ],
+    { name, version, enabled, pinned, config, rules, without_agent: withoutAgent, agents },
     () =>
       [
         section(

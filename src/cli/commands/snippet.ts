@@ -1,6 +1,6 @@
 import type { ClientId } from "../../clients/clients.ts";
 import { osOf } from "../../clients/paths.ts";
-import { buildSnippet, type Snippet } from "../../clients/snippet.ts";
+import { buildSnippet, type Snippet, type SnippetFilters } from "../../clients/snippet.ts";
 import { didYouMean } from "../../findings/did-you-mean.ts";
 import { error, FindingError, hasErrors } from "../../findings/finding.ts";
 import { formatFindings } from "../../findings/print.ts";
@@ -9,6 +9,10 @@ import type { OperatingSystem } from "../../formats/types.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { loadIndex } from "../../local/index/source.ts";
+import { serversHere } from "../../local/project/servers.ts";
+import { ruledServer, rulesOf } from "../../local/servers/tool-rules.ts";
+import { hasRules } from "../../selection/rules.ts";
+import { toolFilterOf } from "../../selection/tool-filter.ts";
 import { type CommonOptions, type Outcome, progress } from "../outcome.ts";
 
 interface Options extends CommonOptions {
@@ -29,13 +33,19 @@ export async function run(
 
   const snippet = buildSnippet(
     entries.flatMap((entry) => (entry ? { ...entry, withdrawn: withdrawalOf(entry) } : [])),
-    { client, os },
+    { client, os, filters: filtersOf(names) },
   );
   const findings = [...index.findings, ...snippet.findings];
   // Only the snippet goes to stdout, so that it can be sent to a file or a shell.
   if (!json)
     progress([formatFindings(findings), snippet.text && advice(snippet, names, client)].filter(Boolean).join("\n\n"));
   return { json: { ...snippet, client, os, findings }, text: () => snippet.text, failed: hasErrors(findings) };
+}
+
+/** The tool rules that these servers have here: in the project that the user stands in, or else on the machine. */
+function filtersOf(names: string[]): SnippetFilters {
+  const ruled = serversHere().filter((server) => names.includes(server.name) && hasRules(rulesOf(server)));
+  return new Map(ruled.map((server) => [server.name, toolFilterOf(ruledServer(server))]));
 }
 
 const notListed = (name: string, known: string[]) =>

@@ -1,18 +1,22 @@
 import { CONFIG_CLIENTS } from "../../clients/clients.ts";
 import { osOf } from "../../clients/paths.ts";
 import { type ServerConfig, serverConfig } from "../../clients/server-config.ts";
+import { filterFields } from "../../clients/tool-filter.ts";
 import { error, FindingError } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import { mapValues, own } from "../../formats/json-value.ts";
 import type { Credential } from "../../formats/types.ts";
 import { blocksOf, type Launchable } from "../../launch/blocks.ts";
 import { isSecret, type Values } from "../../launch/credentials.ts";
+import { hasRules } from "../../selection/rules.ts";
+import { toolFilterOf } from "../../selection/tool-filter.ts";
 import { launchThroughHub } from "../servers/hive-launch.ts";
 import { hasReference, secretReferencesIn, variablesIn } from "../servers/references.ts";
 import { secretsOf } from "../servers/secrets.ts";
 import { type InstalledServer, storedTexts, withHeaders } from "../servers/servers.ts";
 import { setCommand } from "../servers/settings.ts";
 import { withdrawnLaunch } from "../servers/status.ts";
+import { ruledServer } from "../servers/tool-rules.ts";
 import { couldBeCommitted } from "../state/git.ts";
 import type { ClientPlace } from "./records.ts";
 
@@ -76,7 +80,7 @@ function withdrawnConfig(server: InstalledServer, { client }: ClientPlace): Serv
   return serverConfig(launchable, { client, os: osOf(process.platform), transport: "stdio", values: {}, wanted: [] });
 }
 
-/** Only the hub resolves a stored reference, so the client starts a hub, and passes it the variables that are referred to. */
+/** The client starts a hub for this server, and passes it the variables that are referred to. */
 function configThroughHub(server: InstalledServer, { client }: ClientPlace): ServerConfig {
   const exported = Object.keys(server.values).filter((name) => own(server.overrides.env, name) === undefined);
   const wanted = [...new Set([...storedTexts(server).flatMap(variablesIn), ...exported])];
@@ -105,9 +109,7 @@ function needsHub(server: InstalledServer, { scope }: ClientPlace): boolean {
  * An installed server as one file should hold it. A secret is written only into a private file, and only when
  * the client could not get it otherwise: from its own store, or from the variable that the user keeps it in.
  */
-export function configFor(server: InstalledServer, place: ClientPlace): ServerConfig {
-  if (server.withdrawn) return withdrawnConfig(server, place);
-  if (needsHub(server, place)) return configThroughHub(server, place);
+function directConfig(server: InstalledServer, place: ClientPlace): ServerConfig {
   const { launchable, stored } = overridesAsCredentials(server);
   const known = { ...server.values, ...stored };
   const { prompts, variables } = CONFIG_CLIENTS[place.client];
@@ -137,6 +139,20 @@ export function configFor(server: InstalledServer, place: ClientPlace): ServerCo
   if (blanks.length > 0) throw secretInSharedFile(server, place, listed(blanks));
   if (!isPrivate && holdsSecret(server, config)) throw secretInSharedFile(server, place, "a secret");
   return config;
+}
+
+/**
+ * An installed server's entry. Its tool rules are written in the client's own fields. If the client has none, or the user
+ * has filled them in (`usersFields`), it starts a hub, which enforces the rules.
+ */
+export function configFor(server: InstalledServer, place: ClientPlace, usersFields: string[] = []): ServerConfig {
+  if (server.withdrawn) return withdrawnConfig(server, place);
+  if (needsHub(server, place)) return configThroughHub(server, place);
+  if (!hasRules(server.rules)) return directConfig(server, place);
+  const fields = filterFields(CONFIG_CLIENTS[place.client], toolFilterOf(ruledServer(server)));
+  if (!fields || usersFields.some((field) => field in fields)) return configThroughHub(server, place);
+  const config = directConfig(server, place);
+  return { ...config, entry: { ...config.entry, ...fields } };
 }
 
 /** A user's own server may also have a secret written straight into its launch. */

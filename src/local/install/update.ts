@@ -13,6 +13,7 @@ import { appendLog } from "../state/log.ts";
 import type { Consent, Dialogue } from "./dialogue.ts";
 import { type InstallJob, type InstallResult, installRelease } from "./install.ts";
 import { sourceOf, transportFor } from "./plan.ts";
+import { confirmMoreReadOnly } from "./read-only.ts";
 
 export interface Update {
   index: StoredIndex;
@@ -116,6 +117,7 @@ export async function applyUpdate(
     replaces: server,
     retry: [...retry, ...(isBreaking ? ["--allow-breaking"] : [])],
     async beforeCommit(live) {
+      await confirmMoreReadOnly(job, live, consent, dialogue);
       const actual = known && withoutSecrets(server, diffTools(known, live));
       const shown = new Set(preview.changes.map((change) => JSON.stringify(change)));
       if (!actual || actual.changes.every((change) => shown.has(JSON.stringify(change)))) return;

@@ -9,6 +9,7 @@ import { placeholdersIn } from "../../launch/placeholders.ts";
 import { nativeEntry, publishLaunch } from "../../launch/published.ts";
 import { resolveLaunch } from "../../launch/resolve.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
+import { allowedTools, hasRules } from "../../selection/rules.ts";
 import { placeOf } from "../index/order.ts";
 import { usableEntry } from "../index/shape.ts";
 import { configuredIndex } from "../state/config.ts";
@@ -24,12 +25,16 @@ import {
   variablesNotAllowed,
 } from "./servers.ts";
 import { withdrawnLaunch } from "./status.ts";
+import { ruledServer } from "./tool-rules.ts";
 
 type HiveFields = Pick<InstalledEntry, "source" | "manifest" | "transport">;
 
 /** The credentials that Hive cannot pass to the server as variables of their own names. */
 export const credentialsInLaunch = ({ manifest, transport }: InstalledServer): string[] =>
   unfilledByHive(manifest[transport] ?? {}).flatMap(placeholdersIn);
+
+/** Hive can neither resolve a reference nor leave a tool out. */
+const needsHub = (server: InstalledServer): boolean => usesReferences(server) || hasRules(server.rules);
 
 /** An index that an older hive-mcp built has no launcher, and so leaves out the user's values. */
 const takesUsersValues = ({ manifest, release }: RegistryServer): boolean =>
@@ -56,7 +61,7 @@ function runsFromIndex(server: RegistryServer): boolean {
   return (
     name === published.name &&
     !server.args &&
-    !usesReferences(server) &&
+    !needsHub(server) &&
     isIndexSafeToFollow(server) &&
     !server.pinned &&
     server.autoUpdate &&
@@ -81,7 +86,7 @@ export function launchThroughHub({ name, folder }: InstalledServer) {
 function literalLaunch(server: InstalledServer): Pick<LocalManifest, "stdio" | "sse"> {
   const { manifest, transport, values, args = [] } = server;
   if (server.kind === "registry" && server.withdrawn) return { stdio: withdrawnLaunch(server) };
-  if (usesReferences(server)) return { stdio: launchThroughHub(server) };
+  if (needsHub(server)) return { stdio: launchThroughHub(server) };
   const launch = resolveLaunch(manifest, { transport, values });
   if (launch.transport === "stdio") {
     const env = Object.entries(launch.process.env).filter(([key, value]) => own(values, key) !== value);
@@ -96,6 +101,11 @@ function storedManifest(server: InstalledServer): LocalManifest {
   const { stdio: _a, http: _b, sse: _c, unix: _d, native: _e, hive_limitation: _f, ...described } = server.manifest;
   const launch = literalLaunch(server);
   const transport = launch.sse ? "sse" : "stdio";
+  // Hive counts these towards an agent's `max_tools`.
+  if (hasRules(server.rules) && described.tools) {
+    const left = new Set(allowedTools(ruledServer(server)).map(({ name }) => name));
+    described.tools = described.tools.filter(({ name }) => left.has(name));
+  }
   return { ...described, name: server.name, transport: { supported: [transport], default: transport }, ...launch };
 }
 
@@ -121,7 +131,7 @@ export function saveInstallation(server: InstalledServer): void {
 /** The fields by which Hive runs the right thing. Call it under the lock: it writes what they rely on. */
 export function fieldsForHive(server: InstalledServer, stored: HiveFields, hivesIndex?: string): Partial<HiveFields> {
   if (server.kind === "damaged") return {};
-  if (server.kind === "custom" && !usesReferences(server) && !readInstallation(server.folder)) return {};
+  if (server.kind === "custom" && !needsHub(server) && !readInstallation(server.folder)) return {};
   if (server.kind === "registry" && server.index === (hivesIndex ?? configuredIndex()) && runsFromIndex(server))
     return stored.source === "registry" ? {} : storedAs("registry", server.release);
   if (!readInstallation(server.folder)) saveInstallation(server);

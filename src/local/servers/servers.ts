@@ -9,6 +9,7 @@ import { isAddress, isSecret, type Values } from "../../launch/credentials.ts";
 import { directManifest } from "../../launch/direct-launch.node.ts";
 import { nativeEntry } from "../../launch/published.ts";
 import { type Launch, resolveLaunch } from "../../launch/resolve.ts";
+import type { ToolRules } from "../../selection/rules.ts";
 import { storedIndexPath } from "../index/cache.ts";
 import { UNLISTED } from "../state/config.ts";
 import type { VariableConsent } from "../state/consent.ts";
@@ -41,6 +42,8 @@ export interface Instance extends Partial<VariableConsent> {
   agreement?: Agreement;
   /** Added to the arguments that its entry has. */
   args?: string[];
+  /** Which of its tools agents get. A project's server has its rules in the project's file instead. */
+  rules?: ToolRules;
   /** It names the instance's folder, so each install or update has a new time. */
   installedAt: string;
   enabled: boolean;

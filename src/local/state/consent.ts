@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import type { ToolRules } from "../../selection/rules.ts";
 import { fileNameOf, storePath } from "./home.ts";
 import { readVersionedFile, writeVersionedFile } from "./private-files.ts";
 
@@ -11,18 +12,23 @@ export interface VariableConsent {
   secrets: string[];
 }
 
+/** The tool rules are kept with it, so that they outlast an update too. */
+type StoredConsent = VariableConsent & { rules?: ToolRules };
+
 const pathOf = (server: string, project?: string): string =>
   storePath(project, "consent", `${fileNameOf(server)}.json`);
 
-export function readConsent(server: string, project?: string): VariableConsent | undefined {
-  const stored = readVersionedFile<{ allowed_env?: string[]; secrets?: string[] }>(pathOf(server, project));
-  return stored && { allowedEnv: stored.allowed_env ?? [], secrets: stored.secrets ?? [] };
+export function readConsent(server: string, project?: string): StoredConsent | undefined {
+  const stored = readVersionedFile<{ allowed_env?: string[]; secrets?: string[]; tool_rules?: ToolRules }>(
+    pathOf(server, project),
+  );
+  return stored && { allowedEnv: stored.allowed_env ?? [], secrets: stored.secrets ?? [], rules: stored.tool_rules };
 }
 
 /** Call it under the lock. */
-export function writeConsent(server: string, { allowedEnv, secrets }: VariableConsent, project?: string): void {
-  if (isDeepStrictEqual(readConsent(server, project), { allowedEnv, secrets })) return;
-  writeVersionedFile(pathOf(server, project), { allowed_env: allowedEnv, secrets });
+export function writeConsent(server: string, { allowedEnv, secrets, rules }: StoredConsent, project?: string): void {
+  if (isDeepStrictEqual(readConsent(server, project), { allowedEnv, secrets, rules })) return;
+  writeVersionedFile(pathOf(server, project), { allowed_env: allowedEnv, secrets, tool_rules: rules });
 }
 
 export const removeConsent = (server: string, project?: string): void =>

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { built, eventually, open, shownText, texts, url } from "../built.ts";
+import { built, eventually, open, SITE_URL, shownText, texts, url } from "../built.ts";
 
 const query = (page) => new URL(page.url()).search;
 const tokensOf = (name) => JSON.parse(built(`api/servers/${name}.json`)).contract.tokens;
@@ -48,6 +48,41 @@ describe("the stack builder", () => {
       page.getByText("Download mcp_registry.json").click(),
     ]);
     expect(JSON.parse(readFileSync(await download.path(), "utf8"))).toEqual({ include: ["weather", "notes"] });
+  });
+
+  it("lets a visitor tick tools off, lowers the totals, and gives the project's file", async () => {
+    const page = await open("stack/?servers=tickets,notes");
+    await page.locator('[data-server="tickets"] summary').click();
+    const totals = async () => (await texts(page, ".totals dd")).slice(1, 4).map((text) => +text.replace(",", ""));
+    const [tools, tokens] = await totals();
+    const box = page.getByRole("checkbox", { name: "delete_issue" });
+    await box.uncheck();
+    expect(await totals()).toEqual([tools - 1, tokens - tokensOf("tickets").tools.delete_issue, 1]);
+    expect(await page.evaluate("document.activeElement.value")).toBe("delete_issue");
+    expect(query(page)).toBe("?servers=tickets,notes&deny.tickets=delete_issue");
+    expect(await page.locator("#config, #agent").count()).toBe(0);
+
+    await page.reload();
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      page.getByText("Download the project's file").click(),
+    ]);
+    expect(JSON.parse(readFileSync(await download.path(), "utf8"))).toEqual({
+      index: `${SITE_URL}registry_index.json`,
+      servers: { tickets: { deny: ["delete_issue"] }, notes: {} },
+    });
+
+    await page.locator('[data-server="tickets"] summary').click();
+    const servers = async () => JSON.parse(await shownText(page, "#project pre")).servers;
+    await page.getByRole("button", { name: "Read-only" }).click();
+    expect((await servers()).tickets).toEqual({ read_only: true });
+    expect(await texts(page, '[data-server="tickets"] :checked + code')).toEqual(["search"]);
+    await page.getByRole("button", { name: "None" }).click();
+    await page.goto(url("stack/"));
+    await eventually(servers).toEqual({ tickets: { allow: [] }, notes: {} });
+    expect((await totals())[2]).toBe(0);
+    await page.getByRole("button", { name: "Remove tickets" }).click();
+    await eventually(() => query(page)).toBe("?servers=notes");
   });
 
   it("leaves out what is unknown or withdrawn, and says what it could not measure", async () => {
