@@ -91,6 +91,7 @@ jobs:
           path: ${{ runner.temp }}/results
       - run: node --import tsx scripts/workflows/publish.ts
         env:
+          GITHUB_TOKEN: ${{ github.token }}
           RESULTS: ${{ runner.temp }}/results
           HIVE_MCP_OSV_URL: ${{ vars.HIVE_MCP_OSV_URL }}
           PACKAGES_NPMRC: ${{ secrets.PACKAGES_NPMRC }}

@@ -18,6 +18,8 @@ export interface Change {
   /** False when the list or the contents were cut off. */
   isComplete: boolean;
   author?: string;
+  /** GitHub's numeric id of the author. The workflows always know it. */
+  authorId?: number;
 }
 
 export const kindOfMode = (mode: string | undefined): ChangedFile["kind"] =>

@@ -1,7 +1,16 @@
 import type { Finding } from "../findings/finding.ts";
 import type { JsonDocument } from "../formats/json-document.ts";
 import type { RegistrySettings } from "../formats/settings.ts";
-import type { Advisory, Contract, Health, Lock, Manifest, Ownership, Taxonomy } from "../formats/types.ts";
+import type {
+  Advisory,
+  Contract,
+  Health,
+  Lock,
+  MaintainerAccount,
+  Manifest,
+  Ownership,
+  Taxonomy,
+} from "../formats/types.ts";
 import type { Change } from "./change.ts";
 
 /** An entry on one side of a change. */
@@ -39,6 +48,8 @@ export interface EntryFacts {
   isListed: boolean;
   /** On the base branch. Absent for a new entry, or one that did not fit the schema. */
   before?: EntryState;
+  /** What the history on the base branch records of its maintainer. */
+  maintainerAccount?: MaintainerAccount;
   /** Absent for a removed entry, or one that does not fit the schema. */
   after?: EntryState & { document: JsonDocument };
   /** What validation found in its folder. */

@@ -19,6 +19,14 @@ export async function startGitHub(origin) {
       .trim();
   const state = { issues: [], comments: [], statuses: [], requests: [], faults: [], fileListLimit: 3000 };
 
+  /** Each login's numeric id. Delete one to give the login up, and its next holder gets another id. */
+  const accounts = new Map([["example", 1]]);
+  let lastId = 1;
+  const userOf = (login) => {
+    if (!accounts.has(login.toLowerCase())) accounts.set(login.toLowerCase(), ++lastId);
+    return { login, id: accounts.get(login.toLowerCase()) };
+  };
+
   const issueOf = (number) => state.issues[number - 1];
   const addIssue = ({ labels = [], ...fields }) => {
     const issue = { number: state.issues.length + 1, state: "open", user: BOT, ...fields };
@@ -54,6 +62,7 @@ export async function startGitHub(origin) {
   const update = ([number], body) => Object.assign(issueOf(number), body);
 
   const routes = {
+    "GET /users/(.+)": ([login]) => accounts.has(login) && userOf(login),
     "GET pulls": (_, __, query) =>
       state.issues
         .filter((issue) => issue.pull_request && hasState(query)(issue))
@@ -109,6 +118,7 @@ export async function startGitHub(origin) {
       return send(fault.status, { message: fault.message }, fault.headers);
     }
     const result = answer();
+    if (result === false) return send(404, { message: "Not Found" });
     if (!Array.isArray(result)) return send(200, result);
     const page = Number(url.searchParams.get("page") ?? 1);
     url.searchParams.set("page", String(page + 1));
@@ -120,9 +130,10 @@ export async function startGitHub(origin) {
   return Object.assign(state, {
     env: { GITHUB_API_URL: server.url, GITHUB_TOKEN: TOKEN, GITHUB_REPOSITORY: REPOSITORY },
     close: server.close,
+    accounts,
     addIssue,
     addComment,
-    openPull: (branch, login, base = "main") => openPull({ head: branch, base, user: { login } }),
+    openPull: (branch, login, base = "main") => openPull({ head: branch, base, user: userOf(login) }),
     /** The `workflow_run` of a pull request's check, at its present commit. */
     runOf: (pull) => ({
       id: ++runs,

@@ -7,13 +7,14 @@ import { type Outcome, progress } from "../outcome.ts";
 export async function run(options: {
   base: string;
   author?: string;
+  authorId?: number;
   root?: string;
   allowNetwork?: boolean;
 }): Promise<Outcome> {
-  const { base, author, allowNetwork } = options;
+  const { base, author, authorId, allowNetwork } = options;
   const root = requireRegistryRoot(options.root);
   const review = reviewOf(
-    await gatherFromGit(root, { base, author, allowNetwork, now: new Date(), onProgress: progress }),
+    await gatherFromGit(root, { base, author, authorId, allowNetwork, now: new Date(), onProgress: progress }),
   );
   return { json: review, text: () => reviewText(review), failed: review.verdict === "fail" };
 }

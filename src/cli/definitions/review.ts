@@ -10,6 +10,7 @@ export function defineReviewCommands(_program: Command, registry: Command): void
   })
     .requiredOption("--base <ref>", "the branch that the commits would be merged into")
     .option("--author <login>", "the GitHub login of whoever proposes them")
+    .option("--author-id <id>", "their numeric GitHub id, which then decides", wholeNumber(1, Number.MAX_SAFE_INTEGER))
     .addOption(rootOption())
     .option("--allow-network", "reach remote entries, and honour the base branch's probe.network");
 

@@ -3,7 +3,7 @@ import { counted, quoted } from "../../findings/text.ts";
 import { layout } from "../../formats/layout.ts";
 import { foldersOf, isEntryFile, skillOf } from "../change.ts";
 import type { Facts } from "../facts.ts";
-import { WAIT } from "./trust.ts";
+import { WAIT } from "./maintainer.ts";
 
 type ChangeRule = (facts: Facts) => Finding[];
 

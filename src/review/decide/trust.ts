@@ -8,12 +8,7 @@ import { blocksOf } from "../../launch/blocks.ts";
 import { resolveLaunch } from "../../launch/resolve.ts";
 import { differ, entryDiff } from "../comparison.ts";
 import type { EntryRule } from "../facts.ts";
-
-export const WAIT = "Say in the pull request why, and wait for a maintainer.";
-
-/** GitHub's logins ignore case. */
-const isSameLogin = (a: string | undefined, b: string | undefined): boolean =>
-  !!a && a.toLowerCase() === b?.toLowerCase();
+import { isClaim, WAIT } from "./maintainer.ts";
 
 export const entryIsKnown: EntryRule = ({ name, wasListed, after }) => {
   if (wasListed) return [];
@@ -27,21 +22,6 @@ export const entryIsKnown: EntryRule = ({ name, wasListed, after }) => {
         status === "community"
           ? "Nothing: wait for a maintainer."
           : 'Write "status": "community", and ask for promotion later.',
-    }),
-  ];
-};
-
-export const authorIsMaintainer: EntryRule = ({ name, wasListed, before }, { change: { author } }) => {
-  const maintainer = before?.manifest.maintainer.github;
-  if (!wasListed || isSameLogin(author, maintainer)) return [];
-  const unnamed = before ? "has no maintainer with a GitHub login" : "has no valid manifest on the base branch";
-  const owner = maintainer ? `is maintained by ${quoted(maintainer)}` : unnamed;
-  return [
-    warning("REVIEW_NOT_THE_MAINTAINER", {
-      at: ["maintainer"],
-      what: `${quoted(name)} ${owner}, and the author ${author ? `is ${quoted(author)}` : "is not known"}`,
-      why: "Only its maintainer on the base branch may change an entry without extra review.",
-      fix: author ? WAIT : "Add --author with your GitHub login.",
     }),
   ];
 };
@@ -76,6 +56,7 @@ const GUARDED: [noun: string, at: JsonPath, read: (manifest: Manifest) => unknow
   ["maintainer", ["maintainer"], ({ maintainer }) => ({ ...maintainer, github: maintainer.github?.toLowerCase() })],
   ["package's program or extras", ["install"], programsOf],
   ["repository", ["repository"], ({ repository }) => repository],
+  ["origin", ["origin"], ({ origin }) => origin],
   ["URL", ["transport"], urlsOf],
   ["status", ["status"], ({ status }) => status],
   ["withdrawal", ["withdrawn"], ({ withdrawn }) => withdrawn],
@@ -90,8 +71,11 @@ const guardedField = (at: JsonPath, what: string): Finding =>
     fix: WAIT,
   });
 
-export const guardedFieldsStay: EntryRule = ({ before, after }) =>
+export const guardedFieldsStay: EntryRule = (entry, facts) =>
   GUARDED.flatMap(([noun, at, read]) => {
+    // A claim has a finding of its own.
+    if (at[0] === "maintainer" && isClaim(entry, facts)) return [];
+    const { before, after } = entry;
     const [old, current] = [before && read(before.manifest), read(after.manifest)];
     if (!before || !differ(old, current)) return [];
     return guardedField(at, `The ${noun} changes from ${quoted(old)} to ${quoted(current)}`);

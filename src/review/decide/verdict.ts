@@ -6,9 +6,9 @@ import { differ, launchSettingsOf, ungrantedPermissions } from "../comparison.ts
 import { type EntryFacts, type EntryRule, type Facts, isReadable, type ReadableEntry } from "../facts.ts";
 import { contractIsWhatWasSeen, noMalware, toolsWereSeen, vulnerabilitiesAreShown } from "./evidence.ts";
 import { lockIsWhatResolves, lockStays } from "./lock.ts";
+import { authorIsMaintainer, claimIsChecked } from "./maintainer.ts";
 import { changeWasReadInFull, nothingIsRemoved, onlyEntriesChange, skillsAreRead } from "./scope.ts";
 import {
-  authorIsMaintainer,
   contractStays,
   entryIsKnown,
   guardedFieldsStay,
@@ -37,6 +37,7 @@ const ENTRY_RULES: EntryRule[] = [
   noMalware,
   entryIsKnown,
   authorIsMaintainer,
+  claimIsChecked,
   guardedFieldsStay,
   safetyMarksStay,
   newEntryIsNotWithdrawn,

@@ -28,15 +28,16 @@ export async function withEvidence(
 interface GateOptions {
   base: string;
   author?: string;
+  authorId?: number;
   allowNetwork?: boolean;
   now: Date;
   onProgress?: (step: string) => void;
 }
 
 /** Every fact about the commits since `base`. */
-export function gatherFromGit(root: string, { base, author, ...options }: GateOptions): Promise<Facts> {
+export function gatherFromGit(root: string, { base, author, authorId, ...options }: GateOptions): Promise<Facts> {
   const { change, isCheckedOut, findings } = readGitChange(root, base, author);
-  const read = (tree: string) => readFacts(root, change, tree, options.now);
+  const read = (tree: string) => readFacts(root, { ...change, authorId }, tree, options.now);
   const facts = isCheckedOut ? read(root) : withMergedTree(root, change, read);
   return withEvidence({ ...facts, findings: [...facts.findings, ...findings] }, async (entry) => {
     const { observeEntry } = await import("./observe.ts");

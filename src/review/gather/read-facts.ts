@@ -13,7 +13,7 @@ import { layout } from "../../formats/layout.ts";
 import { LIMITS } from "../../formats/limits.ts";
 import type { Validator } from "../../formats/schema-findings.ts";
 import { defaultSettings } from "../../formats/settings.ts";
-import type { Contract, Lock, Manifest, Settings, Taxonomy } from "../../formats/types.ts";
+import type { Contract, History, Lock, Manifest, Settings, Taxonomy } from "../../formats/types.ts";
 import { symbolicLink } from "../../manifest/check-entry.node.ts";
 import type { Entry } from "../../manifest/entry.node.ts";
 import { validateEntries } from "../../manifest/validate.node.ts";
@@ -28,7 +28,7 @@ export function readFacts(root: string, change: Change, tree: string, now: Date)
   const paths = [
     layout.settings,
     layout.taxonomy,
-    ...names.flatMap((name) => [layout.manifest(name), layout.contract(name), layout.lock(name)]),
+    ...names.flatMap((name) => [layout.manifest(name), layout.contract(name), layout.lock(name), layout.history(name)]),
   ];
   const blobs = readBlobs(
     root,
@@ -56,6 +56,7 @@ export function readFacts(root: string, change: Change, tree: string, now: Date)
         contract: readBase<Contract>(layout.contract(name), validateContract),
         lock: readBase<Lock>(layout.lock(name), validateLock),
       },
+      maintainerAccount: readBase<History>(layout.history(name), validateHistory)?.maintainer,
       after: validation.entries.find(({ folder }) => resolve(folder) === join(tree, layout.entry(name))),
       findings: findings.filter((finding) => isIn(name, finding)),
     };

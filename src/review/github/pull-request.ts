@@ -60,7 +60,7 @@ export async function readPullRequest(
   const toRead = files.filter(({ path, kind }) => kind === "file" && isRegistryPath(path));
   const bytes = toRead.reduce((sum, { path }) => sum + (items.get(path)?.size ?? 0), 0);
 
-  const change = { base, author: pull.user?.login };
+  const change = { base, author: pull.user?.login, authorId: pull.user?.id };
   // Part of a valid change can look broken, so nothing is judged unless all of it can be read.
   if (tree.truncated || toRead.length > MAX_FILES_READ || bytes > MAX_BYTES_READ || listed.length < pull.changed_files)
     return { ...change, files: [], isComplete: false };

@@ -7,8 +7,9 @@ import { type Job, readEvent, writeSummary } from "./job.ts";
 
 /** `registry check` on a pull request's merge commit, which also keeps what the probes saw for the Report job. */
 export async function checkPullRequest({ root, now, results, log }: Job): Promise<Finding[]> {
-  const author = readEvent<{ pull_request: { user: { login: string } } }>().pull_request.user.login;
-  const facts = await gatherFromGit(root, { base: "HEAD^1", author, allowNetwork: true, now, onProgress: log });
+  const { user } = readEvent<{ pull_request: { user: { login: string; id: number } } }>().pull_request;
+  const author = { author: user.login, authorId: user.id };
+  const facts = await gatherFromGit(root, { base: "HEAD^1", ...author, allowNetwork: true, now, onProgress: log });
   const review = reviewOf(facts);
   const entries = facts.entries.flatMap(({ name, after, observation }) =>
     after && observation ? { name, subject: probeSubject(after), observation } : [],

@@ -12,6 +12,7 @@ import { readSettings } from "../../formats/registry-folder.node.ts";
 import { readEntry } from "../../manifest/entry.node.ts";
 import { contractFindings } from "../../manifest/rules/contract.ts";
 import { probeSubject } from "../comparison.ts";
+import { lookUpAccounts, unrecordedLogin } from "../github/accounts.ts";
 import { alertFor } from "../github/alerts.ts";
 import { syncIssues } from "../github/issues.ts";
 import { HealthArtifact, refusedArtifact } from "./artifacts.ts";
@@ -60,6 +61,10 @@ async function record({ root, now }: Job, accepted: Accepted[], subject: string)
     history,
   }));
   const news = await lookUpNews(probed, private_hosts);
+  const accounts = await lookUpAccounts(
+    jobGitHub(),
+    probed.flatMap((entry) => unrecordedLogin(entry) ?? []),
+  );
 
   let entries: CatalogEntry[] = [];
   // Without `[skip ci]`, a push with the deploy key would start this workflow again.
@@ -68,7 +73,10 @@ async function record({ root, now }: Job, accepted: Accepted[], subject: string)
     writeResults(tree, results);
     for (const { name } of results) {
       const history = readHistory(tree, name);
-      if (history) writeJsonFile(join(tree, layout.history(name)), withNews(history, news.get(name) ?? {}, now));
+      if (!history) continue;
+      const { manifest } = readEntry(join(tree, layout.manifest(name)), { ignoreLock: true });
+      const maintainer = accounts.get(unrecordedLogin({ manifest, history }) ?? "") ?? history.maintainer;
+      writeJsonFile(join(tree, layout.history(name)), { ...withNews(history, news.get(name) ?? {}, now), maintainer });
     }
     const catalog = loadCatalog(tree, new Date());
     writeTextFile(join(tree, layout.index), indexText(buildIndex(catalog)));
