@@ -15,7 +15,7 @@ const GROUPS = {
   "Use servers": ["install", "clients", "search", "selection", "hub", "skills", "migrating", "troubleshooting"],
   Publish: ["publish", "contributing", "manifest"],
   Reference: ["glossary", "commands", "manifest-reference", "codes", "api", "security"],
-  "The project": ["maintaining", "private-registry", "policy", "architecture", "performance"],
+  "The project": ["maintaining", "intake", "private-registry", "policy", "architecture", "performance"],
 };
 
 export interface Doc extends Rendered {

@@ -13,6 +13,7 @@ import { releaseLocks } from "../release-locks.ts";
 import { healthBadge } from "./badge.ts";
 import { serverDetails, skillDetails } from "./details.ts";
 import { atomFeed } from "./feed.ts";
+import { intakeSummary } from "./intake-summary.ts";
 import { llmsText } from "./llms.ts";
 import type { NewsItem } from "./news.ts";
 import { officialApiFiles } from "./official-api.ts";
@@ -24,6 +25,7 @@ export function* dataFiles(catalog: Catalog, index: RegistryIndex, news: NewsIte
   const { root, entries, skills } = catalog;
   yield [layout.index, indexText(index)];
   yield [sitePaths.outline, JSON.stringify(outlineOf(catalog, news))];
+  yield [sitePaths.intakeData, JSON.stringify(intakeSummary(catalog))];
   yield [sitePaths.searchData, JSON.stringify({ documents: searchDocuments(index), ...wordListsOf(index) })];
   for (const entry of entries) {
     const { name } = entry.manifest;
