@@ -21,6 +21,7 @@ test("a job that starts servers has a read-only token, no secret but a package r
     "check.yml check",
     "code.yml test",
     "health.yml probe",
+    "intake.yml probe",
     "publish.yml probe",
   ]);
   for (const job of starting) {

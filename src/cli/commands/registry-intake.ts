@@ -1,7 +1,6 @@
-import { join } from "node:path";
+import { applyChanges } from "../../catalog/upstream/pull.ts";
 import { usageError } from "../../findings/finding.ts";
 import { counted, oneLine } from "../../findings/text.ts";
-import { writeTextFile } from "../../formats/files.node.ts";
 import { readSettings, requireRegistryRoot } from "../../formats/registry-folder.node.ts";
 import { admitAll } from "../../review/intake/admit.ts";
 import { planIntake, screenSource } from "../../review/intake/plan.ts";
@@ -48,8 +47,7 @@ export async function run(options: Options): Promise<Outcome> {
   const tried = await tryCandidates(plan.candidates, { now, privateHosts, onProgress: progress });
   const result = resultOf(root, now, plan, await admitAll(root, now, tried));
   if (options.write) {
-    for (const { files } of [...result.admitted, ...plan.retirements])
-      for (const [path, text] of Object.entries(files)) writeTextFile(join(root, path), text);
+    for (const { files } of [...result.admitted, ...plan.retirements]) applyChanges(root, files);
     remember(root, now, result, false);
   }
 

@@ -1,6 +1,6 @@
 import { composeManifest } from "../../catalog/init/compose.ts";
 import type { Destination } from "../../catalog/init/destination.ts";
-import type { Draft } from "../../catalog/init/draft.ts";
+import { type Draft, firstKnown } from "../../catalog/init/draft.ts";
 import { draftFromServer } from "../../catalog/init/server-json.ts";
 import { dateFlagOf, packageCommandOf } from "../../ecosystems/package-command.ts";
 import { formatPackageSpec } from "../../ecosystems/package-spec.ts";
@@ -54,7 +54,7 @@ function screen(record: SourceRecord, destination: Destination, taken: Taken): S
     return setback("refused", record, { code: "INTAKE_RETIRED", reason, fix: "Publish an active release." });
   }
   const draft = withoutDate(draftFromServer(record.server));
-  const manifest = composeManifest(draft, draft.details);
+  const manifest = composeManifest(draft, firstKnown(draft.details));
   const [fault] = destination.faults(manifest);
   if (fault) return setback("refused", record, reasonOf(fault));
   const foreign = draft.credentials.some(isSecret) && foreignSignIn(record.source, manifest);

@@ -44,6 +44,15 @@ async function tryCandidate({ manifest: { name }, draft, pin }: Candidate, optio
     const { health, contract, lock } = tried.probed;
     if (health.state === "unchecked") {
       const { code = "PROBE_NOT_RUN", reason = "" } = health;
+      // A private address, or a host that the user must choose, is the record's own fault.
+      if (code === "PROBE_NOT_RUN" && !draft.block.command)
+        return {
+          name,
+          state: "refused",
+          code,
+          reason,
+          fix: "Give it a fixed, public URL, or submit the entry yourself.",
+        };
       return { name, state: "postponed", code: code as Reason["code"], reason, fix: "Nothing: it is tried again." };
     }
     const isEmpty = tried.probed.findings.find(({ code }) => code === "PROBE_NO_TOOLS");

@@ -11,6 +11,7 @@ import { LIMITS } from "../../formats/limits.ts";
 import type { Contract, Lock } from "../../formats/types.ts";
 import { lockMismatch } from "../../manifest/check-lock.node.ts";
 import { VERDICTS } from "../decide/verdict.ts";
+import { REASON_LENGTH } from "../intake/setback.ts";
 
 // An artifact comes from a job that ran untrusted code. Only the fields below are kept, and each one is validated.
 
@@ -111,6 +112,26 @@ export const BumpArtifact = z.array(
       advisories,
     })
     .check(lockFitsContract),
+);
+
+export const IntakeArtifact = z.array(
+  z.union([
+    z.object({
+      name: z.string(),
+      state: z.enum(["refused", "postponed", "unreachable"]),
+      code: z.enum(CODES),
+      reason: clipped(REASON_LENGTH),
+      fix: clipped(REASON_LENGTH),
+    }),
+    z.object({
+      name: z.string(),
+      state: z.enum(["passing", "auth_required"]),
+      hasOtherTransport: z.boolean(),
+      variables: z.array(z.string().check(z.regex(/^[A-Z][A-Z0-9_]*$/))).check(z.maxLength(20)),
+      contract: recorded,
+      lock,
+    }),
+  ]),
 );
 
 export const writeArtifact = (folder: string, value: unknown): void =>

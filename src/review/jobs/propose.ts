@@ -1,8 +1,6 @@
-import { join } from "node:path";
 import { digestOf } from "../../contract/digest.node.ts";
 import { asWarning, type Finding, isError } from "../../findings/finding.ts";
 import { counted } from "../../findings/text.ts";
-import { writeTextFile } from "../../formats/files.node.ts";
 import { bumpedEntry } from "../bump/edit.ts";
 import type { ChangedFile } from "../change.ts";
 import { reviewOf } from "../decide/review.ts";
@@ -18,7 +16,7 @@ import { renderReport, SIZE_LIMITS } from "../report/comment.ts";
 import { BumpArtifact } from "./artifacts.ts";
 import { jobGitHub } from "./github.ts";
 import type { Job } from "./job.ts";
-import { commitOn } from "./push.ts";
+import { pushFiles } from "./push.ts";
 import { collectShards } from "./shards.ts";
 
 /**
@@ -46,18 +44,13 @@ function proposalOf(root: string, facts: Facts, branch: string, title: string): 
     before?.manifest,
     after?.contract?.package?.digest,
   ]);
-  const write = (tree: string) => {
-    for (const { path, content = "" } of facts.change.files) writeTextFile(join(tree, path), content.toString());
-  };
+  const files = facts.change.files.map(({ path, content = "" }) => [path, content.toString()]);
   return {
     branch,
     title,
     key: digestOf(releases),
     body: renderReport(reviewOf(facts), SIZE_LIMITS.comment),
-    push: () => {
-      const commit = commitOn(root, facts.change.base, title, write);
-      if (commit) git(root, ["push", "--quiet", "--force", "origin", `${commit}:refs/heads/${branch}`]);
-    },
+    push: () => pushFiles(root, facts.change.base, { branch, title }, Object.fromEntries(files)),
   };
 }
 

@@ -1,4 +1,4 @@
-import { applyChanges, type Pull, planPull } from "../../catalog/upstream/pull.ts";
+import { type Pull, planPull } from "../../catalog/upstream/pull.ts";
 import type { PullResult } from "../../catalog/upstream/pull-entry.ts";
 import type { FileChanges } from "../../catalog/upstream/pulled-entry.ts";
 import type { OpenUpstream } from "../../catalog/upstream/source.ts";
@@ -19,7 +19,7 @@ import { renderReport, SIZE_LIMITS } from "../report/comment.ts";
 import { code, firstOf, paragraphs } from "../report/markdown.ts";
 import { jobGitHub } from "./github.ts";
 import type { Job } from "./job.ts";
-import { commitOn } from "./push.ts";
+import { pushFiles } from "./push.ts";
 
 /** Withdrawals have a branch of their own, so that they never wait for the review of an update. */
 const BRANCHES = { urgent: "pull/urgent", updates: "pull/updates" };
@@ -45,10 +45,7 @@ async function proposeResults(job: Job, branch: string, title: string, intro: st
   const { root, log } = job;
   const room = SIZE_LIMITS.comment - Buffer.byteLength(intro);
   const body = paragraphs([intro, renderReport(await reviewChanges(job, changes), room)]);
-  const push = () => {
-    const commit = commitOn(root, "HEAD", title, (tree) => applyChanges(tree, changes));
-    if (commit) git(root, ["push", "--quiet", "--force", "origin", `${commit}:refs/heads/${branch}`]);
-  };
+  const push = () => pushFiles(root, "HEAD", { branch, title }, changes);
   const proposal = { branch, title, key: digestOf(changes), body, push };
   if (await propose(jobGitHub(), readSettings(root).branch, proposal)) log(title);
 }

@@ -1,6 +1,8 @@
 import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { applyChanges } from "../../catalog/upstream/pull.ts";
+import type { FileChanges } from "../../catalog/upstream/pulled-entry.ts";
 import { error, FindingError, messageOf } from "../../findings/finding.ts";
 import { git } from "../git.ts";
 import { BOT } from "../github/client.ts";
@@ -8,12 +10,7 @@ import { BOT } from "../github/client.ts";
 const ATTEMPTS = 5;
 
 /** Makes a commit on top of `parent` in a scratch checkout. Undefined when `write` changes nothing. */
-export function commitOn(
-  root: string,
-  parent: string,
-  message: string,
-  write: (tree: string) => void,
-): string | undefined {
+function commitOn(root: string, parent: string, message: string, write: (tree: string) => void): string | undefined {
   const tree = realpathSync(mkdtempSync(join(tmpdir(), "hive-commit-")));
   git(root, ["worktree", "add", "--quiet", "--detach", tree, parent]);
   try {
@@ -34,6 +31,17 @@ export function commitOn(
   } finally {
     git(root, ["worktree", "remove", "--force", tree]);
   }
+}
+
+/** Makes the branch one commit on top of `base`, with these changes. */
+export function pushFiles(
+  root: string,
+  base: string,
+  { branch, title }: { branch: string; title: string },
+  changes: FileChanges,
+): void {
+  const commit = commitOn(root, base, title, (tree) => applyChanges(tree, changes));
+  if (commit) git(root, ["push", "--quiet", "--force", "origin", `${commit}:refs/heads/${branch}`]);
 }
 
 /** Applies `write` to the branch's tip and pushes it. If another push gets there first, it retries on the new tip. */

@@ -1,0 +1,4 @@
+import { probeIntakeShard } from "../../src/review/jobs/intake.ts";
+import { runJob } from "../../src/review/jobs/job.ts";
+
+await runJob(probeIntakeShard);
