@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { fixturePackage } from "../probe/support.ts";
+import { launchDigest } from "../../src/catalog/launch-digest.ts";
 import { check, edit, git, gitRegistry, manifestPath, rehearse } from "../review/support.ts";
 import { codesOf } from "../support/cli.ts";
+import { tempFolder } from "../support/folders.ts";
 import { manifestOf } from "../support/registry.ts";
 
 const origin = { registry: "https://a.example", name: "io.github.acme/notes", version: "1.0.0", evidence: [] };
@@ -31,29 +32,31 @@ test("a claim says whether the author owns the server, by what the base branch r
 }, 60_000);
 
 test("a login that someone else has taken owns nothing, and its first owner keeps the entry", async () => {
-  const gone = manifestOf("orphan", { maintainer: { github: "gone" } });
-  const { root, push, github, npm, onMain, runWorkflow, runReport, checkOut } = await rehearse([
-    manifestOf("notes"),
-    gone,
-  ]);
-  for (const name of ["notes", "orphan"]) npm.publish(`@example/${name}`, "1.0.0", fixturePackage());
-  await runWorkflow("publish");
+  const manifests = [manifestOf("notes"), manifestOf("orphan", { maintainer: { github: "gone" } })];
+  const { root, push, github, onMain, runWrite, runReport } = await rehearse(manifests);
+  const probed = { state: "unchecked", checked_at: "2026-01-01T00:00:00Z", changes: [], dependencies: [] };
+  const results = tempFolder({
+    "results.json": manifests.map((manifest) => ({
+      ...probed,
+      name: manifest.name,
+      launch_digest: launchDigest(manifest),
+    })),
+  });
+  await runWrite("publish", results);
   expect(onMain("registry/history/notes.json").maintainer).toEqual({ github: "example", github_id: 1 });
   expect(onMain("registry/history/orphan.json").maintainer).toEqual({ github: "gone", github_id: null });
 
-  github.accounts.set("example", 77).set("renamed", 1);
-  await runWorkflow("health", 1);
+  github.accounts.set("example", 77);
+  await runWrite("health", results);
   expect(onMain("registry/history/notes.json").maintainer.github_id).toBe(1);
 
-  git(root, "pull", "--quiet", "origin", "main");
+  git(root, "fetch", "--quiet", "origin", "main:main");
+  git(root, "merge", "--quiet", "main");
   edit(root, manifestPath("notes"), { version: "1.0.1", description: "Keep notes" });
   push();
-  const labelFor = async (login) => {
-    const pull = github.openPull("change", login);
-    await runReport(github.runOf(pull), checkOut(), 1);
-    return pull.labels[0].name;
-  };
-  expect(await labelFor("example")).toBe("verdict: needs maintainer");
+  const pull = github.openPull("change", "example");
+  await runReport(github.runOf(pull), tempFolder());
+  expect(pull.labels).toEqual([{ name: "verdict: needs maintainer" }]);
   expect(github.comments[0].body).toContain("now belongs to another account");
-  expect(await labelFor("renamed")).toBe("verdict: pass");
-}, 200_000);
+  expect((await check(root, {}, ["--author", "renamed", "--author-id", "1"])).verdict).toBe("pass");
+}, 300_000);

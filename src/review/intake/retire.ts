@@ -52,10 +52,11 @@ export function retirementOf(manifest: Manifest, { status, statusMessage }: Stan
   const { name, origin, version } = manifest;
   if (!origin || status === "active" || manifest.withdrawn || (manifest.deprecated && status !== "deleted"))
     return undefined;
-  const said = statusMessage ? `: ${truncate(oneLine(statusMessage), 300)}` : ".";
-  const reason = status === "missing" ? "Its source no longer lists it." : `Its source has ${status} it${said}`;
+  const event = status === "missing" ? "Its source no longer lists it." : `Its source has ${status} it.`;
+  // The source's own words are for the maintainer. They stay out of the manifest, which agents read.
+  const reason = statusMessage ? `${event} It says: ${truncate(oneLine(statusMessage), 300)}` : event;
   const { tools, ...rest } = manifest;
-  const marks = { deprecated: true, ...(status === "deleted" && { withdrawn: reason }) };
+  const marks = { deprecated: true, ...(status === "deleted" && { withdrawn: event }) };
   const retired = { ...rest, version: nextVersion(version, "patch"), ...marks, tools };
   return { name, source: origin.name, status, reason, files: { [layout.manifest(name)]: toJsonText(retired) } };
 }
