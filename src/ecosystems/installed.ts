@@ -14,6 +14,8 @@ export interface InstallRequest {
   file?: string;
   /** Made if it is absent. It may be moved afterwards, and the caller removes it after a failure. */
   folder: string;
+  /** If the package has just one program, that one is taken, whatever its name. npx always does so. */
+  takesOnlyProgram?: boolean;
   /** Installs in bubblewrap. */
   sandbox?: boolean;
   /** `probe.install_scripts`: runs them once the tree has been checked. In the sandbox they get no credential. */

@@ -17,7 +17,11 @@ function candidateOf(pooled: PooledServer): Candidate {
   const { tags, hive } = server.manifest;
   const state = { version: server.version, enabled: server.enabled && !refusal };
   const needsSync = refusal?.reason === "needs_sync" ? refusal : undefined;
-  return { ...offeredBy(source), ...state, needsSync, tags, hive, countedTools: source.tools, pooled };
+  const offered = offeredBy(source);
+  // Until a server has listed its tools, all that is offered in its name is the hub's tool to sign in.
+  const hubTools = offered.offer.isUnknown ? new Set(offered.tools.map(({ name }) => name)) : undefined;
+  const ruled = { rules: server.rules, markedTools: server.manifest.tools, hubTools };
+  return { ...offered, ...state, ...ruled, needsSync, tags, hive, countedTools: source.tools, pooled };
 }
 
 /** Clients do not show the hub's log, so the agent is told which of the project's servers are missing, and why. */
@@ -84,7 +88,8 @@ export class AgentView {
   }
 
   #select(builtIn: Candidate[]): Table {
-    const selection = selectServers(this.file.selection, this.#available.map(candidateOf), builtIn);
+    const ofMachine = this.#pool.servers.map(({ server }) => server);
+    const selection = selectServers(this.file.selection, this.#available.map(candidateOf), builtIn, ofMachine);
     this.#selection = selection;
     for (const source of this.servers) source.discoverTools();
     const table = buildTable([...selection.selected.map(({ server }) => server), ...builtIn], selection);

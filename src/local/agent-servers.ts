@@ -1,11 +1,11 @@
 import type { Finding } from "../findings/finding.ts";
-import { exclusionsOf } from "../selection/exclude.ts";
 import type { Selectable } from "../selection/select.ts";
 import { selectServers } from "../selection/select.ts";
 import { type Agent, findAgents } from "./agents.ts";
 import { projectOf } from "./project/project.ts";
 import { serversFor } from "./project/servers.ts";
 import { type InstalledServer, knownListing } from "./servers/servers.ts";
+import { readServers } from "./servers/store.ts";
 
 /** What selection reads of an installed server. Its tools are those last seen, or else those that it declares. */
 export function selectable(server: InstalledServer): Selectable {
@@ -13,14 +13,30 @@ export function selectable(server: InstalledServer): Selectable {
   const { tags, hive } = manifest;
   const tools = knownListing(server)?.tools ?? manifest.tools ?? [];
   const needsSync = server.kind === "damaged" && server.needsSync ? server.faults[0] : undefined;
-  return { name, version, enabled, needsSync, withdrawn, policyRefusal, tags, hive, tools };
+  return {
+    name,
+    version,
+    enabled,
+    needsSync,
+    withdrawn,
+    policyRefusal,
+    tags,
+    hive,
+    rules: server.rules,
+    markedTools: manifest.tools,
+    tools,
+  };
 }
 
 /** Warnings about the parts of an agent's file that may not do what was meant. */
 export const fileWarnings = ({ selection, findings, file }: Agent, servers: Selectable[]): Finding[] => [
   ...findings,
-  ...exclusionsOf(selection, servers, []).findings.map((finding) => ({ ...finding, file })),
+  ...selectServers(selection, servers, [], readServers()).ruleWarnings.map((finding) => ({ ...finding, file })),
 ];
+
+/** Those of the warnings that are about an agent's rules. */
+export const ruleWarningsOf = (agent: Agent): Finding[] =>
+  fileWarnings({ ...agent, findings: [] }, serversOfAgent(agent).map(selectable));
 
 /** The servers that an agent can select from: its own project's, and the whole machine's. */
 export const serversOfAgent = (agent: Agent, machine?: InstalledServer[]): InstalledServer[] =>

@@ -47,7 +47,7 @@ const isAsStrict = (rules: ToolRules | undefined, { allow, deny = [], read_only 
 export function bypassedRules(
   { servers = {}, exclude = [] }: AgentSelection,
   hivesRules: Map<string, Rule>,
-  ofMachine: readonly MachineRules[] = [],
+  ofMachine: readonly MachineRules[],
 ): Finding[] {
   return Object.entries(servers).flatMap(([key, server]) => {
     if (!hasRules(server)) return [];

@@ -4,7 +4,7 @@ import { own } from "../formats/json-value.ts";
 import type { AgentSelection, HiveSettings } from "../formats/types.ts";
 import { RESERVED_NAMES } from "../manifest/names.ts";
 import { exclusionsOf } from "./exclude.ts";
-import { allRules, bypassedRules, unmatchedRulesOf, withProjectPrefix } from "./project-rules.ts";
+import { allRules, bypassedRules, type MachineRules, unmatchedRulesOf, withProjectPrefix } from "./project-rules.ts";
 import {
   disabled,
   excluded,
@@ -92,11 +92,13 @@ function whyUnusable(server: Selectable, { versions }: AgentSelection): SkippedS
 /**
  * Decides all that an agent gets: its servers, their tools, and each tool's name. An agent with no `mcp_registry.json` has
  * the selection `{}`. `builtIn` has the hub's own sources of tools, such as the skills, which come after the servers.
+ * `ofMachine` has the servers that Hive's own client can load, including those that a project's own hide here.
  */
 export function selectServers<S extends Selectable>(
   selection: AgentSelection,
   servers: readonly S[],
   builtIn: readonly S[] = [],
+  ofMachine: readonly MachineRules[] = [],
 ): Selection<S> {
   const sorted = servers
     .map((server) => withProjectPrefix(server, selection))
@@ -137,7 +139,7 @@ export function selectServers<S extends Selectable>(
   const ruleWarnings = [
     ...exclusions.findings,
     ...[...loaded.keys()].flatMap((server) => unmatchedRulesOf(server, selection)),
-    ...bypassedRules(selection, requested({ ...selection, servers: {} }, sorted)),
+    ...bypassedRules(selection, requested({ ...selection, servers: {} }, sorted), ofMachine),
   ];
   const findings = [...skipped.flatMap(warningsFor), ...ruleWarnings];
   return { ...resolved, selected: [...loaded.values()], skipped, findings, ruleWarnings };

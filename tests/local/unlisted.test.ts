@@ -137,11 +137,12 @@ describe.concurrent("an unlisted package", () => {
     expect((await newUser().run(["install", word])).exitCode).toBe(exitCode);
   });
 
-  it.skipIf(lacks("uv"))("can come from PyPI", async () => {
+  it.skipIf(lacks("uv"))("can come from PyPI, with a program of another name", async () => {
     const index = await startPythonIndex();
     index.publish("sky-mcp", "1.0.0", { source: PYTHON_SERVER });
     const user = newUser({ ...index.env, UV_CACHE_DIR: tempFolder() });
-    const { servers, findings } = await user.json(["install", "pypi:sky-mcp==1.0.0"]).finally(index.close);
+    const { servers, findings } = await user.json(["install", "pypi:Sky_MCP==1.0.0"]).finally(index.close);
     expect([servers, findings]).toMatchObject([[{ name: "sky", pinned: true, tools: ["echo"] }], []]);
+    expect(user.installed().sky.manifest.stdio.args.slice(-3)).toEqual(["--from", "Sky_MCP==1.0.0", "sky-mcp"]);
   });
 });

@@ -2,17 +2,20 @@ import { usageError } from "../../findings/finding.ts";
 import { formatFindings } from "../../findings/print.ts";
 import { counted, listed, oneLine, printable, quoted, truncate } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
+import { readAgent } from "../../local/agents.ts";
 import { loadIndex } from "../../local/index/source.ts";
 import { indexFlag } from "../../local/index-flag.ts";
 import { readStore } from "../../local/servers/store.ts";
 import { readProject } from "../../local/suggest/project.ts";
 import { type Suggestion, suggestServers } from "../../local/suggest/suggestions.ts";
+import { addToProjectFile } from "../../local/suggest/write-project.ts";
 import { hasTerminal } from "../dialogue.ts";
 import { type CommonOptions, type Outcome, progress, withFindings } from "../outcome.ts";
 
 interface Options extends CommonOptions {
   install?: string[];
   yes?: boolean;
+  project?: boolean;
   conformance?: string;
   index?: string;
 }
@@ -26,7 +29,9 @@ export async function run(folder: string | undefined, options: Options): Promise
     conformance: options.conformance,
   });
   const findings = [...index.findings, ...unread, ...fitting.findings];
-  const installed = readStore();
+  const installed = options.project
+    ? new Set(Object.keys(readAgent(project.folder).selection.servers ?? {}))
+    : readStore();
   const suggestions = fitting.suggestions.filter(({ name }) => !installed.has(name));
   const present = fitting.suggestions.flatMap(({ name }) => (installed.has(name) ? name : []));
   const json = { project: project.folder, suggestions, already_installed: present };
@@ -41,7 +46,12 @@ export async function run(folder: string | undefined, options: Options): Promise
   const wanted = asks ? await choose(suggestions) : (named ?? (options.yes ? suggestions.map(({ name }) => name) : []));
   const chosen = wanted.filter((name) => !installed.has(name));
   if (chosen.length === 0) {
-    const next = commandLine("suggest", ...(folder ? [folder] : []), ...indexFlag(options.index));
+    const next = commandLine(
+      "suggest",
+      ...(folder ? [folder] : []),
+      ...indexFlag(options.index),
+      ...(options.project ? ["--project"] : []),
+    );
     const closing =
       suggestions.length > 0
         ? `${counted(suggestions.length, "suggestion")}. To install some: ${next} --install NAME…`
@@ -56,6 +66,12 @@ export async function run(folder: string | undefined, options: Options): Promise
         .map(describe)
         .join("\n"),
     );
+  if (options.project) {
+    await addToProjectFile(project.folder, chosen, index.address);
+    const sync = commandLine("sync", ...(folder ? [folder] : []));
+    const text = `Added ${listed(chosen)} to mcp_registry.json. To install them and write the lock: ${sync}`;
+    return withFindings(findings, { ...json, added: chosen }, () => text);
+  }
   const outcome = await (await import("./install.ts")).run(chosen, { index: options.index, yes: options.yes });
   return {
     json: { ...json, install: outcome.json, findings },

@@ -7,6 +7,7 @@ import type { Consent } from "../../local/install/dialogue.ts";
 import { nearestAgentFolder, projectOf } from "../../local/project/project.ts";
 import { syncWords } from "../../local/project/servers.ts";
 import { type SyncResult, syncProject } from "../../local/project/sync.ts";
+import { hasRules } from "../../selection/rules.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 
@@ -32,6 +33,8 @@ export async function run(dir: string | undefined, options: Options): Promise<Ou
   );
   const retry = [...syncWords(project.folder), ...flags];
   const { servers, isLockChanged, findings } = await syncProject(project, { ...options, retry }, terminalDialogue());
+  if (Object.values(agent.selection.servers ?? {}).some(hasRules))
+    findings.push(...(await import("../../local/agent-servers.ts")).ruleWarningsOf(agent));
 
   const text = () => {
     const changed = servers.filter(({ status }) => status !== "unchanged");

@@ -126,12 +126,11 @@ const notAvailable = (locked: LockedPackage, detail?: string): FindingError =>
   );
 
 function installedProgram(
-  { command, folder }: InstallRequest,
+  { command, folder, takesOnlyProgram }: InstallRequest,
   release: string,
   top: Pick<LockedPackage, "marker">,
 ): string {
   const { name } = command.spec;
-  const executable = command.executable ?? name;
   const programs = programsOf(join(folder, "venv"), name);
   if (!programs)
     throw unavailable(
@@ -139,6 +138,7 @@ function installedProgram(
       `It is locked for: ${top.marker}`,
       "Use a system for which all of its dependencies have wheels.",
     );
+  const executable = command.executable ?? ((takesOnlyProgram && programs.length === 1 && programs[0]) || name);
   if (programs.includes(executable))
     return IS_WINDOWS ? join("venv", "Scripts", `${executable}.exe`) : join("venv", "bin", executable);
   const fix = programs.length

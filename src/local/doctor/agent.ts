@@ -3,6 +3,7 @@ import { shownPath } from "../../formats/files.node.ts";
 import { selectServers } from "../../selection/select.ts";
 import { selectable, serversOfAgent } from "../agent-servers.ts";
 import { readAgent } from "../agents.ts";
+import { readServers } from "../servers/store.ts";
 
 /** What the folder's `mcp_registry.json`, if it has one, asks for and does not get. */
 export function agentFindings(folder: string): Finding[] {
@@ -10,7 +11,7 @@ export function agentFindings(folder: string): Finding[] {
     const agent = readAgent(folder);
     const { file, selection, findings } = agent;
     if (!file) return [];
-    const unmet = selectServers(selection, serversOfAgent(agent).map(selectable)).findings;
+    const unmet = selectServers(selection, serversOfAgent(agent).map(selectable), [], readServers()).findings;
     return [...findings, ...unmet.map((finding) => ({ ...finding, file: shownPath(file) }))];
   } catch (cause) {
     return findingsOf(cause).map(asWarning);

@@ -250,7 +250,7 @@ export async function putInPlace(job: InstallJob, consent: Consent, dialogue: Di
       if (listing && checks) findings.push(...(await checks.lintFindings(candidate, listing, job, dialogue)));
       if (listing) await job.beforeCommit?.(listing);
       if (listing) writeListing(candidate.folder, listing);
-      const recorded = { ...job, release: (listing && checks?.recordContract(release, listing)) ?? release };
+      const recorded = { ...job, release: (listing && checks?.recordContract(candidate, listing)) ?? release };
       saveInstallation({ ...candidate, release: recorded.release });
       saved.finish();
 

@@ -17,6 +17,7 @@ import { storedIndex } from "../index/cache.ts";
 import { fetchLock } from "../index/lock.ts";
 import { loadIndex } from "../index/source.ts";
 import { isUnlisted, type RegistryServer } from "../servers/servers.ts";
+import { UNLISTED } from "../state/config.ts";
 import { type KnownListing, packageFolder } from "../state/installation.ts";
 import type { Dialogue } from "./dialogue.ts";
 import { shareTree, takeSharedTree, treeKey } from "./shared-packages.ts";
@@ -40,7 +41,8 @@ export async function withPackage(
   if (!result) {
     say(`Fetching ${formatPackageSpec(spec)}`);
     const request = { command: { ...command, spec }, pin, folder: packageFolder(folder), runScripts };
-    result = await installPackage({ ...request, lock: await recordedLock(server), isLockUnchecked });
+    const takesOnlyProgram = server.index === UNLISTED;
+    result = await installPackage({ ...request, takesOnlyProgram, lock: await recordedLock(server), isLockUnchecked });
     if (key) shareTree(key, folder, result);
   }
   const { lock, ...installed } = result;

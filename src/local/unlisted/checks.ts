@@ -1,4 +1,5 @@
 // What a registry does for a listed server, done on this machine for an unlisted one.
+
 import { toolsDigest } from "../../contract/digest.node.ts";
 import { lintContract } from "../../contract/lint.ts";
 import { countTokens } from "../../contract/tokens.node.ts";
@@ -21,6 +22,7 @@ import { UNLISTED } from "../state/config.ts";
 import type { KnownListing } from "../state/installation.ts";
 import { appendLog } from "../state/log.ts";
 import { writePrivateJson } from "../state/private-files.ts";
+import { withProgram } from "./release.ts";
 
 /** Asks OSV about every package of a release's tree. A report of malware is remembered, and stops an installed copy too. */
 export async function lookUpTree(release: IndexEntry): ReturnType<typeof lookUpAdvisories> {
@@ -71,7 +73,8 @@ export async function lintFindings(
 }
 
 /** Records the first listing of a release as its contract. Gives the release with what an index would say of that. */
-export function recordContract(release: IndexEntry, listing: KnownListing): IndexEntry {
+export function recordContract(server: RegistryServer, listing: KnownListing): IndexEntry {
+  const release = withProgram(server.release, server.installed?.program);
   if (release.tools_digest) return release;
   const { tools, instructions, prompts, resources, resource_templates } = listing;
   const contract = { package: release.package, tools, instructions, prompts, resources, resource_templates };

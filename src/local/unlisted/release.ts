@@ -1,6 +1,8 @@
+import { basename } from "node:path";
 import { indexEntry } from "../../catalog/index.ts";
 import { composeManifest } from "../../catalog/init/compose.ts";
 import { draftFromPackage, runnerCommand } from "../../catalog/init/launches.ts";
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { resolvePackage } from "../../ecosystems/install.node.ts";
 import { lockText } from "../../ecosystems/lock.ts";
 import { treeDigest } from "../../ecosystems/lock-file.node.ts";
@@ -11,12 +13,12 @@ import { FindingError } from "../../findings/finding.ts";
 import { oneLine, truncate } from "../../findings/text.ts";
 import { timestamp } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
-import type { IndexEntry, Lock, PinnedPackage } from "../../formats/types.ts";
+import type { IndexEntry, Lock, Manifest, PinnedPackage } from "../../formats/types.ts";
 import { pinManifest } from "../../launch/pin.ts";
 import { unlistedPath } from "../index/cache.ts";
 import { requireAllowed } from "../policy.ts";
 import { writePrivateFile } from "../state/private-files.ts";
-import { formatPackageSource } from "./source.ts";
+import { formatPackageSource, packageOfRelease } from "./source.ts";
 
 /** One release of a package, with its whole tree. */
 export interface LockedRelease extends Pick<PackageSpec, "extras"> {
@@ -45,6 +47,16 @@ export function unlistedRelease(name: string, { pin: given, lock, extras, about 
     package: pin,
     health: { state: "unchecked", reason: "No registry has checked this package." },
   } as IndexEntry;
+}
+
+/** A client starts the package with uvx, which must be told the program's name when that is not the package's. */
+export function withProgram(release: IndexEntry, path = ""): IndexEntry {
+  const spec = packageOfRelease(release);
+  const { packageFlag } = ADAPTERS[spec.ecosystem].runner;
+  const program = basename(path, ".exe");
+  if (!packageFlag || !program || program === spec.name) return release;
+  const stdio = runnerCommand(spec.ecosystem, [packageFlag, formatPackageSpec(spec), program]);
+  return { ...release, stdio: pinManifest({ ...release, stdio } as Manifest, release.package).stdio };
 }
 
 /** Asks the package's registry for the release and its tree as they are today. None of its code runs. */

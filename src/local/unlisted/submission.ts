@@ -1,6 +1,8 @@
 import { withCredentials } from "../../catalog/init/credentials.ts";
 import type { Draft } from "../../catalog/init/draft.ts";
-import { draftFromPackage } from "../../catalog/init/launches.ts";
+import { draftFromCommand, runnerCommand } from "../../catalog/init/launches.ts";
+import { ADAPTERS } from "../../ecosystems/adapters.ts";
+import { packageCommandOf } from "../../ecosystems/package-command.ts";
 import { formatPackageSpec } from "../../ecosystems/package-spec.ts";
 import { usageError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
@@ -17,6 +19,9 @@ export function draftFromInstalled(name: string): Draft {
       "Name one that `hive-mcp list` shows as unlisted, or describe the server with the other flags.",
     );
   const spec = packageOfRelease(server.release);
-  const draft = draftFromPackage(spec.ecosystem, formatPackageSpec(spec), server.args ?? []);
+  const program = packageCommandOf(server.manifest.stdio)?.executable;
+  const { packageFlag } = ADAPTERS[spec.ecosystem].runner;
+  const words = program && packageFlag ? [packageFlag, formatPackageSpec(spec), program] : [formatPackageSpec(spec)];
+  const draft = draftFromCommand(runnerCommand(spec.ecosystem, [...words, ...(server.args ?? [])]));
   return { ...withCredentials(draft, {}, Object.keys(server.overrides.env)), values: { ...server.values } };
 }
