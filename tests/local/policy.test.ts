@@ -102,6 +102,21 @@ test("a running hub follows the policy and the index, and the commands say why a
   await serves([]);
 });
 
+test("sync refuses a project's own index and its unlisted servers, and the hub drops those that were synced", async () => {
+  const { shelf, user, setPolicy, expectRefusal } = managedUser();
+  const other = tempShelf().put("notes");
+  const synced = agentFolder({ index: other.index, servers: { notes: {} } });
+  expect((await user.run(["sync", synced, "--yes"])).exitCode).toBe(0);
+  const hub = await stdioHub(user, ["--agent", synced]);
+  expect(await hub.names()).toEqual(["echo"]);
+
+  setPolicy({ indexes: [shelf.index] });
+  await eventually(async () => expect(await hub.names()).toEqual([]));
+  const unlisted = [{ use: "npm:@example/other" }, { command: "node" }, { url: "http://127.0.0.1:1/mcp" }];
+  const projects = [synced, ...unlisted.map((mine) => agentFolder({ servers: { mine } }))];
+  await Promise.all(projects.map((folder) => expectRefusal(["sync", folder, "--yes"])));
+});
+
 test("the hub serves an installed skill only while an allowed index lists it", async () => {
   const { shelf, user, setPolicy } = managedUser();
   await user.run(["skill", "install", tempFolder(echoFiles("hello"))]);
