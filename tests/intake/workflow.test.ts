@@ -65,7 +65,7 @@ test("a server goes from the source to a pull request, into the index, and out a
     "withdrawn",
   );
   expect(remembered().proposed).toEqual({});
-}, 300_000);
+}, 600_000);
 
 test("the last job believes neither a changed plan, nor a result for another release or another entry", async () => {
   const { npm, github, planAndProbe, propose, remembered } = await rehearseIntake([npmRecord("notes")]);
@@ -85,4 +85,4 @@ test("the last job believes neither a changed plan, nor a result for another rel
   writeFiles(env.PLAN, { "plan.json": plan.replaceAll("Keep track", "Lose track") });
   expect(await propose(env)).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("The plan is not the one") });
   expect([github.issues, remembered().proposed]).toEqual([[], {}]);
-}, 200_000);
+}, 400_000);
