@@ -24,7 +24,9 @@ function argument(manifest: Manifest, template: string, form?: FilledArgument["f
  * uses its vendor's. Either would send a token to the wrong host. Hive also leaves `~` in a path as it is.
  */
 const isUnsafeAsPlainVariable = (credential: Credential): boolean =>
-  credential.kind === "path" || (isAddress(credential) && (isRequired(credential) || credential.default !== undefined));
+  credential.kind === "path" ||
+  (credential.default !== undefined && isAddress(credential)) ||
+  (isRequired(credential) && /(^|_)(UR[LI]|HOST|ENDPOINT)$/i.test(credential.env_var));
 
 /** Hive passes a value only as a variable of its own name. A launch that needs more than that gets the launcher. */
 export function stdioBlock(manifest: Manifest, block: StdioBlock): Block {
