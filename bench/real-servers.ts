@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { packageCommandOf } from "../src/ecosystems/package-command.ts";
+import { writeTextFile } from "../src/formats/files.node.ts";
 import { packageRoot } from "../src/formats/package-root.node.ts";
 import type { IndexEntry } from "../src/formats/types.ts";
 import { nativeEntry } from "../src/launch/published.ts";
@@ -39,4 +40,10 @@ export function medianRow(rows: Row[], goal: Row["goal"]): Row {
   const ratio = ({ ours, baseline }: Row) => ours / (baseline?.value ?? 1);
   const middle = rows.toSorted((a, b) => ratio(a) - ratio(b))[Math.floor(rows.length / 2)] as Row;
   return { ...middle, name: `the median of those ${rows.length}`, goal };
+}
+
+/** A `node` that runs npm as usual. In place of a package's program it only writes a file, so no server starts. */
+export function writeNodeStandIn(folder: string, marker: string): void {
+  const script = `#!/bin/sh\ncase "$1" in */node_modules/.bin/*) : > '${marker}'; exit 1;; esac\nexec '${process.execPath}' "$@"\n`;
+  writeTextFile(join(folder, "node"), script, { mode: 0o755 });
 }

@@ -1,22 +1,23 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { writeTextFile } from "../../src/formats/files.node.ts";
 import { layout } from "../../src/formats/layout.ts";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
 import type { IndexEntry, RegistryIndex } from "../../src/formats/types.ts";
 import { WITHOUT_NETWORK } from "../hub-setup.ts";
 import { hiveMcp, measureOnce, median, type Row, type Suite } from "../measure.ts";
-import { installArgs, medianRow, networkSettings, npmSettings, npxInstallArgs, REAL_SERVERS } from "../real-servers.ts";
+import {
+  installArgs,
+  medianRow,
+  networkSettings,
+  npmSettings,
+  npxInstallArgs,
+  REAL_SERVERS,
+  writeNodeStandIn,
+} from "../real-servers.ts";
 
 const ROUNDS = 3;
 const INDEX = join(packageRoot, layout.index);
-
-/** A `node` that runs npm as usual. In place of a package's program it only writes a file, so no server starts. */
-function writeNodeStandIn(folder: string, marker: string): void {
-  const script = `#!/bin/sh\ncase "$1" in */node_modules/.bin/*) : > '${marker}'; exit 1;; esac\nexec '${process.execPath}' "$@"\n`;
-  writeTextFile(join(folder, "node"), script, { mode: 0o755 });
-}
 
 /** Milliseconds from the start of `hive-mcp install` until it starts the server. */
 function timeInstall(entry: IndexEntry, home: string, settings: Record<string, string>, prefix: string[] = []): number {

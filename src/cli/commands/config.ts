@@ -1,6 +1,7 @@
 import { type Finding, usageError } from "../../findings/finding.ts";
 import { mapValues, own } from "../../formats/json-value.ts";
 import { refreshClients } from "../../local/clients/entries.ts";
+import { changeValuesHere } from "../../local/clients/project-values.ts";
 import { describeChange } from "../../local/clients/report.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
 import { editServers } from "../../local/servers/edit.ts";
@@ -67,11 +68,17 @@ export async function run(name: string | undefined, options: Options): Promise<O
   });
 
   findings.push(...unsetCredentials(after), ...absentFolders(after));
-  if (options.check && after.kind === "registry" && (hasSettings(settings) || options.unset)) {
+  if (
+    options.check &&
+    before.kind === "registry" &&
+    after.kind === "registry" &&
+    (hasSettings(settings) || options.unset)
+  ) {
     const { recheckTools } = await import("../../local/install/recheck.ts");
     findings.push(...(await recheckTools({ before, after }, options, terminalDialogue())));
   }
   if (changesRules(options)) findings.push(...unmatchedRules(ruledServer(after)));
+  await changeValuesHere(after, { names: [...Object.keys(settings.env), ...(options.unset ?? [])] });
   const clients = await refreshClients(after);
   const outcome = shown(after, [...findings, ...clients.findings], { clients: clients.changes });
   return { ...outcome, text: () => [outcome.text(), ...clients.changes.map(describeChange)].join("\n") };

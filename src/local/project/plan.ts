@@ -9,7 +9,7 @@ import { type InstallJob, plannedServer } from "../install/install.ts";
 import { requireTakesArguments, transportFor } from "../install/plan.ts";
 import { requireAllowed } from "../policy.ts";
 import { customManifest, customServerFindings } from "../servers/custom-server.ts";
-import { resolveValue } from "../servers/references.ts";
+import { resolveValue, secretReferencesIn } from "../servers/references.ts";
 import {
   customServer,
   type InstalledServer,
@@ -126,6 +126,8 @@ export async function planServer(
   if (before?.kind === "damaged") throw new FindingError(before.faults);
   const definition = definitionOf(project, name);
   const { use, args } = definition;
+  if (secretReferencesIn(JSON.stringify(definition), "cmd").length > 0)
+    requireAllowed({ label: `the command that ${quoted(name)} takes a value from` });
   if (use === undefined) return planCommandOrUrl(project, name, before, choices);
 
   const version = choices.version ?? own(selection.versions, name);
