@@ -12,6 +12,7 @@ import type { Ecosystem } from "./package-spec.ts";
 export interface ExactPackage {
   ecosystem: Ecosystem;
   name: string;
+  /** An empty one asks about every release. */
   version: string;
 }
 
@@ -32,7 +33,7 @@ async function queryBatch(packages: ExactPackage[], options: ServiceOptions): Pr
     if (page === MAX_PAGES) throw new UnreachableError(`OSV sent more than ${MAX_PAGES} pages`);
     const queries = open.map(({ ecosystem, name, version, page_token }) => ({
       package: { ecosystem: ADAPTERS[ecosystem].osvName, name },
-      version,
+      version: version || undefined,
       page_token,
     }));
     const reply = await request(below(osvAddress(options), "v1/querybatch"), {

@@ -56,9 +56,11 @@ export async function startNpmRegistry({ token }: { token?: string } = {}) {
 
   function answer(path: string, body: unknown): unknown {
     if (path === "v1/querybatch") {
-      const { queries } = body as { queries: { package: { name: string }; version: string }[] };
+      const { queries } = body as { queries: { package: { name: string }; version?: string }[] };
       const results = queries.map((query) => ({
-        vulns: advisories.filter(({ name, version }) => name === query.package.name && version === query.version),
+        vulns: advisories.filter(
+          ({ name, version }) => name === query.package.name && version === (query.version ?? version),
+        ),
       }));
       return { results };
     }

@@ -16,6 +16,7 @@ interface Options {
   client?: ClientId;
   scope?: "user" | "project";
   project?: boolean;
+  force?: boolean;
 }
 
 /** The names that mean a server of the project that the command runs in. With `--project`, all of them must. */
@@ -32,9 +33,10 @@ function inProject(names: string[], { client, project: isRequired }: Options): {
 }
 
 export async function run(given: string[], options: Options): Promise<Outcome> {
-  const { client, scope } = options;
+  const { client, scope, force } = options;
   if (scope && !client) throw usageError("--scope needs --client", "Name the client too.");
-  const target = client && client !== "hive" ? { client, scope } : undefined;
+  const target = client && client !== "hive" ? { client, scope, force } : undefined;
+  if (force && !target) throw usageError("--force is for an entry in a client's config", "Add --client.");
   const own = inProject([...new Set(given)], options);
   const names = given.filter((name) => !own.names.includes(name));
   const installed = readStore();

@@ -1,8 +1,18 @@
 import { type Command, Option } from "commander";
-import { defineCommand } from "../define.ts";
+import { defineCommand, indexOption } from "../define.ts";
 import { timeoutOption } from "./local.ts";
 
 export function defineDiagnosisCommands(program: Command): void {
+  defineCommand(program, {
+    usage: "audit [dir]",
+    summary: "check the servers in every client's config, without starting or changing anything",
+    examples: ["audit", "audit ./my-project --offline"],
+    load: () => import("../commands/audit.ts"),
+  })
+    .option("--offline", "send nothing; by default, OSV gets the names and versions of public packages")
+    .addOption(new Option("--online", "also ask npm and PyPI which packages are deprecated").conflicts("offline"))
+    .addOption(indexOption());
+
   defineCommand(program, {
     usage: "health [names...]",
     summary: "start servers, and check that they list their tools",

@@ -123,8 +123,11 @@ export const refreshClients = (server: InstalledServer): Promise<ClientChanges> 
     changeEach(clientRecordsOf(server), (record) => (isStillThere(record) ? writeEntry(server, record) : undefined)),
   );
 
-/** Takes out the entries that we wrote: all of them, one client's here and for the user, or the one in a scope. */
-export function removeFromClients(name: string, { client, scope }: Partial<ClientChoice> = {}): Promise<ClientChanges> {
+/** Takes out the entries that we wrote: all of them, one client's here and for the user, or the one in a scope. `force` also takes the user's own. */
+export function removeFromClients(
+  name: string,
+  { client, scope, force }: Partial<ClientChoice> & { force?: boolean } = {},
+): Promise<ClientChanges> {
   const isChosen = (record: ClientRecord) =>
     (!scope || record.scope === scope) &&
     (!client ||
@@ -132,10 +135,12 @@ export function removeFromClients(name: string, { client, scope }: Partial<Clien
   return withLock(() => {
     const records = clientRecords(name).filter(isChosen);
     if (records.length > 0 || !client) return changeEach(records, removeEntry);
+    const unrecorded = { ...placeOf({ client, scope }), server: name, fields: {} };
+    if (force && isStillThere(unrecorded)) return changeEach([unrecorded], removeEntry);
     const finding = warning("CLIENT_ENTRY_MISSING", {
       what: `hive-mcp has no entry for ${quoted(name)} in the config of ${CONFIG_CLIENTS[client].label}`,
       why: "It removes only what it wrote, so nothing was changed.",
-      fix: `If you added one yourself, take it out of ${clientFile(client, scope)}.`,
+      fix: `If you added one yourself, take it out of ${clientFile(client, scope)}, or add --force.`,
     });
     return { changes: [], findings: [finding] };
   });
