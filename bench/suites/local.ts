@@ -3,9 +3,10 @@ import { once } from "node:events";
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { indexEntry, indexText } from "../../src/catalog/index.ts";
-import { writeTextFile } from "../../src/formats/files.node.ts";
+import { writeJsonFile, writeTextFile } from "../../src/formats/files.node.ts";
 import { layout } from "../../src/formats/layout.ts";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
+import type { IndexEntry } from "../../src/formats/types.ts";
 import { resolveLaunch } from "../../src/launch/resolve.ts";
 import { loadIndex } from "../../src/local/index/source.ts";
 import { requireServer } from "../../src/local/servers/find.ts";
@@ -23,6 +24,21 @@ const ROUNDS = 5;
 function searchAfresh(index: string, env: Record<string, string>): void {
   utimesSync(index, new Date(), new Date());
   measureOnce(hiveMcp(["search", "send email"], { env }));
+}
+
+/** Fifty servers in two clients: forty are listed, and every other one has a secret. */
+function auditRow(home: string, entries: IndexEntry[], env: Record<string, string>, size: string): Promise<Row> {
+  const listed = entries.flatMap(({ install }) => install?.npm ?? []).slice(0, 40);
+  const packages = [...listed, ...Array.from({ length: 10 }, (_, number) => `unlisted-mcp-${number}`)];
+  const servers = packages.map((name, number) => [
+    `server-${number}`,
+    { command: "npx", args: ["-y", name], env: number % 2 ? { API_KEY: "not-a-real-key" } : {} },
+  ]);
+  const user = join(home, "audited");
+  writeJsonFile(join(user, ".cursor/mcp.json"), { mcpServers: Object.fromEntries(servers.slice(0, 25)) });
+  writeJsonFile(join(user, ".claude.json"), { mcpServers: Object.fromEntries(servers.slice(25)) });
+  const run = hiveMcp(["audit", "--offline"], { cwd: user, env: { ...env, HOME: user } });
+  return compareRuns(`audit --offline, ${servers.length} servers, ${size}`, run, { atMost: 6 });
 }
 
 /** Twenty of the corpus's entries count as installed. Their files are placed, and none of them is started. */
@@ -51,6 +67,7 @@ async function* commandRows(home: string): AsyncIterable<Row> {
   yield compareRuns(`list, ${installed.length} installed, ${size}`, hiveMcp(["list"], { env }), { atMost: 4 });
   yield compareRuns(`info on an installed server, ${size}`, info(installed[0]), { atMost: 7 });
   yield compareRuns(`info on any other, ${size}`, info(entries.at(-1)), { atMost: 7 });
+  yield auditRow(home, Object.values(servers), env, size);
   const [cold = 0, bare = 0] = await sideBySide([() => searchAfresh(index, env), BARE_NODE], 7);
   yield {
     name: `the first search after the index has changed, ${size}`,

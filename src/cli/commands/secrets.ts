@@ -4,6 +4,7 @@ import { counted } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { type ClientChange, refreshClients } from "../../local/clients/entries.ts";
 import { describeChange } from "../../local/clients/report.ts";
+import { currentProject } from "../../local/project/project.ts";
 import { pruneKeychain } from "../../local/secrets/keychain.ts";
 import { moveSecrets, secretPlacesOf } from "../../local/secrets/places.ts";
 import { requireIn } from "../../local/servers/find.ts";
@@ -26,7 +27,7 @@ const PLACES = {
 
 /** The machine's servers, and those of the project in this folder. */
 function chosenServers(names: string[]) {
-  const all = [...readStore().servers(), ...readStore(realpathSync(".")).servers()];
+  const all = [...readStore().servers(), ...readStore(currentProject()?.folder ?? realpathSync(".")).servers()];
   requireIn(
     readStore(),
     names.filter((name) => !all.some((server) => server.name === name)),

@@ -52,10 +52,8 @@ export async function peekAtIndex(options: IndexOptions): Promise<{ entries?: In
     requireAllowed({ index: address });
     const { index, findings } = await newestIndex(address, options.offline);
     const warningsFor = warningsOf(address);
-    return {
-      entries: Object.values(index.servers).map((entry) => withWarnings(entry, warningsFor(entry.name))),
-      findings,
-    };
+    const warned = (entry: IndexEntry) => (entry.withdrawn ? entry : withWarnings(entry, warningsFor(entry.name)));
+    return { entries: Object.values(index.servers).map(warned), findings };
   } catch (cause) {
     const why = "So it is not known which servers are listed, withdrawn or named like a listed one.";
     return { findings: [incomplete(`The index could not be read: ${messageOf(cause)}`, why)] };

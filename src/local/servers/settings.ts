@@ -8,7 +8,7 @@ import { missingCredentials } from "../../launch/credentials.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { absolutePath } from "../state/home.ts";
 import type { LocalManifest, Overrides } from "../state/installed.ts";
-import { PROJECT_REFERENCE, startsWithReference, unsetReferences, variablesIn } from "./references.ts";
+import { hasReference, PROJECT_REFERENCE, startsWithReference, unsetReferences, variablesIn } from "./references.ts";
 import { type InstalledServer, type Instance, reconfigured, storedTexts, withHeaders } from "./servers.ts";
 
 /** The values that a command gives a server. */
@@ -103,7 +103,7 @@ export function unsetCredentials(server: InstalledServer, severity: Finding["sev
 export function absentFolders({ name, manifest, values }: InstalledServer): Finding[] {
   return (manifest.credentials ?? []).flatMap(({ kind, env_var }) => {
     const path = own(values, env_var);
-    if (kind !== "path" || !path || existsSync(path)) return [];
+    if (kind !== "path" || !path || hasReference(path) || existsSync(path)) return [];
     return warning("SERVER_RUNTIME_MISSING", {
       what: `${env_var} names a folder that does not exist`,
       why: `${quoted(name)} works in it.`,
