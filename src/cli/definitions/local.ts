@@ -163,6 +163,7 @@ function defineInstall(program: Command): void {
     load: () => import("../commands/remove.ts"),
   })
     .addOption(clientOption("only take it out of this client's config"))
+    .option("--force", "with --client, also take out an entry that hive-mcp did not write")
     .addOption(
       new Option("--project", "only this project's server, even if its file no longer names it").conflicts("client"),
     )
