@@ -1,5 +1,5 @@
-import { ADAPTERS } from "../ecosystems/adapters.ts";
-import { type PackageSpec, packageIdentity } from "../ecosystems/package-spec.ts";
+import { ADAPTERS, ECOSYSTEMS } from "../ecosystems/adapters.ts";
+import { type PackageSpec, packageIdentity, parsePackageSpec } from "../ecosystems/package-spec.ts";
 import { mapValues, own } from "../formats/json-value.ts";
 import type { IndexEntry } from "../formats/types.ts";
 import { blocksOf, type Launchable, launchedPackage } from "../launch/blocks.ts";
@@ -92,24 +92,36 @@ function describe(server: Launchable): Recognized {
   return { ...nothing, package: spec, executable, pinned, args: serverArgs, env: passed ?? given, specialFlags };
 }
 
+/** An entry's package. It is read from `install` where it can be, since a withdrawn entry has no launch. */
+export function packageOfEntry(entry: IndexEntry): PackageSpec | undefined {
+  if (entry.package) return entry.package;
+  const ecosystem = ECOSYSTEMS.find((key) => typeof entry.install?.[key] === "string");
+  const named = ecosystem && parsePackageSpec(ecosystem, entry.install?.[ecosystem] ?? "");
+  return named ?? launchedPackage(nativeEntry(entry));
+}
+
+export const remoteUrlsOf = (entry: IndexEntry): string[] =>
+  blocksOf(nativeEntry(entry)).flatMap(([, { url, command }]) => (url && !command ? url : []));
+
 /** Makes the function that says what a configured server is, and which of these entries. It does no I/O. */
 export function recognizerFor(entries: IndexEntry[]): (server: Launchable) => Recognized {
   const byPackage = new Map<string, IndexEntry[]>();
-  const addresses: [string, IndexEntry][] = [];
+  let addresses: [string, IndexEntry][] | undefined;
   for (const entry of entries) {
-    const native = nativeEntry(entry);
-    const spec = entry.package ?? launchedPackage(native);
+    const spec = packageOfEntry(entry);
     if (spec) byPackage.set(packageIdentity(spec), [...(byPackage.get(packageIdentity(spec)) ?? []), entry]);
-    for (const [, { url, command }] of blocksOf(native))
-      if (url && !command) addresses.push([serviceAddress(url), entry]);
   }
 
   function listedAs({ package: spec, url }: Recognized): IndexEntry[] {
     if (spec) return byPackage.get(packageIdentity(spec)) ?? [];
-    const address = url && serviceAddress(url);
-    return address
-      ? addresses.filter(([listed]) => matchTemplate(listed, address, "[^/]+")).map(([, entry]) => entry)
-      : [];
+    if (!url) return [];
+    addresses ??= entries.flatMap((entry) =>
+      remoteUrlsOf(entry).map((one): [string, IndexEntry] => [serviceAddress(one), entry]),
+    );
+    const address = serviceAddress(url);
+    const fits = (listed: string) =>
+      listed.includes("{") ? matchTemplate(listed, address, "[^/]+") : listed === address;
+    return addresses.filter(([listed]) => fits(listed)).map(([, entry]) => entry);
   }
 
   return (server) => {

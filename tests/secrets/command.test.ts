@@ -4,6 +4,7 @@ import { expect, test, vi } from "vitest";
 import { readFromCommand } from "../../src/local/secrets/command.ts";
 import { hivesLaunch, talkTo } from "../local/hive.ts";
 import { credential, tempShelf, tool } from "../local/shelf.ts";
+import { FILE, projectOf } from "../project/support.ts";
 import { tempFolder, writeFiles } from "../support/folders.ts";
 import { isRunning, pidsIn } from "../support/servers/index.ts";
 
@@ -23,6 +24,21 @@ test("a command runs at each start and at no other time, and its output is never
   const launch = hivesLaunch(user, "db");
   const { env } = await talkTo({ ...launch, env: { ...user.env, ...launch.env } });
   expect([env.DB_KEY, existsSync(join(user.home, "never"))]).toEqual([value, false]);
+});
+
+test("a command in a project's file is shown, and runs only after consent, again after it changes", async () => {
+  const file = (marker) => ({ servers: { db: { set: { DB_KEY: fromCommand(`sh -c 'touch ${marker}; echo key'`) } } } });
+  const project = projectOf(shelf.user(), file("first"));
+  const hasRun = (marker) => existsSync(join(project.folder, marker));
+  const asked = await project.run(["sync"]);
+  await project.run(["health"]);
+  expect([asked.stdout + asked.stderr, hasRun("first")]).toEqual([expect.stringContaining("touch first"), false]);
+  await project.run(["sync", "--yes"]);
+  expect(hasRun("first")).toBe(true);
+
+  writeFiles(project.folder, { [FILE]: file("second") });
+  await project.run(["health"]);
+  expect(hasRun("second")).toBe(false);
 });
 
 test("a server's output does not show what the command printed", async () => {

@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { hivesLaunch, talkTo } from "../local/hive.ts";
 import { credential, tempShelf, tool } from "../local/shelf.ts";
+import { projectOf } from "../project/support.ts";
 import { BIN, codesOf } from "../support/cli.ts";
 import { readJson } from "../support/folders.ts";
 import { listeningFixture } from "../support/servers/index.ts";
@@ -53,6 +54,17 @@ describe.skipIf(lacks("gnome-keyring-daemon") || lacks("secret-tool"))("the syst
 
     await user.run([...INSTALL, "--client", "claude-code", "--scope", "project"], { env: keyring.env });
     expect(readJson(user.home, ".mcp.json").mcpServers.db.env).toEqual({ DB_KEY: `\${DB_KEY}`, TEAM: "blue" });
+  });
+
+  test("holds the secret of a project's server", async () => {
+    const [project, keyring] = [projectOf(shelf.user()), await startKeyring(onTestFinished)];
+    const { env } = keyring;
+    await project.run([...INSTALL, "--project", "--yes"], { env });
+    expect([await keyring.secrets(), await filesWith("s3cret", project.user)]).toEqual([[SECRET], ""]);
+    expect(await project.json(["sync", "--frozen"], { env })).toMatchObject({ exitCode: 0 });
+    expect(await keyFrom(project.user, { ...HUB, args: [...HUB.args, "--agent", project.folder] })).toBe(SECRET);
+    await project.run(["remove", "db"], { env });
+    expect(await keyring.secrets()).toEqual([]);
   });
 
   test("leaves a secret in the file until one command moves it, also out of a client's config", async () => {

@@ -1,7 +1,5 @@
-import type { PackageSpec } from "../../ecosystems/package-spec.ts";
+import { packageOfEntry, remoteUrlsOf } from "../../clients/recognize.ts";
 import type { IndexEntry } from "../../formats/types.ts";
-import { blocksOf, launchedPackage } from "../../launch/blocks.ts";
-import { nativeEntry } from "../../launch/published.ts";
 import { glanceOf, isOneSlipApart } from "../../manifest/names.ts";
 import type { AuditedServer } from "./server.ts";
 
@@ -40,15 +38,11 @@ function looksLike(name: Name, listed: Name): boolean {
   return listed.owner !== "" && name.base === listed.base && !GENERIC.test(name.base);
 }
 
-const packageOf = (entry: IndexEntry): PackageSpec | undefined => entry.package ?? launchedPackage(nativeEntry(entry));
-
 /** The last two labels, since whoever owns those owns every host under them. */
 const domainOf = (host: string): string => host.replace(/:\d+$/, "").split(".").slice(-2).join(".");
 
 const hostsOf = (entry: IndexEntry): string[] =>
-  blocksOf(nativeEntry(entry)).flatMap(
-    ([, { url = "", command }]) => (!command && /^https:\/\/([^/?#]+)/.exec(url)?.[1]) || [],
-  );
+  remoteUrlsOf(entry).flatMap((url) => /^https:\/\/([^/?#]+)/.exec(url)?.[1] ?? []);
 
 /** Makes the function that gives the listed package or host for which an unlisted one could be mistaken. */
 export function lookalikeFinder(entries: IndexEntry[]): (server: AuditedServer) => Lookalike | undefined {
@@ -66,7 +60,7 @@ export function lookalikeFinder(entries: IndexEntry[]): (server: AuditedServer) 
     }
     if (!spec) return undefined;
     packages ??= entries.flatMap((entry) => {
-      const name = packageOf(entry)?.name;
+      const name = packageOfEntry(entry)?.name;
       return name ? { name, entry, parts: nameOf(name) } : [];
     });
     const name = nameOf(spec.name);
