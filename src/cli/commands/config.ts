@@ -1,5 +1,7 @@
 import { type Finding, usageError } from "../../findings/finding.ts";
 import { mapValues, own } from "../../formats/json-value.ts";
+import { ruleWarningsOf } from "../../local/agent-servers.ts";
+import { readAgent } from "../../local/agents.ts";
 import { refreshClients } from "../../local/clients/entries.ts";
 import { changeValuesHere } from "../../local/clients/project-values.ts";
 import { describeChange } from "../../local/clients/report.ts";
@@ -77,7 +79,8 @@ export async function run(name: string | undefined, options: Options): Promise<O
     const { recheckTools } = await import("../../local/install/recheck.ts");
     findings.push(...(await recheckTools({ before, after }, options, terminalDialogue())));
   }
-  if (changesRules(options)) findings.push(...unmatchedRules(ruledServer(after)));
+  if (changesRules(options))
+    findings.push(...(after.project ? ruleWarningsOf(readAgent(after.project)) : unmatchedRules(ruledServer(after))));
   await changeValuesHere(after, { names: [...Object.keys(settings.env), ...(options.unset ?? [])] });
   const clients = await refreshClients(after);
   const outcome = shown(after, [...findings, ...clients.findings], { clients: clients.changes });
