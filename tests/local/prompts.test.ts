@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { join as shellLine } from "shlex";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BIN } from "../support/cli.ts";
+import { writeFiles } from "../support/folders.ts";
 import { lacks } from "../support/tools.ts";
 import { logOf } from "./hive.ts";
 import { credential, tempShelf, tool } from "./shelf.ts";
@@ -38,6 +39,16 @@ describe.skipIf(lacks("tmux"))("in a terminal", () => {
       ],
     })
     .put("shell", { security_sensitive: true });
+
+  test("sync asks for consent once, and then for the missing secret", async () => {
+    const user = shelf.user();
+    writeFiles(user.home, { "mcp_registry.json": { servers: { jira: { set: { SITE: "acme" } } } } });
+    const { waitFor, answer } = await inTerminal(user, ["sync", user.home]);
+    await answer("Install and run jira?", "y");
+    await answer("TOKEN: A value", "hunter2-hunter2", "Enter");
+    const screen = await waitFor("exit 0");
+    expect([screen.includes("SITE=acme"), screen.includes("hunter2")]).toEqual([true, false]);
+  });
 
   test("update asks before a release gets an exported variable, and goes on without it after a no", async () => {
     const notes = tempShelf().put("notes");
