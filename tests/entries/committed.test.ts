@@ -12,9 +12,9 @@ describe("the committed registry", () => {
     expect(validateEntries({ root: ".", now }).findings.filter(isError)).toEqual([]);
   });
 
-  it("has at least 40 entries that passed with the launch that is published", () => {
+  it("has at least 60 entries that passed with the launch that is published", () => {
     const { servers } = buildIndex(loadCatalog(".", now));
-    expect(Object.values(servers).filter(({ health }) => health.state === "passing").length).toBeGreaterThanOrEqual(40);
+    expect(Object.values(servers).filter(({ health }) => health.state === "passing").length).toBeGreaterThanOrEqual(60);
   });
 
   it("has only servers that have passed in its packs", () => {

@@ -22,11 +22,19 @@ describe("on the registry's own entries", () => {
   });
 
   test.each([
-    ["send a message to my team", /^slack$/, undefined],
+    ["send a message to my team", /^slack(-local)?$/, undefined],
     ["search the internet", /^(brave-search|exa|tavily)$/, /search/],
     ["read local files", /^filesystem$/, /^read_/],
     ["file a bug", /^(jira|atlassian|linear)/, undefined],
-    ["email my landlord", /^microsoft-365$/, /mail/],
+    ["email my landlord", /^(imap-email|google-workspace|microsoft-365)$/, undefined],
+    ["send an email", /^(imap-email|google-workspace|microsoft-365)$/, /send.*mail/],
+    ["check my gmail", /^google-workspace$/, undefined],
+    ["share a file in google drive", /^google-drive$/, /^share/],
+    ["query sql server", /^sql-server$/, undefined],
+    ["read a pdf", /^pdf-reader$/, /^read_pdf$/],
+    ["make a pdf", /^pdf-writer$/, undefined],
+    ["edit an excel file on my laptop", /^excel$/, undefined],
+    ["add milk to my to-do list", /^todoist$/, /^add-tasks$/],
   ])("%s", (query, name, tool) => {
     const [first] = search(query).results;
     expect(first?.document.name).toMatch(name);
