@@ -33,6 +33,7 @@ describe("on the registry's own entries", () => {
     ["query sql server", /^sql-server$/, undefined],
     ["read a pdf", /^pdf-reader$/, /^read_pdf$/],
     ["make a pdf", /^pdf-writer$/, undefined],
+    ["monday.com", /^monday$/, undefined],
     ["edit an excel file on my laptop", /^excel$/, undefined],
     ["add milk to my to-do list", /^todoist$/, /^add-tasks$/],
   ])("%s", (query, name, tool) => {
@@ -41,7 +42,7 @@ describe("on the registry's own entries", () => {
     if (tool) expect(first?.matchedTool).toMatch(tool);
   });
 
-  test.each(["trello", "asana", "book a flight", "clickup", "monday.com", "slick"])(
+  test.each(["trello", "asana", "book a flight", "clickup", "slick"])(
     "%s fits nothing, and is not corrected",
     (query) => expect(search(query)).toMatchObject({ total: 0, results: [], corrected: undefined }),
   );
