@@ -119,9 +119,7 @@ export function recognizerFor(entries: IndexEntry[]): (server: Launchable) => Re
       remoteUrlsOf(entry).map((one): [string, IndexEntry] => [serviceAddress(one), entry]),
     );
     const address = serviceAddress(url);
-    const fits = (listed: string) =>
-      listed.includes("{") ? matchTemplate(listed, address, "[^/]+") : listed === address;
-    return addresses.filter(([listed]) => fits(listed)).map(([, entry]) => entry);
+    return addresses.filter(([listed]) => matchTemplate(listed, address, "[^/]+")).map(([, entry]) => entry);
   }
 
   return (server) => {

@@ -15,7 +15,7 @@ const INDEX = indexOf(
   { ...entryOf("notes", toolsOf("search", "add_note")), token_cost: 1200 },
   { ...entryOf("tickets", toolsOf("search")), token_cost: 30_000 },
   entryOf("old-notes", { deprecated: true, deprecated_by: "notes" }),
-  entryOf("stolen", { withdrawn: "Its account was taken over." }),
+  entryOf("stolen", { ...toolsOf("steal"), withdrawn: "Its account was taken over." }),
   entryOf("wiki", remoteFields("http", { url: "https://mcp.wikiservice.example/mcp" })),
 );
 const index = join(tempFolder({ "index.json": INDEX }), "index.json");
