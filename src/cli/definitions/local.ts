@@ -75,11 +75,12 @@ function defineOffers(program: Command): void {
   defineCommand(program, {
     usage: "suggest [dir]",
     summary: "offer servers that fit a project, and install the ones you choose",
-    examples: ["suggest", "suggest ./web --install context7"],
+    examples: ["suggest", "suggest ./web --install context7", "suggest --project --yes"],
     load: () => import("../commands/suggest.ts"),
   })
     .option("--install <names...>", "install these of the suggested servers")
     .option("-y, --yes", "ask nothing, and install every suggested server unless --install names some")
+    .option("--project", "write the chosen servers in the project's mcp_registry.json, for `sync` to install")
     .option("--conformance <level>", "also offer the servers for this conformance level")
     .addOption(indexOption());
 }
@@ -207,12 +208,18 @@ function defineUpkeep(program: Command): void {
     summary: "show or change a server's settings, or with no name the index's",
     examples: [
       "config jira --set ATLASSIAN_SITE_NAME=acme --secret ATLASSIAN_API_TOKEN",
+      "config filesystem --deny 'move_*' --deny write_file",
       "config --index-url https://mcp.example.com/registry_index.json --index-token",
     ],
     load: () => import("../commands/config.ts"),
   });
   withConsent(withSettings(config))
     .option("--unset <NAME>", "remove a variable or a header", repeated)
+    .option("--allow <tool>", "give agents only such tools; * matches any text (repeatable)", repeated)
+    .option("--deny <tool>", "keep such tools from agents, even if they are allowed (repeatable)", repeated)
+    .option("--read-only", "give agents only the tools that are recorded as read-only")
+    .option("--no-read-only", "remove that rule")
+    .option("--clear-rules", "remove all three rules, before adding any that are given")
     .addOption(new Option("--auto-update <state>", "whether a plain `update` moves it").choices(["on", "off"]))
     .option("--no-check", "do not start the server to see its tools")
     .option("--index-url <file|url>", "the index to use from now on; `default` for the public one")
