@@ -68,9 +68,30 @@ jobs:
           overwrite: true
           retention-days: 7
 
+  # Starts a newer mcp-remote, under the same limits. A private registry has no pin, so there it does nothing.
+  bridge:
+    needs: plan
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    permissions:
+      contents: read
+    outputs:
+      pin: ${{ steps.bridge.outputs.pin }}
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/setup
+        with:
+          sandbox: true
+      - id: bridge
+        run: node --import tsx scripts/workflows/bridge-probe.ts
+        env:
+          HIVE_MCP_OSV_URL: ${{ vars.HIVE_MCP_OSV_URL }}
+
   # Starts no server. It validates each shard's results, and writes the manifests and the reports itself.
   propose:
-    needs: [plan, probe]
+    needs: [plan, probe, bridge]
     if: ${{ !cancelled() && needs.plan.result == 'success' }}
     runs-on: ubuntu-24.04
     timeout-minutes: 60
@@ -93,3 +114,8 @@ jobs:
           HIVE_MCP_OSV_URL: ${{ vars.HIVE_MCP_OSV_URL }}
           PACKAGES_NPMRC: ${{ secrets.PACKAGES_NPMRC }} # zizmor: ignore[secrets-outside-env]
           PACKAGES_UV_INDEX: ${{ secrets.PACKAGES_UV_INDEX }} # zizmor: ignore[secrets-outside-env]
+      - if: ${{ !cancelled() && needs.bridge.outputs.pin }}
+        run: node --import tsx scripts/workflows/bridge-propose.ts
+        env:
+          BRIDGE_PIN: ${{ needs.bridge.outputs.pin }}
+          GITHUB_TOKEN: ${{ github.token }}

@@ -5,6 +5,10 @@ on:
   schedule:
     - cron: "29 14 * * *"
   workflow_dispatch:
+  # For private registries. It takes no package registry's token: a stranger's package could depend on a private one.
+  workflow_call:
+    secrets:
+      PUBLISH_KEY:
 
 permissions: {}
 
@@ -67,6 +71,7 @@ jobs:
           path: ${{ runner.temp }}/plan
       - run: node --import tsx scripts/workflows/intake-probe.ts
         env:
+          HIVE_MCP_OSV_URL: ${{ vars.HIVE_MCP_OSV_URL }}
           PLAN: ${{ runner.temp }}/plan
           PLAN_DIGEST: ${{ needs.plan.outputs.digest }}
           RESULTS: ${{ runner.temp }}/results

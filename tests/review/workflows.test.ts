@@ -18,6 +18,7 @@ test("a job that starts servers has a read-only token, no secret but a package r
   const starting = jobs.filter(({ steps }) => steps.some((step) => step.with?.sandbox));
   expect(starting.map(({ id }) => id)).toEqual([
     "bump.yml probe",
+    "bump.yml bridge",
     "check.yml check",
     "code.yml test",
     "health.yml probe",

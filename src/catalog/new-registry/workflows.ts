@@ -22,6 +22,8 @@ interface ThinWorkflow {
   pushesToBranch?: boolean;
   /** It runs a pull request's own files, so a fork's run gets no secret. */
   runsForForks?: boolean;
+  /** It installs packages that nobody has approved, which must not be able to depend on private ones. */
+  installsAnyPackage?: boolean;
 }
 
 const daily = (cron: string): string => `on:\n  schedule:\n    - cron: "${cron}"\n  workflow_dispatch:`;
@@ -48,6 +50,14 @@ const WORKFLOWS: ThinWorkflow[] = [
   { name: "Bump", on: daily("43 9 * * *"), permissions: ["push", "pulls"] },
   // After the upstream's own Health run, which is what finds malware.
   { name: "Pull", on: daily("29 7 * * *"), permissions: ["push", "pulls"] },
+  // Off until the variable INTAKE_SOURCE is set.
+  {
+    name: "Intake",
+    on: daily("29 14 * * *"),
+    permissions: ["read", "pulls"],
+    pushesToBranch: true,
+    installsAnyPackage: true,
+  },
 ];
 
 const HEADER = "# Written by `hive-mcp registry init`. `hive-mcp registry init . --upgrade` writes it again.";
@@ -59,11 +69,15 @@ function uses(path: string, ref: string): string {
   return `uses: ${defaultSettings.repository}/${path}@${ref}${note}`;
 }
 
-function workflowText({ name, on, permissions, pushesToBranch, runsForForks }: ThinWorkflow, ref: string): string {
+function workflowText(workflow: ThinWorkflow, ref: string): string {
+  const { name, on, permissions, pushesToBranch, runsForForks, installsAnyPackage } = workflow;
   const id = name.toLowerCase();
   const passOn = (secret: string) =>
     `${secret}: \${{ ${runsForForks ? `${NOT_A_FORK} && secrets.${secret} || ''` : `secrets.${secret}`} }}`;
-  const secrets = [...(pushesToBranch ? ["PUBLISH_KEY"] : []), "PACKAGES_NPMRC", "PACKAGES_UV_INDEX"];
+  const secrets = [
+    ...(pushesToBranch ? ["PUBLISH_KEY"] : []),
+    ...(installsAnyPackage ? [] : ["PACKAGES_NPMRC", "PACKAGES_UV_INDEX"]),
+  ];
   return `${HEADER}
 name: ${name}
 

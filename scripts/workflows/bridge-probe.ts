@@ -1,0 +1,4 @@
+import { probeBridge } from "../../src/review/jobs/bridge.ts";
+import { runJob } from "../../src/review/jobs/job.ts";
+
+await runJob(probeBridge);
