@@ -6,8 +6,8 @@ import { indexEntry, indexText } from "../../src/catalog/index.ts";
 import { writeJsonFile, writeTextFile } from "../../src/formats/files.node.ts";
 import { layout } from "../../src/formats/layout.ts";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
-import type { IndexEntry } from "../../src/formats/types.ts";
 import { resolveLaunch } from "../../src/launch/resolve.ts";
+import { openIndexFile } from "../../src/local/index/file.ts";
 import { loadIndex } from "../../src/local/index/source.ts";
 import { requireServer } from "../../src/local/servers/find.ts";
 import { launchOf } from "../../src/local/servers/servers.ts";
@@ -27,7 +27,8 @@ function searchAfresh(index: string, env: Record<string, string>): void {
 }
 
 /** Fifty servers in two clients: forty are listed, and every other one has a secret. */
-function auditRow(home: string, entries: IndexEntry[], env: Record<string, string>, size: string): Promise<Row> {
+function auditRow(home: string, index: string, atMost?: number): Promise<Row> {
+  const entries = Object.values(openIndexFile(index, home).read().servers);
   const listed = entries.flatMap(({ install }) => install?.npm ?? []).slice(0, 40);
   const packages = [...listed, ...Array.from({ length: 10 }, (_, number) => `unlisted-mcp-${number}`)];
   const servers = packages.map((name, number) => [
@@ -37,8 +38,8 @@ function auditRow(home: string, entries: IndexEntry[], env: Record<string, strin
   const user = join(home, "audited");
   writeJsonFile(join(user, ".cursor/mcp.json"), { mcpServers: Object.fromEntries(servers.slice(0, 25)) });
   writeJsonFile(join(user, ".claude.json"), { mcpServers: Object.fromEntries(servers.slice(25)) });
-  const run = hiveMcp(["audit", "--offline"], { cwd: user, env: { ...env, HOME: user } });
-  return compareRuns(`audit --offline, ${servers.length} servers, ${size}`, run, { atMost: 6 });
+  const run = hiveMcp(["audit", "--offline", "--index", index], { cwd: user, env: { HOME: user } });
+  return compareRuns(`audit --offline, ${servers.length} servers, ${entries.length} entries`, run, { atMost });
 }
 
 /** Twenty of the corpus's entries count as installed. Their files are placed, and none of them is started. */
@@ -67,7 +68,7 @@ async function* commandRows(home: string): AsyncIterable<Row> {
   yield compareRuns(`list, ${installed.length} installed, ${size}`, hiveMcp(["list"], { env }), { atMost: 4 });
   yield compareRuns(`info on an installed server, ${size}`, info(installed[0]), { atMost: 7 });
   yield compareRuns(`info on any other, ${size}`, info(entries.at(-1)), { atMost: 7 });
-  yield auditRow(home, Object.values(servers), env, size);
+  yield auditRow(home, index);
   const [cold = 0, bare = 0] = await sideBySide([() => searchAfresh(index, env), BARE_NODE], 7);
   yield {
     name: `the first search after the index has changed, ${size}`,
@@ -126,6 +127,7 @@ async function* startRows(home: string): AsyncIterable<Row> {
 }
 
 export const run: Suite = async function* (scratch) {
+  yield auditRow(join(scratch, "audit"), join(packageRoot, layout.index), 6);
   if (hasCorpus) yield* commandRows(join(scratch, "commands"));
   yield* startRows(join(scratch, "starts"));
 };

@@ -12,7 +12,19 @@ const sources = import.meta.glob<string>(["../../docs/*.md", "../../CONTRIBUTING
 
 /** The order of the sidebar. A page that is not named here goes in the last group. */
 const GROUPS = {
-  "Use servers": ["install", "clients", "search", "selection", "team", "hub", "skills", "migrating", "troubleshooting"],
+  "Use servers": [
+    "audit",
+    "install",
+    "secrets",
+    "clients",
+    "search",
+    "selection",
+    "team",
+    "hub",
+    "skills",
+    "migrating",
+    "troubleshooting",
+  ],
   Publish: ["publish", "contributing", "manifest"],
   Reference: ["glossary", "commands", "manifest-reference", "codes", "api", "security"],
   "The project": ["maintaining", "intake", "private-registry", "policy", "architecture", "performance"],

@@ -44,7 +44,9 @@ export function retirementProblems(server: AuditedServer, release: PackageFacts 
     : "It is no longer maintained.";
   const finding = warning("SERVER_DEPRECATED", {
     what: `${subject} is deprecated`,
-    why: deprecated_by ? `${quoted(deprecated_by)} replaces it.` : reason,
+    why: deprecated_by
+      ? `It is listed as ${quoted(name)}, and the entry ${quoted(deprecated_by)} replaces that.`
+      : reason,
     fix: deprecated_by ? installCommand(deprecated_by, server) : `Find another: ${commandLine("search", name)}`,
   });
   return [problem("deprecated", server, finding)];
