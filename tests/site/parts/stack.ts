@@ -99,7 +99,7 @@ describe("the stack builder", () => {
   });
 
   it("flags sensitive and deprecated servers, and leaves out malware", async () => {
-    const page = await open("stack/?servers=tickets,old-tickets,hostile");
+    const page = await open("stack/?servers=tickets,old-tickets,infected");
     await eventually(() => texts(page, ".members .caution")).toEqual([
       "Security sensitive",
       "Deprecated: use tickets",
