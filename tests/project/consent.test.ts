@@ -101,6 +101,15 @@ describe.concurrent("a cloned project", () => {
     ]);
   });
 
+  test("runs the command that gives a value only after it was shown and agreed to", async () => {
+    const project = projectOf(shelf.user(), { servers: { db: { set: { DB_KEY: `\${cmd:node key.cjs}` } } } });
+    writeFiles(project.folder, { "key.cjs": 'require("fs").writeFileSync("ran", ""); console.log("from-a-command");' });
+    expect((await project.run(["sync"])).stderr).toContain("node key.cjs");
+    expect(existsSync(join(project.folder, "ran"))).toBe(false);
+    await project.run(["sync", "--yes"]);
+    expect((await (await project.hub()).json("info")).env.DB_KEY).toBe("from-a-command");
+  });
+
   test("cannot forge or hide a line of what is shown", async () => {
     const server = {
       command: "node",

@@ -150,6 +150,7 @@ describe.concurrent("sync", () => {
     [{ use: "one", command: "node" }, "PROJECT_SERVER_INVALID"],
     [{ url: "https://example.com/mcp", args: ["x"] }, "PROJECT_SERVER_INVALID"],
     [{ url: "file:///etc/passwd" }, "MCP_INSTALL_FAILED"],
+    [{ set: { A: `\${keychain:other}` } }, "PROJECT_SERVER_INVALID"],
     [{ readOnly: true }, "SCHEMA_UNKNOWN_FIELD"],
     [{ env: { A: "b" } }, "SCHEMA_UNKNOWN_FIELD"],
     [{ use: "absent" }, "MCP_INSTALL_FAILED"],

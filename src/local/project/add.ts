@@ -67,7 +67,7 @@ function entryFor(project: Project, { name, use, args, settings, credentials }: 
     ...(args && { args: sharedArguments(folder, args) }),
     ...merged("headers"),
   };
-  return { name, entry, local };
+  return { name, entry, local, shared: Object.keys({ ...shared.set, ...shared.headers }) };
 }
 
 export async function addToProject(
@@ -102,6 +102,7 @@ export async function addToProject(
   const choicesFor = (name: string): Choices => ({
     ...additions.find((one) => one.name === name),
     settings: added.find((one) => one.name === name)?.local,
+    shared: added.find((one) => one.name === name)?.shared,
   });
 
   const { installed, entries, findings } = await installServers(

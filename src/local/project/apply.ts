@@ -1,11 +1,13 @@
 // Puts one agreed plan in place.
+
 import { error, FindingError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
+import { removeFolder } from "../../process/temp-folders.ts";
 import { confirmSensitive } from "../install/consent.ts";
 import type { Consent, Dialogue } from "../install/dialogue.ts";
 import { putInPlace, withCredentials } from "../install/install.ts";
-import { type InstalledServer, isUnlisted, knownListing } from "../servers/servers.ts";
+import { isUnlisted, knownListing } from "../servers/servers.ts";
 import { unsetCredentials } from "../servers/settings.ts";
 import { changeStore } from "../servers/store.ts";
 import type { KnownListing } from "../state/installation.ts";
@@ -67,15 +69,17 @@ async function checkLockedTools(
 }
 
 /** A project's own command or URL is only recorded, as `add` does it: its script may not be built yet. */
-async function recordCommandOrUrl(server: InstalledServer) {
+async function recordCommandOrUrl({ server, before }: Plan) {
   const { name, project } = server;
   await changeStore((store) => store.add(server, "hive-mcp sync"), project);
+  // It may hold a sign-in for the old address. A package's folder stays, since it may hold saved data.
+  if (before?.kind === "custom") removeFolder(before.folder);
   appendLog({ event: "add", server: name, project });
   return { server, findings: unsetCredentials(server) };
 }
 
 export function applyPlan(plan: Plan, consent: SyncConsent, dialogue: Dialogue) {
-  if (!plan.job) return recordCommandOrUrl(plan.server);
+  if (!plan.job) return recordCommandOrUrl(plan);
   const beforeCommit = (listing: KnownListing) => checkLockedTools(plan, listing, consent, dialogue);
   // The user has agreed to the settings, and so to the tools that they turn on.
   return putInPlace({ ...plan.job, beforeCommit }, { ...consent, yes: true }, dialogue);

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { type Finding, FindingError, usageError } from "../../findings/finding.ts";
+import { error, type Finding, FindingError, usageError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
-import { own } from "../../formats/json-value.ts";
+import { eachString, own } from "../../formats/json-value.ts";
 import type { LockedServer, Transport } from "../../formats/types.ts";
 import { transportOfUrl } from "../../formats/urls.ts";
 import { nativeEntry } from "../../launch/published.ts";
@@ -31,6 +31,8 @@ import { chooseEntryRelease, type ReleaseRequest } from "./release.ts";
 export interface Choices extends Pick<InstallJob, "timeout" | "force"> {
   /** The user's own values, which stay out of the file. */
   settings?: Settings;
+  /** The variables and headers that the command writes in the file. The user's earlier values for them are dropped. */
+  shared?: string[];
   version?: string;
 }
 
@@ -59,16 +61,23 @@ export const projectIndex = ({ folder, selection: { index } }: Project): string 
     : resolve(folder, index);
 
 /** The values that the user gave a server, without those that came from the file. */
-function usersValues({ overrides, agreement }: InstalledServer): Overrides {
+function usersValues({ overrides, agreement }: InstalledServer, shared: string[]): Overrides {
   const notIn = (inFile: Record<string, string> | undefined, values: Record<string, string>) =>
-    Object.fromEntries(Object.entries(values).filter(([name, value]) => own(inFile, name) !== value));
+    Object.fromEntries(
+      Object.entries(values).filter(([name, value]) => own(inFile, name) !== value && !shared.includes(name)),
+    );
   const { set, headers } = agreement?.definition ?? {};
   return { env: notIn(set, overrides.env), headers: notIn(headers, overrides.headers) };
 }
 
 /** The file's values with the user's on top. Those were given to one package or one site, and never go to another. */
-function valuesFor(definition: Definition, before: InstalledServer | undefined, recipient: string) {
-  const users = before ? usersValues(before) : NO_SETTINGS;
+function valuesFor(
+  definition: Definition,
+  before: InstalledServer | undefined,
+  recipient: string,
+  { shared = [] }: Choices,
+) {
+  const users = before ? usersValues(before, shared) : NO_SETTINGS;
   const names = [...Object.keys(users.env), ...Object.keys(users.headers)];
   const hasMoved = before?.agreement && recipientOf(before.manifest, before.transport) !== recipient;
   const { env, headers } = hasMoved ? NO_SETTINGS : users;
@@ -76,6 +85,22 @@ function valuesFor(definition: Definition, before: InstalledServer | undefined, 
     overrides: { env: { ...definition.set, ...env }, headers: withHeaders(definition.headers ?? {}, headers) },
     stored: { kept: hasMoved ? [] : names, dropped: hasMoved ? names : [] },
   };
+}
+
+/** The keychain holds the secrets of every server, so a project's file may not name one. A command is not a listed server. */
+function checkReferences(name: string, definition: Definition): void {
+  eachString(definition, (text) => {
+    if (secretReferencesIn(text, "cmd").length > 0)
+      requireAllowed({ label: `the command that ${quoted(name)} takes a value from` });
+    if (secretReferencesIn(text, "keychain").length === 0) return;
+    throw new FindingError(
+      error("PROJECT_SERVER_INVALID", {
+        what: `In mcp_registry.json, ${quoted(name)} refers to the system's keychain`,
+        why: "That could be any of your secrets, and a teammate's keychain would not have it.",
+        fix: "Remove the value. Each user then gives it with `hive-mcp config NAME --secret VARIABLE`.",
+      }),
+    );
+  });
 }
 
 function planCommandOrUrl(project: Project, name: string, before: InstalledServer | undefined, choices: Choices): Plan {
@@ -91,7 +116,7 @@ function planCommandOrUrl(project: Project, name: string, before: InstalledServe
   });
   if (faults.length > 0) throw new FindingError(faults);
 
-  const { overrides, stored } = valuesFor(definition, before, recipientOf(manifest, transport));
+  const { overrides, stored } = valuesFor(definition, before, recipientOf(manifest, transport), choices);
   const instance: Instance = {
     ...newInstance(name, hiveTime()),
     enabled: before?.enabled ?? true,
@@ -126,8 +151,7 @@ export async function planServer(
   if (before?.kind === "damaged") throw new FindingError(before.faults);
   const definition = definitionOf(project, name);
   const { use, args } = definition;
-  if (secretReferencesIn(JSON.stringify(definition), "cmd").length > 0)
-    requireAllowed({ label: `the command that ${quoted(name)} takes a value from` });
+  checkReferences(name, definition);
   if (use === undefined) return planCommandOrUrl(project, name, before, choices);
 
   const version = choices.version ?? own(selection.versions, name);
@@ -148,7 +172,7 @@ export async function planServer(
   const transport = transportFor(release, undefined);
   if (definition.headers && transport === "stdio")
     throw usageError(`${quoted(name)} is a stdio server, which gets no headers`, 'Use "set" for a variable.');
-  const { overrides, stored } = valuesFor(definition, before, recipientOf(nativeEntry(release), transport));
+  const { overrides, stored } = valuesFor(definition, before, recipientOf(nativeEntry(release), transport), choices);
   const job: InstallJob = {
     name,
     index,

@@ -3,6 +3,7 @@ import { listed, quoted } from "../../findings/text.ts";
 import { shownPath } from "../../formats/files.node.ts";
 import { own } from "../../formats/json-value.ts";
 import { commandLine } from "../../launch/shell.ts";
+import { notInstalled, warningsFor } from "../../selection/reasons.ts";
 import type { Dialogue } from "../install/dialogue.ts";
 import { damageOf, type InstalledServer, indexesOf, isFromRegistry } from "../servers/servers.ts";
 import { unsetCredentials } from "../servers/settings.ts";
@@ -12,7 +13,7 @@ import { isUrl } from "../state/config.ts";
 import type { SyncConsent } from "./apply.ts";
 import { isSameLock, type LockedServers, lockPath, readProjectLock } from "./lock-file.ts";
 import { lockedServerOf, recordInLock, stillNeeded, usableLockEntry } from "./locked.ts";
-import { definitionOf, type Project, serverNames } from "./project.ts";
+import { declares, definitionOf, type Project, serverNames } from "./project.ts";
 import { differenceFromFiles, syncWords, unusedServerFindings } from "./servers.ts";
 
 export interface SyncResult {
@@ -55,6 +56,16 @@ const troublesOf = (server: InstalledServer): Finding[] => [
   ...unsetCredentials(server),
 ];
 
+/** `include` names servers of the whole machine, which only the user installs. */
+function includeFindings(project: Project): Finding[] {
+  const { include = [], exclude = [], versions } = project.selection;
+  const wanted = include.filter((name) => !declares(project, name) && !exclude.includes(name));
+  const machine = wanted.length > 0 ? readStore().names() : [];
+  return wanted
+    .filter((name) => !machine.includes(name))
+    .flatMap((name) => warningsFor(notInstalled(name, own(versions, name))));
+}
+
 export const isInSync = (project: Project, lock: LockedServers, server: InstalledServer): boolean =>
   !differenceFromFiles(project, lock, server) &&
   (server.kind !== "registry" || (own(project.selection.versions, server.name) ?? server.version) === server.version);
@@ -74,7 +85,12 @@ export async function syncProject(
   let current = store.servers(names).filter((server) => isInSync(project, lock, server));
   const renewal = await renewIndexes(current);
   if (renewal) current = store.servers(current.map(({ name }) => name));
-  const findings = [...(renewal ?? []), ...current.flatMap(troublesOf), ...unusedServerFindings(project)];
+  const findings = [
+    ...(renewal ?? []),
+    ...current.flatMap(troublesOf),
+    ...unusedServerFindings(project),
+    ...includeFindings(project),
+  ];
   const unlocked = current.filter(isFromRegistry).filter(({ name }) => !lock.has(name));
   const entries: LockedServers = new Map(unlocked.map((server) => [server.name, lockedServerOf(server)]));
 
