@@ -42,8 +42,8 @@ export function medianRow(rows: Row[], goal: Row["goal"]): Row {
   return { ...middle, name: `the median of those ${rows.length}`, goal };
 }
 
-/** A `node` that runs npm as usual. In place of a package's program it only writes a file, so no server starts. */
+/** A `node` that runs npm as usual. In place of a package's program it only adds a line to a file, so no server starts. */
 export function writeNodeStandIn(folder: string, marker: string): void {
-  const script = `#!/bin/sh\ncase "$1" in */node_modules/.bin/*) : > '${marker}'; exit 1;; esac\nexec '${process.execPath}' "$@"\n`;
+  const script = `#!/bin/sh\ncase "$1" in */node_modules/.bin/*) echo "$1" >> '${marker}'; exit 1;; esac\nexec '${process.execPath}' "$@"\n`;
   writeTextFile(join(folder, "node"), script, { mode: 0o755 });
 }

@@ -7,6 +7,7 @@ import { defineHubCommands } from "./definitions/hub.ts";
 import { defineInitCommands } from "./definitions/init.ts";
 import { defineLocalCommands } from "./definitions/local.ts";
 import { defineManifestCommands } from "./definitions/manifest.ts";
+import { defineMoveInCommands } from "./definitions/move-in.ts";
 import { definePrivateRegistryCommands } from "./definitions/private-registry.ts";
 import { defineProbeCommands } from "./definitions/probe.ts";
 import { defineReviewCommands } from "./definitions/review.ts";
@@ -24,7 +25,7 @@ export const program = new Command("hive-mcp")
 const registry = new Command("registry").copyInheritedSettings(program).description("run a registry");
 
 const groups: Record<string, ((program: Command, registry: Command) => void)[]> = {
-  "Find and install:": [defineCatalogCommands, defineLocalCommands],
+  "Find and install:": [defineCatalogCommands, defineLocalCommands, defineMoveInCommands],
   "Diagnose:": [defineDiagnosisCommands],
   "Serve:": [defineHubCommands, defineSkillCommands],
   "Contribute and maintain:": [

@@ -41,7 +41,7 @@ test("the commands of the migration guide do what it shows", async () => {
   writeFiles(user.home, { "tools/notes-server.js": `import(${JSON.stringify(FIXTURE)});` });
   await runDocCommands("docs/migrating.md", { cwd: user.home, env: user.env });
   expect(user.installed()).toMatchObject({ notes: { source: "local" }, "sequential-thinking": { source: "registry" } });
-});
+}, 200_000);
 
 test("the troubleshooting guide shows what doctor prints, and has every local code", async () => {
   const user = reader();

@@ -148,16 +148,6 @@ function defineInstall(program: Command): void {
   withSettings(add);
 
   defineCommand(program, {
-    usage: "import [file]",
-    summary: "add the servers of an mcp_servers.json or of a client's config",
-    examples: ["import my-agent/mcp_servers.json", "import --client cursor"],
-    load: () => import("../commands/import.ts"),
-  })
-    .addOption(clientOption("read this client's config"))
-    .addOption(scopeOption())
-    .option("--dry-run", "only say what would be added");
-
-  defineCommand(program, {
     usage: "remove <names...>",
     summary: "remove servers, with their packages and credentials",
     examples: ["remove memory", "remove memory --client cursor"],

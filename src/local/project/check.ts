@@ -5,7 +5,7 @@ import type { ProjectServer } from "../../formats/types.ts";
 const SOURCES = ["use", "command", "url"] as const;
 
 /** The fields that mean nothing beside a command or a URL. */
-const UNUSABLE = { use: [], command: ["headers"], url: ["args", "set"] } as const;
+const UNUSABLE = { use: [], command: ["headers"], url: ["args", "set", "cwd"] } as const;
 
 /** What the schema cannot say about a server in `mcp_registry.json`: which of its fields go together. */
 export function projectServerFindings(name: string, server: ProjectServer): Finding[] {

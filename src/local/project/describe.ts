@@ -21,13 +21,14 @@ function secretsInFile({ set = {} }: Definition, server?: InstalledServer): stri
 }
 
 function valueRows(definition: Definition, server?: InstalledServer): string[] {
-  const { set = {}, headers = {}, prefix } = definition;
+  const { set = {}, headers = {}, cwd, prefix } = definition;
   const hidden = secretsInFile(definition, server);
   return [
     ...Object.entries(set).map(([name, value]) =>
       row("Set", `${name}=${hidden.includes(name) ? "(a secret that is written in the file)" : value}`),
     ),
     ...Object.entries(headers).map(([name, value]) => row("Header", `${name}: ${value}`)),
+    ...(cwd === undefined ? [] : [row("Folder", cwd)]),
     ...(prefix === undefined ? [] : [row("Prefix", prefix || "none")]),
   ];
 }

@@ -36,11 +36,11 @@ export const declares = ({ selection }: Project, name: string): boolean => own(s
 
 /** All that the file says of a server and that needs the user's consent. */
 export function definitionOf({ selection }: Project, name: string): Definition {
-  const { use = name, command, url, set, args, headers, prefix } = own(selection.servers, name) ?? {};
+  const { use = name, command, url, cwd, set, args, headers, prefix } = own(selection.servers, name) ?? {};
   const source = command || url ? { command, url } : { use, index: selection.index };
   const filled = <T extends object>(value?: T) => (value && Object.keys(value).length > 0 ? value : undefined);
   // As it will be read back from the store, with no undefined field.
   return JSON.parse(
-    JSON.stringify({ ...source, set: filled(set), args: filled(args), headers: filled(headers), prefix }),
+    JSON.stringify({ ...source, cwd, set: filled(set), args: filled(args), headers: filled(headers), prefix }),
   );
 }

@@ -7,6 +7,7 @@ import { isObject } from "../../formats/json-value.ts";
 import type { Transport } from "../../formats/types.ts";
 import { type Block, TRANSPORTS } from "../../launch/blocks.ts";
 import { commandLine } from "../../launch/shell.ts";
+import type { ToolRules } from "../../selection/rules.ts";
 import { usableEntry } from "../index/shape.ts";
 import { requireAllowed } from "../policy.ts";
 import { absolutePath } from "../state/home.ts";
@@ -21,6 +22,7 @@ export interface ServerDefinition {
   manifest: LocalManifest;
   settings: Settings;
   enabled?: boolean;
+  rules?: ToolRules;
 }
 
 /** Loose, since a client's config may call a server anything. One that starts with a dash would be read as a flag. */
@@ -122,11 +124,11 @@ export function addCustomServer(
   definition: ServerDefinition,
   installedBy: string,
 ): InstalledServer {
-  const { manifest, settings, enabled = true } = definition;
+  const { manifest, settings, enabled = true, rules } = definition;
   const { name, transport } = manifest;
   requireAllowed({ label: quoted(name) });
   if (store.has(name)) throw nameTaken(name, "Two servers cannot have the same name.");
-  const instance = { ...newInstance(name, hiveTime()), enabled };
+  const instance = { ...newInstance(name, hiveTime()), enabled, rules };
   const server = customServer(
     { ...instance, ...choicesWith(instance, settings, manifest) },
     manifest,

@@ -44,6 +44,8 @@ export interface Instance extends Partial<VariableConsent> {
   args?: string[];
   /** Which of its tools agents get. A project's server has its rules in the project's file instead. */
   rules?: ToolRules;
+  /** The word before its tools' names, or "" for none, when `import` has chosen one. */
+  prefix?: string;
   /** It names the instance's folder, so each install or update has a new time. */
   installedAt: string;
   enabled: boolean;
@@ -197,7 +199,7 @@ export function customServer(instance: Instance, manifest: LocalManifest, transp
     kind: "custom",
     allowedEnv,
     secrets,
-    manifest: markingSecrets(manifest, secrets),
+    manifest: withPrefix(markingSecrets(manifest, secrets), instance.prefix),
     version: manifest.version ?? "0.0.0",
     packageVersion: manifest.package?.version ?? null,
     transport,
@@ -216,11 +218,12 @@ export function registryServer(
   return { ...server, kind: "registry", index, release, roles, installed, latest: undefined, hiveFollowsIndex: false };
 }
 
+const withPrefix = (manifest: LocalManifest, prefix: string | undefined): LocalManifest =>
+  prefix === undefined ? manifest : { ...manifest, hive: { ...manifest.hive, tool_namespace: prefix } };
+
 /** Under a second name, an entry's tools get that name before theirs, so that two instances do not hide each other's. */
 const withName = (manifest: LocalManifest, name: string): LocalManifest =>
-  name === manifest.name
-    ? manifest
-    : { ...manifest, hive: { ...manifest.hive, tool_namespace: name.replaceAll(".", "_") } };
+  withPrefix(manifest, name === manifest.name ? undefined : name.replaceAll(".", "_"));
 
 function withRoles(manifest: LocalManifest, roles: Role[] | undefined): LocalManifest {
   if (!roles) return manifest;
@@ -241,8 +244,8 @@ const lint = lazyProgram<typeof import("../../contract/lint.entry.ts")>("lint");
 
 /** The texts of the user's or the project's that are read for references. */
 export function storedTexts({ overrides, args = [], agreement }: Instance): string[] {
-  const { command = [], url = [], args: inFile = [] } = agreement?.definition ?? {};
-  return [Object.values(overrides.env), Object.values(overrides.headers), args, command, url, inFile]
+  const { command = [], url = [], cwd = [], args: inFile = [] } = agreement?.definition ?? {};
+  return [Object.values(overrides.env), Object.values(overrides.headers), args, command, url, cwd, inFile]
     .flat()
     .map(String);
 }
@@ -280,11 +283,12 @@ export function usersLaunch(server: InstalledServer, launch: Launch): Launch {
   const { overrides, values, args = [], project } = server;
   const env = Object.fromEntries(Object.entries(values).filter(([name]) => Object.hasOwn(overrides.env, name)));
   const headers = resolveValues(overrides.headers, project);
+  const cwd = server.agreement?.definition.cwd ?? ".";
   const process = launch.process && {
     ...launch.process,
     args: [...launch.process.args, ...args.map((text) => resolveValue(text, project) ?? text)],
     env: { ...launch.process.env, ...env },
-    ...(project && { cwd: project }),
+    ...(project && { cwd: absolutePath(resolveValue(cwd, project) ?? cwd, project) }),
   };
   if (launch.transport === "stdio") return { ...launch, process: process ?? launch.process };
   return { ...launch, ...(process && { process }), headers: withHeaders(launch.headers, headers) };

@@ -12,23 +12,37 @@ export interface VariableConsent {
   secrets: string[];
 }
 
-/** The tool rules are kept with it, so that they outlast an update too. */
-type StoredConsent = VariableConsent & { rules?: ToolRules };
+/** The tool rules and the tools' prefix are kept with it, so that they outlast an update too. */
+type StoredConsent = VariableConsent & { rules?: ToolRules; prefix?: string };
 
 const pathOf = (server: string, project?: string): string =>
   storePath(project, "consent", `${fileNameOf(server)}.json`);
 
 export function readConsent(server: string, project?: string): StoredConsent | undefined {
-  const stored = readVersionedFile<{ allowed_env?: string[]; secrets?: string[]; tool_rules?: ToolRules }>(
-    pathOf(server, project),
+  const stored = readVersionedFile<{
+    allowed_env?: string[];
+    secrets?: string[];
+    tool_rules?: ToolRules;
+    prefix?: string;
+  }>(pathOf(server, project));
+  return (
+    stored && {
+      allowedEnv: stored.allowed_env ?? [],
+      secrets: stored.secrets ?? [],
+      rules: stored.tool_rules,
+      prefix: stored.prefix,
+    }
   );
-  return stored && { allowedEnv: stored.allowed_env ?? [], secrets: stored.secrets ?? [], rules: stored.tool_rules };
 }
 
 /** Call it under the lock. */
-export function writeConsent(server: string, { allowedEnv, secrets, rules }: StoredConsent, project?: string): void {
-  if (isDeepStrictEqual(readConsent(server, project), { allowedEnv, secrets, rules })) return;
-  writeVersionedFile(pathOf(server, project), { allowed_env: allowedEnv, secrets, tool_rules: rules });
+export function writeConsent(
+  server: string,
+  { allowedEnv, secrets, rules, prefix }: StoredConsent,
+  project?: string,
+): void {
+  if (isDeepStrictEqual(readConsent(server, project), { allowedEnv, secrets, rules, prefix })) return;
+  writeVersionedFile(pathOf(server, project), { allowed_env: allowedEnv, secrets, tool_rules: rules, prefix });
 }
 
 export const removeConsent = (server: string, project?: string): void =>

@@ -16,7 +16,10 @@ export interface Overrides {
 }
 
 /** The part of a project's file that decides what one server runs and gets. Its tool rules are not part of it. */
-export type Definition = Pick<ProjectServer, "use" | "set" | "args" | "command" | "url" | "headers" | "prefix"> & {
+export type Definition = Pick<
+  ProjectServer,
+  "use" | "set" | "args" | "command" | "cwd" | "url" | "headers" | "prefix"
+> & {
   index?: string;
 };
 
