@@ -5,7 +5,7 @@ import type { ServerDetails } from "../../src/catalog/site/details.ts";
 import { sitePaths } from "../../src/catalog/site/paths.ts";
 import { agentFileText } from "../../src/clients/snippet.ts";
 import { counted, printable, withCommas } from "../../src/findings/text.ts";
-import { own } from "../../src/formats/json-value.ts";
+import { getOwnProperty } from "../../src/formats/json-value.ts";
 import type { AgentSelection } from "../../src/formats/types.ts";
 import { isReadOnly } from "../../src/selection/rules.ts";
 import type { DeniedTool } from "../../src/selection/tools.ts";
@@ -17,7 +17,7 @@ function serverTools({ entry, contract }: ServerDetails, denied: DeniedTool[]): 
   const server = entry.name;
   const tools = contract?.tools ?? entry.tools;
   const off = new Set(denied.filter((one) => one.server === server).map(({ tool }) => tool));
-  const tokensOf = (name: string) => own(contract?.tokens.tools, name) ?? 0;
+  const tokensOf = (name: string) => getOwnProperty(contract?.tokens.tools, name) ?? 0;
   const tokens = [...off].reduce((left, name) => left - tokensOf(name), entry.token_cost ?? 0);
   const rows = tools.map(
     (tool) => html`<li><label><input type="checkbox" value="${tool.name}"${!off.has(tool.name) && " checked"}>\

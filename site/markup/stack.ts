@@ -3,7 +3,7 @@ import type { ServerDetails } from "../../src/catalog/site/details.ts";
 import { HEALTH_WORDS } from "../../src/catalog/site/health-words.ts";
 import { sitePaths } from "../../src/catalog/site/paths.ts";
 import { counted, listed, printable, withCommas } from "../../src/findings/text.ts";
-import { own } from "../../src/formats/json-value.ts";
+import { getOwnProperty } from "../../src/formats/json-value.ts";
 import type { IndexEntry } from "../../src/formats/types.ts";
 import { NEED_LABELS, needsOf } from "../../src/launch/needs.ts";
 import { withdrawalOf } from "../../src/launch/withdrawal.ts";
@@ -116,7 +116,7 @@ export function stackReport(members: Member[], rules: ReadonlyMap<string, ToolRu
   );
   const tools = selected.reduce((sum, { tools }) => sum + tools.length, 0);
   const tokensOf = ({ server, tool }: Pick<ShadowedTool, "server" | "tool">) =>
-    own(offered[names.indexOf(server)]?.contract?.tokens.tools, tool) ?? 0;
+    getOwnProperty(offered[names.indexOf(server)]?.contract?.tokens.tools, tool) ?? 0;
   const tokens =
     entries.reduce((sum, { token_cost = 0 }) => sum + token_cost, 0) -
     [...shadowed, ...denied].reduce((sum, tool) => sum + tokensOf(tool), 0);

@@ -1,7 +1,7 @@
 import { createScanner, findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import { canonicalJson } from "../contract/canonical.ts";
 import type { JsonPath } from "../findings/finding.ts";
-import { isObject, own } from "../formats/json-value.ts";
+import { getOwnProperty, isObject } from "../formats/json-value.ts";
 import { lineEndOf } from "./config-text.ts";
 
 // jsonc-parser's own `modify` reformats the neighbouring lines, and drops the comments beside what it removes.
@@ -89,7 +89,10 @@ export function patchJson(text: string, path: JsonPath, before: unknown, after: 
   if (Array.isArray(before) && Array.isArray(after)) return patchList(text, path, before, after);
   if (isObject(before) && isObject(after)) {
     const keys = [...new Set([...Object.keys(before), ...Object.keys(after)])];
-    return keys.reduce((edited, key) => patchJson(edited, [...path, key], own(before, key), own(after, key)), text);
+    return keys.reduce(
+      (edited, key) => patchJson(edited, [...path, key], getOwnProperty(before, key), getOwnProperty(after, key)),
+      text,
+    );
   }
   const node = nodeAt(text, path);
   if (node && after === undefined) return remove(text, node);

@@ -1,7 +1,7 @@
 import { canonicalJson } from "../contract/canonical.ts";
 import { FindingError } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
-import { isObject, own } from "../formats/json-value.ts";
+import { getOwnProperty, isObject } from "../formats/json-value.ts";
 import { CONFIG_CLIENTS, type ConfigClientId } from "./clients.ts";
 import { type Config, parseConfig, unusableConfig } from "./config-text.ts";
 import { patchJson } from "./edit-json.ts";
@@ -29,7 +29,7 @@ function read({ client, file, text }: ConfigText): { config: Config; servers: Co
 }
 
 /** What the config holds under a server's name. Throws a `FindingError` when it does not parse. */
-export const entryIn = (config: ConfigText, name: string): unknown => own(read(config).servers, name);
+export const entryIn = (config: ConfigText, name: string): unknown => getOwnProperty(read(config).servers, name);
 
 /** A server's inputs are named after it. One that something else in the file has come to use stays. */
 function withInputs(inputs: unknown[], name: string, wanted: Input[], servers: Config): unknown[] {
@@ -48,7 +48,7 @@ function withInputs(inputs: unknown[], name: string, wanted: Input[], servers: C
 export function editConfig(source: ConfigText, name: string, entry?: ClientEntry, wantedInputs: Input[] = []): string {
   const { format, rootKey } = CONFIG_CLIENTS[source.client];
   const before = read(source);
-  if (!entry && own(before.servers, name) === undefined) return source.text;
+  if (!entry && getOwnProperty(before.servers, name) === undefined) return source.text;
   const { [name]: _old, ...others } = before.servers;
   const servers = entry ? { ...others, [name]: entry } : others;
   const inputs = withInputs(before.inputs, name, wantedInputs, servers);

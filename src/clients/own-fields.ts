@@ -1,4 +1,4 @@
-import { isObject, mapValues, own } from "../formats/json-value.ts";
+import { getOwnProperty, isObject, mapValues } from "../formats/json-value.ts";
 import type { ClientEntry } from "./entries.ts";
 
 /** The names of the fields that we wrote in an entry, each with the names inside it, such as those in `env`. */
@@ -11,8 +11,8 @@ export const fieldsOf = (entry: ClientEntry): OwnFields =>
 export function keepingAdditions(entry: ClientEntry, existing: unknown, written: OwnFields): ClientEntry {
   const merged = { ...entry };
   for (const [field, value] of Object.entries(isObject(existing) ? existing : {})) {
-    const ours = own(written, field);
-    const fresh = own(entry, field);
+    const ours = getOwnProperty(written, field);
+    const fresh = getOwnProperty(entry, field);
     if (isObject(value)) {
       const added = Object.entries(value).filter(([name]) => !ours?.includes(name));
       if (added.length > 0 || !ours) merged[field] = { ...Object.fromEntries(added), ...(isObject(fresh) && fresh) };

@@ -1,6 +1,6 @@
 import { ADAPTERS, ECOSYSTEMS } from "../ecosystems/adapters.ts";
 import { type PackageSpec, packageIdentity, parsePackageSpec } from "../ecosystems/package-spec.ts";
-import { mapValues, own } from "../formats/json-value.ts";
+import { getOwnProperty, mapValues } from "../formats/json-value.ts";
 import type { IndexEntry } from "../formats/types.ts";
 import { blocksOf, type Launchable, launchedPackage } from "../launch/blocks.ts";
 import { matchTemplate } from "../launch/match-template.ts";
@@ -41,7 +41,7 @@ const BRIDGE_PACKAGE = "mcp-remote";
 
 function throughBridge(args: string[], env: Record<string, string>): Partial<Recognized> {
   // The bridge fills in `${NAME}` from its own environment.
-  const fill = (text: string) => text.replace(/\$\{(\w+)\}/g, (whole, name) => own(env, name) ?? whole);
+  const fill = (text: string) => text.replace(/\$\{(\w+)\}/g, (whole, name) => getOwnProperty(env, name) ?? whole);
   const isValueOf = (index: number, flag: string) => args[index - 1] === flag;
   const headers = args.filter((_, index) => isValueOf(index, "--header")).map((text) => fill(text).split(/:\s*(.*)/s));
   const plainFlags = ["--header", "--transport", "--allow-http", "--no-oauth", "--debug", "--silent"];
@@ -87,7 +87,8 @@ function describe(server: Launchable): Recognized {
   }
   // A container gets only the variables that are named. One with no value comes from the client's environment.
   const passed =
-    run.containerEnv && mapValues(run.containerEnv, (value, name) => value ?? own(given, name) ?? `{${name}}`);
+    run.containerEnv &&
+    mapValues(run.containerEnv, (value, name) => value ?? getOwnProperty(given, name) ?? `{${name}}`);
   const { spec, executable, serverArgs } = run;
   return { ...nothing, package: spec, executable, pinned, args: serverArgs, env: passed ?? given, specialFlags };
 }

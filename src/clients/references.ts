@@ -1,4 +1,4 @@
-import { isObject, own } from "../formats/json-value.ts";
+import { getOwnProperty, isObject } from "../formats/json-value.ts";
 import type { Credential } from "../formats/types.ts";
 import { CONFIG_CLIENTS } from "./clients.ts";
 import type { Config } from "./config-text.ts";
@@ -98,7 +98,7 @@ export function referencesIn(config: Config, origin: Origin, machine?: Machine):
     expand(text, (inner, whole) => {
       const { name, preset } = VARIABLE.exec(inner)?.groups ?? {};
       if (!name) return leave(whole, "client");
-      const value = name === "userHome" ? machine?.home : own(machine?.env ?? {}, name);
+      const value = name === "userHome" ? machine?.home : getOwnProperty(machine?.env ?? {}, name);
       return value || (preset ?? leave(whole, "variable"));
     });
 

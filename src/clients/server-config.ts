@@ -1,6 +1,6 @@
 import { error, FindingError } from "../findings/finding.ts";
 import { oneLine, quoted } from "../findings/text.ts";
-import { own } from "../formats/json-value.ts";
+import { getOwnProperty } from "../formats/json-value.ts";
 import type { Credential, OperatingSystem } from "../formats/types.ts";
 import type { Launchable } from "../launch/blocks.ts";
 import { isSecret } from "../launch/credentials.ts";
@@ -88,7 +88,7 @@ export function serverConfig(server: Launchable, wishes: ConfigWishes): ServerCo
   const deliveryOf = ({ env_var, default: preset }: Credential): Delivery => {
     if (blanks.has(env_var)) return "blank";
     if (open.includes(env_var)) return client.prompts ? "prompt" : "environment";
-    return (own(wishes.values, env_var) ?? preset) === undefined ? "left_out" : "written";
+    return (getOwnProperty(wishes.values, env_var) ?? preset) === undefined ? "left_out" : "written";
   };
   const credentials = (server.credentials ?? []).map((credential) => ({
     credential,

@@ -1,7 +1,7 @@
 import { stringify as toToml } from "smol-toml";
 import { error, type Finding, findingsOf } from "../findings/finding.ts";
 import { oneLine, quoted } from "../findings/text.ts";
-import { own } from "../formats/json-value.ts";
+import { getOwnProperty } from "../formats/json-value.ts";
 import type { IndexEntry, OperatingSystem } from "../formats/types.ts";
 import type { Values } from "../launch/credentials.ts";
 import { nativeEntry } from "../launch/published.ts";
@@ -51,7 +51,10 @@ function hiveSnippet(all: IndexEntry[], os: OperatingSystem, values: SnippetValu
   const entries = all.filter(({ name }) => !filters.has(name));
   const install = ({ name, hive_limitation }: IndexEntry) => {
     // Hive's own install takes no value on its command line.
-    const flags = Object.entries(own(values, name) ?? {}).flatMap(([key, value]) => ["--set", `${key}=${value}`]);
+    const flags = Object.entries(getOwnProperty(values, name) ?? {}).flatMap(([key, value]) => [
+      "--set",
+      `${key}=${value}`,
+    ]);
     const command = hive_limitation || flags.length > 0 ? ["hive-mcp"] : ["hive", "mcp"];
     return typedLine([...command, "install", name, ...flags], os);
   };
@@ -59,7 +62,7 @@ function hiveSnippet(all: IndexEntry[], os: OperatingSystem, values: SnippetValu
     text: entries.map(install).join("\n"),
     language: shellOf(os),
     project: { file: "mcp_registry.json", text: agentFileText(entries.map(({ name }) => name)) },
-    notes: entries.flatMap((entry) => [...hiveNotes(entry, own(values, entry.name)), ...entryNotes(entry)]),
+    notes: entries.flatMap((entry) => [...hiveNotes(entry, getOwnProperty(values, entry.name)), ...entryNotes(entry)]),
     findings: all.flatMap(({ name }) => (filters.has(name) ? cannotFilter(name, "Hive").findings : [])),
   };
 }
@@ -84,7 +87,7 @@ function configSnippet(
   const findings: Finding[] = [];
   for (const entry of entries) {
     try {
-      const config = serverConfig(nativeEntry(entry), { client: id, os, values: own(values, entry.name) });
+      const config = serverConfig(nativeEntry(entry), { client: id, os, values: getOwnProperty(values, entry.name) });
       const fields = filterFields(client, filters.get(entry.name));
       if (filters.has(entry.name) && !fields) throw cannotFilter(entry.name, client.label);
       configs.push({ ...config, entry: { ...config.entry, ...fields } });

@@ -1,5 +1,5 @@
 import { quoted } from "../findings/text.ts";
-import { isObject, own } from "../formats/json-value.ts";
+import { getOwnProperty, isObject } from "../formats/json-value.ts";
 import type { Bump, ToolChange } from "../formats/types.ts";
 import { canonicalJson } from "./canonical.ts";
 import { compareSchemas } from "./schema/compare.ts";
@@ -61,14 +61,14 @@ function schemaChanges(before: unknown, after: unknown, side: Side): Change[] {
 const changedKeys = (before: Fields, after: Fields): string[] =>
   Object.keys({ ...before, ...after })
     .sort()
-    .filter((key) => canonicalJson(own(before, key)) !== canonicalJson(own(after, key)));
+    .filter((key) => canonicalJson(getOwnProperty(before, key)) !== canonicalJson(getOwnProperty(after, key)));
 
 /** Changes to `annotations`, `execution` or `_meta`, key by key. */
 function settingChanges(field: string, old: unknown, now: unknown): Change[] {
   const [before, after] = [old ?? {}, now ?? {}];
   if (!isObject(before) || !isObject(after)) return reworded(field, old, now);
   return changedKeys(before, after).flatMap((key): Change[] => {
-    const [was, is] = [own(before, key), own(after, key)];
+    const [was, is] = [getOwnProperty(before, key), getOwnProperty(after, key)];
     const subject = `\`${field}.${key}\``;
     const isPlain =
       field === "execution" || [was, is].every((value) => value === undefined || typeof value === "boolean");
@@ -83,7 +83,7 @@ function settingChanges(field: string, old: unknown, now: unknown): Change[] {
 /** Every change between two tools of one name. */
 export function diffTool(before: Fields, after: Fields): Change[] {
   return changedKeys(before, after).flatMap((field) => {
-    const [old, now] = [own(before, field), own(after, field)];
+    const [old, now] = [getOwnProperty(before, field), getOwnProperty(after, field)];
     if (field === "inputSchema") return schemaChanges(old, now, "input");
     if (field === "outputSchema") return schemaChanges(old, now, "output");
     return ["annotations", "execution", "_meta"].includes(field)

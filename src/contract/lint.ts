@@ -1,6 +1,6 @@
 import { error, type Finding, hasErrors, type JsonPath, warning } from "../findings/finding.ts";
 import { printable, quoted, truncate, withCommas } from "../findings/text.ts";
-import { own, pathText } from "../formats/json-value.ts";
+import { getOwnProperty, pathText } from "../formats/json-value.ts";
 import type { Contract, Listed } from "../formats/types.ts";
 import { hiddenIn } from "./lint/hidden.ts";
 import { hostileIn } from "./lint/hostile.ts";
@@ -95,7 +95,7 @@ export function lintContract(listing: Lintable): Finding[] {
   const ofTools = listing.tools.flatMap((tool, index) => {
     const { name } = tool;
     const at = ["tools", index];
-    const tokens = own(listing.tokens?.tools, name) ?? 0;
+    const tokens = getOwnProperty(listing.tokens?.tools, name) ?? 0;
     const isDuplicate = names.has(name);
     names.add(name);
     return [

@@ -1,4 +1,4 @@
-import { own } from "../formats/json-value.ts";
+import { getOwnProperty } from "../formats/json-value.ts";
 import { ADAPTERS, adapterOfRunner, ecosystemOfRunner } from "./adapters.ts";
 import { type PackageSpec, parsePackageSpec } from "./package-spec.ts";
 
@@ -47,7 +47,7 @@ export function parsePackageCommand({ command, args = [] }: Command): PackageCom
       continue;
     }
     const [name = "", inline] = arg.startsWith("--") ? arg.split(/=(.*)/s) : [arg];
-    const allowed = own(runner.options, name);
+    const allowed = getOwnProperty(runner.options, name);
     if (!allowed) return { refusedIndex: index };
     const value = inline ?? args[++index];
     if (value === undefined || !allowed.test(value)) return { refusedIndex: index };

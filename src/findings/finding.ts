@@ -4,7 +4,7 @@ import { redactTokens } from "./tokens.ts";
 export type JsonPath = (string | number)[];
 
 /** The one right answer to a finding, applied to the value at its path. */
-export type Mend = { set: unknown } | { rename: string } | { remove: true };
+export type Autofix = { set: unknown } | { rename: string } | { remove: true };
 
 export interface Finding {
   code: Code;
@@ -17,7 +17,7 @@ export interface Finding {
   at?: JsonPath;
   /** Set when the fault is the key at that path, not its value. */
   at_key?: boolean;
-  mend?: Mend;
+  autofix?: Autofix;
   /** The words that `what` begins with, such as "The server". A caller that knows a better name can replace them. */
   subject?: string;
   /** A server's own error message, when `what` quotes one. */

@@ -38,8 +38,8 @@ export function describeFault(text: string, { error, offset, length }: ParseErro
     return fault("This is a trailing comma", "Remove the comma.", { offset: comma, length: 1, replacement: "" });
   }
   if (/^[“”„‘’]/.test(rest)) {
-    const mend = curly ? { length: curly[0].length, replacement: `"${curly[1]}"` } : {};
-    return fault("These are curly quotes", 'Use straight quotes: ".', mend);
+    const autofix = curly ? { length: curly[0].length, replacement: `"${curly[1]}"` } : {};
+    return fault("These are curly quotes", 'Use straight quotes: ".', autofix);
   }
   if (rest.startsWith("'")) return fault("These are single quotes", 'Use double quotes: ".');
   if (/^[^\S \t\r\n]|^\u200b/.test(rest)) {
@@ -65,9 +65,9 @@ const MAX_FAULTS = 100;
 
 /**
  * Finds the syntax errors, reading on past each one that has a single right answer.
- * `blanked` is the text with those fixed and every offset unchanged. `mended` is the tidy version, for saving.
+ * `blanked` is the text with those fixed and every offset unchanged. `fixed` is the tidy version, for saving.
  */
-export function readFaultyJson(text: string): { findings: Finding[]; blanked: string; mended: string } {
+export function readFaultyJson(text: string): { findings: Finding[]; blanked: string; fixed: string } {
   const placeAt = placesIn(text);
   const faults: Fault[] = [];
   let blanked = text;
@@ -76,7 +76,7 @@ export function readFaultyJson(text: string): { findings: Finding[]; blanked: st
     if (fault.replacement === undefined) break;
     blanked = splice(blanked, fault, fault.replacement.padEnd(fault.length));
   }
-  const mended = faults
+  const fixed = faults
     .toSorted((a, b) => b.offset - a.offset)
     .reduce(
       (result, fault) => (fault.replacement === undefined ? result : splice(result, fault, fault.replacement)),
@@ -86,7 +86,7 @@ export function readFaultyJson(text: string): { findings: Finding[]; blanked: st
   const findings = faults.map(({ offset, length, what, fix }) =>
     error("JSON_SYNTAX", { what, why: "Clients read strict JSON.", fix, ...placeAt(offset, length) }),
   );
-  return { findings, blanked, mended };
+  return { findings, blanked, fixed };
 }
 
 const splice = (text: string, { offset, length }: Fault, replacement: string): string =>

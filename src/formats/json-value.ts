@@ -12,7 +12,7 @@ export function parseOrUndefined(text: string): unknown {
 }
 
 /** Reads an object's own property. Use it for an untrusted key, which may be `constructor` or `__proto__`. */
-export const own = <T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined =>
+export const getOwnProperty = <T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined =>
   record && Object.hasOwn(record, key) ? record[key] : undefined;
 
 export function mapValues<T, U>(record: Readonly<Record<string, T>>, change: (value: T, key: string) => U) {

@@ -19,8 +19,8 @@ export function schemaFindings(validate: Validator, value: unknown): Finding[] {
     .map((fault) => toFinding(fault, pathOf(fault, value)));
   // A misspelt field is one mistake, not an unknown field and a missing one.
   const renamed = new Set(
-    findings.flatMap(({ at = [], mend }) =>
-      mend && "rename" in mend ? pathText([...at.slice(0, -1), mend.rename]) : [],
+    findings.flatMap(({ at = [], autofix }) =>
+      autofix && "rename" in autofix ? pathText([...at.slice(0, -1), autofix.rename]) : [],
     ),
   );
   return findings.filter(({ code, at = [] }) => code !== "SCHEMA_MISSING_FIELD" || !renamed.has(pathText(at)));
@@ -90,7 +90,7 @@ function unknownField({ params, parentSchema, data }: ErrorObject, at: JsonPath)
     why: "Nothing would read it.",
     fix: meant ? `Did you mean "${meant}"?` : `Remove it. The fields here are ${listed(known)}.`,
     ...(meant && { suggestion: meant }),
-    ...(isSlip && { mend: { rename: meant } }),
+    ...(isSlip && { autofix: { rename: meant } }),
   });
 }
 
@@ -103,7 +103,7 @@ const TYPE_NAMES: Record<string, string> = {
   object: "an object",
 };
 
-type Wording = Pick<Finding, "what" | "fix" | "mend">;
+type Wording = Pick<Finding, "what" | "fix" | "autofix">;
 
 function invalidValue(fault: ErrorObject, name: string): Wording {
   const { keyword, params, data, parentSchema } = fault;
@@ -123,7 +123,7 @@ function invalidValue(fault: ErrorObject, name: string): Wording {
       const same = sameWord(String(data), allowed);
       const meant = nearest(String(data), allowed);
       const fix = `${meant ? `Did you mean "${meant}"? ` : ""}Use ${listed(allowed.map(quoted), "or")}.`;
-      return { what: `${name} cannot be ${quoted(data)}`, fix, ...(same && { mend: { set: same } }) };
+      return { what: `${name} cannot be ${quoted(data)}`, fix, ...(same && { autofix: { set: same } }) };
     }
     case "const":
       return {
@@ -142,7 +142,7 @@ function invalidValue(fault: ErrorObject, name: string): Wording {
       return {
         what: `${name} lists a value twice`,
         fix: "Keep one of the two.",
-        mend: { set: [...new Set(data as unknown[])] },
+        autofix: { set: [...new Set(data as unknown[])] },
       };
     case "pattern":
     case "format": {
@@ -175,7 +175,7 @@ function exampleObject({ parentSchema, data }: ErrorObject): Record<string, unkn
 /** A quoted number or truth value, and a lone word where a list of words belongs, can mean only one thing. */
 function retyped({ params, data, parentSchema }: ErrorObject, fix: string): Omit<Wording, "what"> {
   const types = [params.type].flat();
-  const set = (value: unknown) => ({ fix: `Write ${quoted(value)}.`, mend: { set: value } });
+  const set = (value: unknown) => ({ fix: `Write ${quoted(value)}.`, autofix: { set: value } });
   if (typeof data === "number" && types.includes("string") && Number.isInteger(data) && !parentSchema?.pattern)
     return set(String(data));
   if (typeof data !== "string") return { fix };

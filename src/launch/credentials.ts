@@ -1,4 +1,4 @@
-import { own } from "../formats/json-value.ts";
+import { getOwnProperty } from "../formats/json-value.ts";
 import type { Credential, Manifest } from "../formats/types.ts";
 
 /** The user's values, by `env_var`. */
@@ -16,7 +16,7 @@ export const isAddress = ({ env_var, default: preset = "" }: Credential): boolea
   /:\/\/|^localhost\b/.test(preset);
 
 export const missingCredentials = ({ credentials = [] }: Pick<Manifest, "credentials">, values: Values): Credential[] =>
-  credentials.filter((credential) => isRequired(credential) && !own(values, credential.env_var));
+  credentials.filter((credential) => isRequired(credential) && !getOwnProperty(values, credential.env_var));
 
 /** The declared credentials that have a value or a default, and nothing else from `values`. */
 export function declaredValues(
@@ -25,7 +25,7 @@ export function declaredValues(
 ): Record<string, string> {
   return Object.fromEntries(
     credentials.flatMap(({ env_var, default: preset }) => {
-      const value = own(values, env_var) ?? preset;
+      const value = getOwnProperty(values, env_var) ?? preset;
       return value === undefined ? [] : [[env_var, value]];
     }),
   );

@@ -1,6 +1,6 @@
 import { error, FindingError } from "../findings/finding.ts";
 import { listed } from "../findings/text.ts";
-import { own } from "../formats/json-value.ts";
+import { getOwnProperty } from "../formats/json-value.ts";
 import type { Transport } from "../formats/types.ts";
 import type { ProcessLaunch } from "../process/launch.ts";
 import { type Block, blocksOf, type Launchable } from "./blocks.ts";
@@ -59,8 +59,8 @@ export function resolveLaunch(manifest: Launchable, choices: LaunchChoices = {})
   // A user's own server may have braces that mean nothing to us, and those stay as they are.
   const fill = (template: string, encode = (value: string) => value) =>
     fillTemplate(template, (name) => {
-      if (!declared.has(name)) return own(builtIn, name) ?? `{${name}}`;
-      const value = own(values, name);
+      if (!declared.has(name)) return getOwnProperty(builtIn, name) ?? `{${name}}`;
+      const value = getOwnProperty(values, name);
       return value === undefined ? undefined : encode(value);
     });
   const fillAll = (templates: Record<string, string> | undefined) =>

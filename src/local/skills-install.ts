@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { error, type Finding, FindingError, isError, messageOf } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
-import { own } from "../formats/json-value.ts";
+import { getOwnProperty } from "../formats/json-value.ts";
 import { layout } from "../formats/layout.ts";
 import { tooLarge } from "../formats/limits.ts";
 import type { SkillEntry } from "../formats/types.ts";
@@ -55,7 +55,7 @@ async function fromRegistry(name: string, address: string | undefined): Promise<
   // The registry serves only the newest files, so a cached index may not match them.
   const index = await loadIndex({ index: address, refresh: true });
   const { skills = {} } = index.read();
-  const entry = own(skills, name);
+  const entry = getOwnProperty(skills, name);
   if (!entry) {
     const why = "The index lists none of that name. A file or a folder is given as a path, such as ./my-skill.";
     const search = commandLine("search", name, "--kind", "skill", ...indexFlag(index.address));

@@ -101,7 +101,7 @@ function addContract(entry: Entry, now: Date, rerecord: string): Finding[] {
   const document = checkJsonFile(`${entry.folder}${sep}contract.json`, validateContract, LIMITS.toolFileBytes);
   const faults = document.findings;
   if (faults.length > 0)
-    return faults.map(({ mend: _, ...fault }) => ({ ...fault, fix: `Delete the file, and run: ${rerecord}` }));
+    return faults.map(({ autofix: _, ...fault }) => ({ ...fault, fix: `Delete the file, and run: ${rerecord}` }));
 
   const contract = document.value as Contract;
   entry.contract = contract;

@@ -36,7 +36,7 @@ export function checkLock(
   const document = hasFile ? checkJsonFile(path, validateLock, LIMITS.lockBytes) : undefined;
   const fix = `Do not edit a lock by hand. Record it again: ${rerecord}`;
   if (document?.findings.length)
-    return { findings: document.findings.map(({ mend: _, ...fault }) => ({ ...fault, fix })) };
+    return { findings: document.findings.map(({ autofix: _, ...fault }) => ({ ...fault, fix })) };
 
   const lock = document?.value as Lock | undefined;
   const what = lockMismatch(pin, lock);

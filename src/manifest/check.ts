@@ -53,12 +53,12 @@ export function placeInManifest(findings: Finding[], document: JsonDocument, pla
   const all = [...placed, ...locate(findings, { file: document.file, text: hide(document.text) })];
   all.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   if (secrets.length === 0) return all;
-  return all.map(({ mend, excerpt, ...finding }) => ({
+  return all.map(({ autofix, excerpt, ...finding }) => ({
     ...finding,
     what: hide(finding.what),
     fix: hide(finding.fix),
     ...(excerpt && { excerpt: { ...excerpt, text: hide(excerpt.text) } }),
-    ...(mend && hide(JSON.stringify(mend)) === JSON.stringify(mend) && { mend }),
+    ...(autofix && hide(JSON.stringify(autofix)) === JSON.stringify(autofix) && { autofix }),
   }));
 }
 

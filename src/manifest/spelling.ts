@@ -25,11 +25,11 @@ const RESPELLINGS: [field: RegExp, respell: (text: string) => string | undefined
 
 /** Offers the right spelling in a schema finding, where there is only one. */
 export function withRespelling(finding: Finding, manifest: unknown): Finding {
-  const { code, at = [], mend } = finding;
+  const { code, at = [], autofix } = finding;
   const value = valueAt(manifest, at);
-  if (code !== "SCHEMA_INVALID_VALUE" || mend || typeof value !== "string") return finding;
+  if (code !== "SCHEMA_INVALID_VALUE" || autofix || typeof value !== "string") return finding;
   const respelt = RESPELLINGS.find(([field]) => field.test(pathText(at)))?.[1](value.trim());
   return respelt && respelt !== value
-    ? { ...finding, fix: `Write ${quoted(respelt)}.`, mend: { set: respelt } }
+    ? { ...finding, fix: `Write ${quoted(respelt)}.`, autofix: { set: respelt } }
     : finding;
 }

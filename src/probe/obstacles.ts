@@ -2,7 +2,7 @@ import { osOf } from "../clients/paths.ts";
 import { startsContainer } from "../ecosystems/package-command.ts";
 import { error, type Finding } from "../findings/finding.ts";
 import { listed } from "../findings/text.ts";
-import { own } from "../formats/json-value.ts";
+import { getOwnProperty } from "../formats/json-value.ts";
 import type { Manifest } from "../formats/types.ts";
 import type { Block } from "../launch/blocks.ts";
 import { placeholdersIn } from "../launch/placeholders.ts";
@@ -21,7 +21,8 @@ export function obstacleTo(manifest: Manifest, options: ProbeOptions): Finding |
   if (!block.command) {
     const inHost = placeholdersIn(block.url?.split("/")[2] ?? "");
     const unknown = credentials.find(
-      ({ env_var, default: preset }) => inHost.includes(env_var) && (own(options.env, env_var) ?? preset) === undefined,
+      ({ env_var, default: preset }) =>
+        inHost.includes(env_var) && (getOwnProperty(options.env, env_var) ?? preset) === undefined,
     )?.env_var;
     if (unknown) return notRun(`The server's host depends on ${unknown}`, `Run \`hive-mcp test --env ${unknown}=…\`.`);
     return options.own || options.allowNetwork ? undefined : needsNetwork("The server is remote");

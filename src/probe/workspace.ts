@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { type Scrub, scrubber } from "../contract/scrub.ts";
-import { own } from "../formats/json-value.ts";
+import { getOwnProperty } from "../formats/json-value.ts";
 import type { Credential, Manifest } from "../formats/types.ts";
 import { isRequired, type Values } from "../launch/credentials.ts";
 import { privateFolder } from "../process/temp-folders.ts";
@@ -52,7 +52,7 @@ export function makeWorkspace({ credentials = [] }: Manifest, options: ProbeOpti
   }
   // A real value is recorded as the fake one, which is what the registry's own probe will see.
   for (const [name, value] of Object.entries(options.env ?? {}))
-    standIns.push([value, own(recordedAs, name) ?? `<${name}>`]);
+    standIns.push([value, getOwnProperty(recordedAs, name) ?? `<${name}>`]);
 
   const windows = process.platform === "win32" && { USERPROFILE: home, TEMP: tmp, TMP: tmp };
   const env = { HOME: home, TMPDIR: tmp, LANG: "C.UTF-8", TZ: "UTC", ...windows };

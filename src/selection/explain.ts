@@ -1,5 +1,5 @@
 import { counted } from "../findings/text.ts";
-import { own } from "../formats/json-value.ts";
+import { getOwnProperty } from "../formats/json-value.ts";
 import type { AgentSelection } from "../formats/types.ts";
 import { excluded, notInstalled, type SkippedServer } from "./reasons.ts";
 import { type Rule, type Selectable, selectServers } from "./select.ts";
@@ -28,7 +28,7 @@ export function explainServer(name: string, selection: AgentSelection, servers: 
   if (!loaded) {
     const unknown = selection.exclude?.includes(name)
       ? excluded(name)
-      : notInstalled(name, own(selection.versions, name));
+      : notInstalled(name, getOwnProperty(selection.versions, name));
     return { loaded: false, ...(skipped.find((server) => server.name === name) ?? unknown) };
   }
   return {

@@ -1,7 +1,7 @@
 // What a project's `servers` say about tools: their rules, and the prefix of their names.
 import { type Finding, warning } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
-import { own } from "../formats/json-value.ts";
+import { getOwnProperty } from "../formats/json-value.ts";
 import type { AgentSelection } from "../formats/types.ts";
 import { hasRules, serversOwnRules, type ToolRules, unmatchedRules } from "./rules.ts";
 import type { Rule } from "./select.ts";
@@ -13,7 +13,7 @@ const entryUsed = (name: string, use = name): string | undefined => (use.include
 /** The server with the prefix that the project gives its tools. A second name for an entry is its default prefix. */
 export function withProjectPrefix<S extends ToolOwner>(server: S, { servers }: AgentSelection): S {
   const { name } = server;
-  const { use, prefix } = own(servers, name) ?? {};
+  const { use, prefix } = getOwnProperty(servers, name) ?? {};
   const isSecondName = (entryUsed(name, use) ?? name) !== name;
   const namespace = prefix ?? (isSecondName ? name.replaceAll(".", "_") : undefined);
   return namespace === undefined ? server : { ...server, hive: { ...server.hive, tool_namespace: namespace } };
@@ -23,13 +23,13 @@ export function withProjectPrefix<S extends ToolOwner>(server: S, { servers }: A
 export const allRules =
   ({ servers }: AgentSelection): ToolRule =>
   (server, tool, name) => {
-    const rules = own(servers, server.name);
+    const rules = getOwnProperty(servers, server.name);
     return serversOwnRules(server, tool, name) ?? (rules && serversOwnRules({ ...server, rules }, tool, name));
   };
 
 export const unmatchedRulesOf = (server: ToolOwner, { servers }: AgentSelection): Finding[] => [
   ...unmatchedRules(server),
-  ...unmatchedRules({ ...server, rules: own(servers, server.name) }),
+  ...unmatchedRules({ ...server, rules: getOwnProperty(servers, server.name) }),
 ];
 
 export type MachineRules = Pick<ToolOwner, "name" | "rules">;

@@ -1,6 +1,6 @@
 import type { Finding } from "../findings/finding.ts";
 import { byCodeUnit } from "../findings/text.ts";
-import { own } from "../formats/json-value.ts";
+import { getOwnProperty } from "../formats/json-value.ts";
 import type { AgentSelection, HiveSettings } from "../formats/types.ts";
 import { RESERVED_NAMES } from "../manifest/names.ts";
 import { exclusionsOf } from "./exclude.ts";
@@ -81,7 +81,7 @@ function budgetCost(server: Selectable, toolRule: ToolRule): number {
 
 function whyUnusable(server: Selectable, { versions }: AgentSelection): SkippedServer | undefined {
   const { name, version } = server;
-  const wanted = own(versions, name);
+  const wanted = getOwnProperty(versions, name);
   if (server.needsSync) return { name, reason: "needs_sync", what: server.needsSync.what, fix: server.needsSync.fix };
   if (server.enabled === false) return disabled(name);
   if (server.withdrawn) return withdrawn(name, server.withdrawn);
@@ -129,7 +129,7 @@ export function selectServers<S extends Selectable>(
     const rule = rules.get(name);
     if (exclusions.servers.has(name)) skipped.push(excluded(name));
     else if (!rule) skipped.push(notSelected(name, selection));
-    else if (!server) skipped.push(notInstalled(name, own(selection.versions, name)));
+    else if (!server) skipped.push(notInstalled(name, getOwnProperty(selection.versions, name)));
     else load(server, rule);
   }
 

@@ -1,7 +1,7 @@
 import type { ErrorObject } from "ajv";
 import type { Finding } from "../findings/finding.ts";
 import { isLongInteger } from "../formats/exact-numbers.ts";
-import { isObject, own } from "../formats/json-value.ts";
+import { getOwnProperty, isObject } from "../formats/json-value.ts";
 import { schemaFindings } from "../formats/schema-findings.ts";
 import type { SkillDefinition, SkillInput } from "../formats/types.ts";
 
@@ -86,7 +86,7 @@ export function fieldFindings(parentSchema: FieldsSchema, data: Record<string, u
     .filter((name) => !Object.hasOwn(data, name))
     .map((missingProperty) => ({ ...whole, keyword: "required", params: { missingProperty } }));
   const misfits = Object.entries(data).flatMap(([name, value]): Fault[] => {
-    const schema = own(parentSchema.properties, name);
+    const schema = getOwnProperty(parentSchema.properties, name);
     if (schema) return valueFaults(schema, value, `/${name}`);
     if (parentSchema.additionalProperties !== false) return [];
     return [{ ...whole, keyword: "additionalProperties", params: { additionalProperty: name } }];

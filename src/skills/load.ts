@@ -64,8 +64,8 @@ function check(folder: string, rules: SkillRule[]): SkillCheck {
   const faults = misfits.length
     ? misfits
     : [...RULES, entryPointExists, ...rules].flatMap((rule) => rule(skill.definition, skill.folder));
-  // `--fix` mends JSON alone.
-  const findings = [...locate(faults.map(({ mend: _, ...fault }) => fault)), ...bodyFindings(frontMatter)];
+  // `--fix` fixes JSON alone.
+  const findings = [...locate(faults.map(({ autofix: _, ...fault }) => fault)), ...bodyFindings(frontMatter)];
   findings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   return hasErrors(findings) ? { findings } : { skill, findings };
 }

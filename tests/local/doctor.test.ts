@@ -36,7 +36,7 @@ test("a sound package passes every check, and advisories come from the index and
   expect(codesOf(findings)).toContain("SERVER_DATE_IGNORED");
 });
 
-test("a missing or refused credential ends with the command that mends it, beside the server's stderr", async () => {
+test("a missing or refused credential ends with the command that fixes it, beside the server's stderr", async () => {
   const folder = tempFolder();
   const args = ["--config-file", join(folder, "now.json")];
   const user = tempShelf()

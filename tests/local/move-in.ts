@@ -14,7 +14,7 @@ export const script = (names, fields = {}) => ({
 });
 
 /** `notes` takes a token, and `files` a folder as its first argument. Each has the tool that says how it was started. */
-export const shelf = tempShelf()
+const shelf = tempShelf()
   .publish("notes", {
     tools: [tool("info")],
     credentials: [credential("NOTES_TOKEN")],

@@ -11,7 +11,7 @@ import { registryContext } from "../../manifest/validate.node.ts";
 import { writeRecord } from "../../probe/write-record.ts";
 
 /** A finding about a manifest that is in no file, and so has no line to point at. */
-export const unplaced = ({ file, line, column, excerpt, mend, ...finding }: Finding): Finding => finding;
+export const unplaced = ({ file, line, column, excerpt, autofix, ...finding }: Finding): Finding => finding;
 
 /** Where a new entry goes: into a registry, or else into a folder of its own. */
 export class Destination {

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import type { Credential } from "../../formats/types.ts";
 import { fillTemplate } from "../../launch/placeholders.ts";
 import { newCredential } from "./credentials.ts";
@@ -65,7 +65,7 @@ export class Inputs {
 
   template({ value = "", variables, ...outer }: Input): string {
     const fill = (name: string) => {
-      const variable = own(variables, name);
+      const variable = getOwnProperty(variables, name);
       if (this.#isPort(name)) return "{port}";
       return variable?.value ?? this.#placeholder(name, { ...outer, default: undefined, ...variable });
     };

@@ -7,7 +7,7 @@ import {
   packageIdentity,
   parsePackageSpec,
 } from "../../ecosystems/package-spec.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { runnerCommand } from "./launches.ts";
 
 /** A flag with its value, or one word by itself. */
@@ -23,7 +23,7 @@ function groupWords(ecosystem: Ecosystem, words: string[]): Argument[] {
     const last = grouped.at(-1);
     if (word.startsWith("-")) {
       const [name = "", value] = word.split(/[= ](.*)/s);
-      grouped.push([own(aliases, name) ?? name, value]);
+      grouped.push([getOwnProperty(aliases, name) ?? name, value]);
     } else if (last?.[0].startsWith("-") && last[1] === undefined && !switches.includes(last[0])) last[1] = word;
     else grouped.push([word]);
   }

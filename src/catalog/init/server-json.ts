@@ -6,7 +6,7 @@ import { error, type Finding, FindingError, findingsOf, type JsonPath, warning }
 import { listed } from "../../findings/text.ts";
 import { readJsonDocument } from "../../formats/files.node.ts";
 import { locate } from "../../formats/json-document.ts";
-import { isObject, own, pathText, valueAt } from "../../formats/json-value.ts";
+import { getOwnProperty, isObject, pathText, valueAt } from "../../formats/json-value.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import type { Draft } from "./draft.ts";
 import { runnerCommand } from "./launches.ts";
@@ -70,7 +70,7 @@ function runnerOf({ runtimeArguments }: z.infer<typeof Package>, spec: PackageSp
 }
 
 function packageLaunch(source: z.infer<typeof Package>, ecosystem: Ecosystem, prefix: string): Launch {
-  const transport = own(TRANSPORTS, source.transport.type) ?? "stdio";
+  const transport = getOwnProperty(TRANSPORTS, source.transport.type) ?? "stdio";
   const [, port = "", path] = /^\w+:\/\/[^/:]*(?::([^/]+))?(\/.*)?$/.exec(source.transport.url ?? "") ?? [];
   const inputs = new Inputs(prefix, /^\{(.+)\}$/.exec(port)?.[1]);
   const env = inputs.environment([...source.environmentVariables, ...source.runtimeArguments.flatMap(asVariable)]);

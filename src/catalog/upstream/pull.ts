@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import { error, type Finding, findingsOf, isError, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { writeTextFile } from "../../formats/files.node.ts";
-import { own, toJsonText } from "../../formats/json-value.ts";
+import { getOwnProperty, toJsonText } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import { entryNames, readSettings } from "../../formats/registry-folder.node.ts";
 import type { Taxonomy } from "../../formats/types.ts";
@@ -38,7 +38,9 @@ function taxonomyChanges(root: string, results: PullResult[], upstreams: Taxonom
   const before = toJsonText(taxonomy);
   for (const field of ["categories", "tags"] as const)
     for (const word of results.flatMap(({ manifest }) => manifest?.[field] ?? [])) {
-      const meaning = [taxonomy, ...upstreams].map((one) => own(one[field], word)).find((text) => text !== undefined);
+      const meaning = [taxonomy, ...upstreams]
+        .map((one) => getOwnProperty(one[field], word))
+        .find((text) => text !== undefined);
       taxonomy[field] = { ...taxonomy[field], [word]: meaning ?? word.replaceAll("-", " ") };
     }
   const after = toJsonText(taxonomy);

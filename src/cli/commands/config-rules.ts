@@ -1,6 +1,6 @@
 import { usageError } from "../../findings/finding.ts";
 import { counted } from "../../findings/text.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { editProjectFile, without } from "../../local/project/edit-file.ts";
 import type { InstalledServer } from "../../local/servers/servers.ts";
 import { ruledServer, rulesOf } from "../../local/servers/tool-rules.ts";
@@ -34,7 +34,7 @@ export function changedRules(current: ToolRules | undefined, options: RuleOption
 /** The rules of a project's server are the whole team's, so they go into the project's file. */
 export async function writeProjectRules(folder: string, name: string, options: RuleOptions): Promise<void> {
   await editProjectFile(folder, (selection) => {
-    const server = own(selection.servers, name) ?? {};
+    const server = getOwnProperty(selection.servers, name) ?? {};
     const changed = { ...without({ ...server }, ["allow", "deny", "read_only"]), ...changedRules(server, options) };
     return { ...selection, servers: { ...selection.servers, [name]: changed } };
   });

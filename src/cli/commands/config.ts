@@ -1,5 +1,5 @@
 import { type Finding, usageError } from "../../findings/finding.ts";
-import { mapValues, own } from "../../formats/json-value.ts";
+import { getOwnProperty, mapValues } from "../../formats/json-value.ts";
 import { ruleWarningsOf } from "../../local/agent-servers.ts";
 import { readAgent } from "../../local/agents.ts";
 import { refreshClients } from "../../local/clients/entries.ts";
@@ -93,13 +93,17 @@ function shown(server: InstalledServer, findings: Finding[], more = {}): Outcome
     isSecretVariable(server, key) ? HIDDEN : withoutSecrets(server, value),
   );
   const headers = mapValues(overrides.headers, () => HIDDEN);
-  const others = (manifest.credentials ?? []).filter(({ env_var }) => own(env, env_var) === undefined);
+  const others = (manifest.credentials ?? []).filter(({ env_var }) => getOwnProperty(env, env_var) === undefined);
   const notAllowed = variablesNotAllowed(server, manifest);
   const rows = [
     ...Object.entries(env),
     ...others.map(({ env_var, default: preset }) => [
       env_var,
-      own(values, env_var) ? "(from the environment)" : preset === undefined ? "(not set)" : `${preset} (default)`,
+      getOwnProperty(values, env_var)
+        ? "(from the environment)"
+        : preset === undefined
+          ? "(not set)"
+          : `${preset} (default)`,
       ...(notAllowed.includes(env_var) ? [`to take it from your environment: --allow-env ${env_var}`] : []),
     ]),
     ...Object.entries(headers).map(([header, value]) => [`${header}:`, value]),

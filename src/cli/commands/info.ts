@@ -1,7 +1,7 @@
 import { asWarning, type Finding, FindingError } from "../../findings/finding.ts";
 import { counted, firstSentence, oneLine, truncate } from "../../findings/text.ts";
 import { shownPath } from "../../formats/files.node.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { isRequired } from "../../launch/credentials.ts";
 import { NEED_LABELS, needsOf, stepsByHand } from "../../launch/needs.ts";
 import { nativeEntry } from "../../launch/published.ts";
@@ -103,7 +103,7 @@ function factsOf(server: InstalledServer, installed: boolean) {
     credentials: (manifest.credentials ?? []).map((credential) => ({
       env_var: credential.env_var,
       required: isRequired(credential),
-      set: Boolean(own(values, credential.env_var)),
+      set: Boolean(getOwnProperty(values, credential.env_var)),
       help_url: credential.help_url,
     })),
     clients: installed ? clientRecordsOf(server) : [],

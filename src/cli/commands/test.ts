@@ -4,7 +4,7 @@ import { packageCommandOf, startsContainer } from "../../ecosystems/package-comm
 import { type Finding, isError, usageError } from "../../findings/finding.ts";
 import { counted, firstSentence, listed, oneLine, truncate, withCommas } from "../../findings/text.ts";
 import { shownPath, writeTextFile } from "../../formats/files.node.ts";
-import { own, timestamp } from "../../formats/json-value.ts";
+import { getOwnProperty, timestamp } from "../../formats/json-value.ts";
 import type { Contract, Lock } from "../../formats/types.ts";
 import { checkLock } from "../../manifest/check-lock.node.ts";
 import { type Entry, manifestPathOf, readEntry } from "../../manifest/entry.node.ts";
@@ -99,7 +99,7 @@ function versionNeeded(entry: Entry, contract: Contract, lock: Lock | undefined)
 /** The message does not repeat the text, which may be a secret. */
 export function parseVariable(text: string): [string, string] {
   const [, name = "", given] = /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(text) ?? [];
-  const value = given ?? own(process.env, name);
+  const value = given ?? getOwnProperty(process.env, name);
   if (value !== undefined) return [name, value];
   throw usageError("--env has no value", "Write --env NAME=value, or --env NAME for a variable that is set.");
 }
@@ -135,7 +135,7 @@ function record(path: string, entry: Entry, contract: Contract, lock: Lock | und
 function toolLines({ tools, contract }: ProbeResult): string[] {
   const width = Math.min(40, Math.max(...tools.map(({ name }) => name.length)));
   return tools.map(({ name, description = "" }) => {
-    const cost = own(contract?.tokens.tools, name);
+    const cost = getOwnProperty(contract?.tokens.tools, name);
     const tokens = cost === undefined ? "" : `${withCommas(cost).padStart(6)} tokens  `;
     return `  ${oneLine(name).padEnd(width)}  ${tokens}${truncate(firstSentence(description), 70)}`.trimEnd();
   });

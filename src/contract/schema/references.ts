@@ -1,4 +1,4 @@
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import type { Keywords } from "./variant.ts";
 
 function anchorsIn(value: unknown, anchors = new Map<string, unknown>()): Map<string, unknown> {
@@ -22,7 +22,7 @@ function follow(start: unknown, pointer: string): unknown {
   const keys = pointer.split("/").map((step) => decoded(step).replaceAll("~1", "/").replaceAll("~0", "~"));
   return keys
     .slice(1)
-    .reduce((value, key) => (typeof value === "object" ? own(value as Keywords, key) : undefined), start);
+    .reduce((value, key) => (typeof value === "object" ? getOwnProperty(value as Keywords, key) : undefined), start);
 }
 
 /** Finds what a `$ref` names within its own document, by pointer, anchor or `$id`. Nothing is fetched. */

@@ -1,4 +1,4 @@
-import { isObject, own } from "../../formats/json-value.ts";
+import { getOwnProperty, isObject } from "../../formats/json-value.ts";
 import { canonicalJson } from "../canonical.ts";
 import type { SchemaReader, Shape } from "./reader.ts";
 
@@ -77,7 +77,7 @@ export const requiredNames = remembered(
 
 export function propertyShape({ parts, reader }: Variant, name: string): Shape {
   const schemaIn = (part: Keywords): unknown =>
-    own(propertiesOf(part), name) ?? (part.patternProperties ? undefined : part.additionalProperties);
+    getOwnProperty(propertiesOf(part), name) ?? (part.patternProperties ? undefined : part.additionalProperties);
   return reader.shapeOf(...parts.map(schemaIn).filter((schema) => schema !== undefined));
 }
 

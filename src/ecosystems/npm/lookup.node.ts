@@ -1,6 +1,6 @@
 import { compare, prerelease, valid } from "semver";
 import * as z from "zod/mini";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { request } from "../../network/http.ts";
 import { below, jsonOf, looseText, type ServiceOptions, trusting, unexpected } from "../../network/reply.ts";
 import {
@@ -18,7 +18,7 @@ import { npmAuthorization, npmConfig, npmRegistryOf } from "./config.node.ts";
 /** package.json allows a text, or an object that holds it. */
 const textOr = (key: string) =>
   z.pipe(
-    z.transform((value) => (typeof value === "object" ? own(value as Record<string, unknown>, key) : value)),
+    z.transform((value) => (typeof value === "object" ? getOwnProperty(value as Record<string, unknown>, key) : value)),
     looseText,
   );
 
@@ -65,8 +65,8 @@ export async function lookUpNpm({ name, version: asked }: PackageSpec, options: 
   const { versions = {}, time, "dist-tags": tags } = jsonOf(reply, Packument);
   const releaseOf = (version: string): PackageRelease => ({
     version,
-    publishedAt: publicationTime(own(time, version)),
-    deprecated: own(versions, version)?.deprecated,
+    publishedAt: publicationTime(getOwnProperty(time, version)),
+    deprecated: getOwnProperty(versions, version)?.deprecated,
     prerelease: prerelease(version) !== null,
   });
   const releases = Object.keys(versions)
@@ -77,8 +77,8 @@ export async function lookUpNpm({ name, version: asked }: PackageSpec, options: 
   if (releases.length === 0) return missingPackage(name);
 
   const latest = tags?.latest ?? releases.at(-1)?.version;
-  const version = (asked ? (own(tags, asked) ?? asked) : latest) ?? "latest";
-  const found = own(versions, version);
+  const version = (asked ? (getOwnProperty(tags, asked) ?? asked) : latest) ?? "latest";
+  const found = getOwnProperty(versions, version);
   if (!found) return missingVersion(name, version, latest);
 
   const { dist } = found;

@@ -1,4 +1,4 @@
-import { isObject, own } from "../../formats/json-value.ts";
+import { getOwnProperty, isObject } from "../../formats/json-value.ts";
 
 const ENCODED = /^=\?base64\?(.*)\?=$/;
 const PLAIN = /^[!-~]([ -~]*[!-~])?$/;
@@ -17,5 +17,7 @@ export function argumentHeaders(schema: unknown, value: unknown): [name: string,
   const header = schema["x-mcp-header"];
   if (typeof header === "string") return [[`Mcp-Param-${header}`, encodeHeader(String(value))]];
   if (!isObject(schema.properties) || !isObject(value)) return [];
-  return Object.entries(schema.properties).flatMap(([key, property]) => argumentHeaders(property, own(value, key)));
+  return Object.entries(schema.properties).flatMap(([key, property]) =>
+    argumentHeaders(property, getOwnProperty(value, key)),
+  );
 }

@@ -8,7 +8,7 @@ import type { Delivery } from "../../clients/server-config.ts";
 import { error, type Finding, FindingError, findingsOf, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { writeTextFile } from "../../formats/files.node.ts";
-import { isObject, own } from "../../formats/json-value.ts";
+import { getOwnProperty, isObject } from "../../formats/json-value.ts";
 import { isSecret } from "../../launch/credentials.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
 import type { InstalledServer } from "../servers/servers.ts";
@@ -48,7 +48,9 @@ export function planEntry(server: InstalledServer, place: ClientPlace) {
   const source = readClientFile(place.client, place.file);
   const existing = entryIn(source, name);
   const record = clientRecords(name).find(({ file }) => file === place.file);
-  const usersFields = Object.keys(isObject(existing) ? existing : {}).filter((field) => !own(record?.fields, field));
+  const usersFields = Object.keys(isObject(existing) ? existing : {}).filter(
+    (field) => !getOwnProperty(record?.fields, field),
+  );
   const config = configFor(withValuesOf(record, server), place, usersFields);
   const text = editConfig(source, name, keepingAdditions(config.entry, existing, record?.fields ?? {}), config.inputs);
   const isSame = text === source.text;

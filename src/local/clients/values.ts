@@ -4,7 +4,7 @@ import { type ServerConfig, serverConfig } from "../../clients/server-config.ts"
 import { filterFields } from "../../clients/tool-filter.ts";
 import { error, FindingError } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
-import { mapValues, own } from "../../formats/json-value.ts";
+import { getOwnProperty, mapValues } from "../../formats/json-value.ts";
 import type { Credential } from "../../formats/types.ts";
 import { blocksOf, type Launchable } from "../../launch/blocks.ts";
 import { isSecret, type Values } from "../../launch/credentials.ts";
@@ -82,7 +82,9 @@ function withdrawnConfig(server: InstalledServer, { client }: ClientPlace): Serv
 
 /** The client starts a hub for this server, and passes it the variables that are referred to. */
 function configThroughHub(server: InstalledServer, { client }: ClientPlace): ServerConfig {
-  const exported = Object.keys(server.values).filter((name) => own(server.overrides.env, name) === undefined);
+  const exported = Object.keys(server.values).filter(
+    (name) => getOwnProperty(server.overrides.env, name) === undefined,
+  );
   const wanted = [...new Set([...storedTexts(server).flatMap(variablesIn), ...exported])];
   const launchable: Launchable = {
     name: server.name,
@@ -125,7 +127,7 @@ function directConfig(server: InstalledServer, place: ClientPlace): ServerConfig
 
   const referenced = build({}).credentials.filter(({ delivery }) => delivery !== "left_out");
   const written = referenced.flatMap(({ credential, delivery }) => {
-    const value = own(delivery === "blank" ? known : stored, credential.env_var) ?? credential.default;
+    const value = getOwnProperty(delivery === "blank" ? known : stored, credential.env_var) ?? credential.default;
     const isAllowed = !isSecret(credential) || (isPrivate && !prompts);
     return value !== undefined && isAllowed && !variables?.pattern.test(value) ? [[credential.env_var, value]] : [];
   });
@@ -134,7 +136,7 @@ function directConfig(server: InstalledServer, place: ClientPlace): ServerConfig
   const blanks = config.credentials.flatMap(({ credential, delivery }) =>
     delivery === "blank" ? credential.env_var : [],
   );
-  const missing = blanks.find((variable) => own(known, variable) === undefined);
+  const missing = blanks.find((variable) => getOwnProperty(known, variable) === undefined);
   if (missing) throw missingValue(server, place, missing);
   if (blanks.length > 0) throw secretInSharedFile(server, place, listed(blanks));
   if (!isPrivate && holdsSecret(server, config)) throw secretInSharedFile(server, place, "a secret");

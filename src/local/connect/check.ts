@@ -29,7 +29,7 @@ export const hubSelection = (project: string | undefined) =>
     hubServers(project).map(selectable),
   );
 
-export const needsSignIn = (name: string): Finding =>
+const needsSignIn = (name: string): Finding =>
   error("CONNECT_NEEDS_SIGN_IN", {
     what: `${quoted(name)} needs you to sign in`,
     why: "The client's own sign-in cannot be moved. The hub has this server too now.",

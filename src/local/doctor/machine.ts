@@ -5,7 +5,7 @@ import { softwareProviding } from "../../ecosystems/adapters.ts";
 import { error, type Finding, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import { shownPath } from "../../formats/files.node.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { commandLine, shellLine } from "../../launch/shell.ts";
 import { type InstalledServer, launchOf } from "../servers/servers.ts";
 import { absentFolders, unsetCredentials } from "../servers/settings.ts";
@@ -33,7 +33,7 @@ export function checkRuntime(server: InstalledServer): Check {
 
 export function checkCredentials(server: InstalledServer): Check {
   const { manifest, values } = server;
-  const given = (manifest.credentials ?? []).filter(({ env_var }) => own(values, env_var));
+  const given = (manifest.credentials ?? []).filter(({ env_var }) => getOwnProperty(values, env_var));
   return judged(given.length > 0 ? `${listed(given.map(({ env_var }) => env_var))} set` : "none needed", [
     ...unsetCredentials(server, "error"),
     ...absentFolders(server),

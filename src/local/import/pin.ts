@@ -5,7 +5,7 @@ import type { Recognized } from "../../clients/recognize.ts";
 import { INIT_ECOSYSTEMS } from "../../ecosystems/adapters.ts";
 import type { PackageSpec } from "../../ecosystems/package-spec.ts";
 import { listed } from "../../findings/text.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import type { Credential, IndexEntry } from "../../formats/types.ts";
 import { isRequired } from "../../launch/credentials.ts";
 import { type Fit, fitEntry, type Misfit } from "./fit.ts";
@@ -42,7 +42,7 @@ function withoutFolder(pin: Pin, { manifest, origin }: FoundServer): Pin | Misfi
     return { misfit: "one of its arguments is a relative path" };
   const env = { ...pin.env };
   for (const { env_var, kind } of pin.entry?.credentials ?? []) {
-    const path = own(env, env_var);
+    const path = getOwnProperty(env, env_var);
     if (kind !== "path" || !path || isAbsolute(path) || /^(~|\$\{)/.test(path)) continue;
     if (origin.scope === "user") return { misfit: `its ${env_var} is a relative path` };
     env[env_var] = resolve(origin.folder, path);
@@ -56,10 +56,15 @@ function pinOfEntry(entry: IndexEntry, given: Recognized, asWritten: Recognized)
   const missing = (entry.credentials ?? [])
     .filter(isRequired)
     .map(({ env_var }) => env_var)
-    .filter((name) => !own(fit.env, name) && !own(asWritten.env, name) && !own(process.env, name));
+    .filter(
+      (name) =>
+        !getOwnProperty(fit.env, name) && !getOwnProperty(asWritten.env, name) && !getOwnProperty(process.env, name),
+    );
   if (missing.length > 0) return { misfit: `the entry needs ${listed(missing)}, which your config does not give` };
   // A path that the client does not name must not come from a variable that happens to be exported.
-  const folder = entry.credentials?.find((one) => one.kind === "path" && isRequired(one) && !own(fit.env, one.env_var));
+  const folder = entry.credentials?.find(
+    (one) => one.kind === "path" && isRequired(one) && !getOwnProperty(fit.env, one.env_var),
+  );
   return folder ? { misfit: `the entry needs a folder in ${folder.env_var}` } : { ...fit, entry };
 }
 

@@ -3,7 +3,7 @@ import type { FoundServer } from "../../clients/read.ts";
 import { canonicalJson } from "../../contract/canonical.ts";
 import { error, type Finding, FindingError, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
-import { mapValues, own } from "../../formats/json-value.ts";
+import { getOwnProperty, mapValues } from "../../formats/json-value.ts";
 import type { ProjectServer } from "../../formats/types.ts";
 import { transportOfUrl } from "../../formats/urls.ts";
 import { isSecret } from "../../launch/credentials.ts";
@@ -99,7 +99,7 @@ function projectServerOf(server: ImportedServer, { servers, project = "" }: Impo
   const sharedSet = mapValues(set, (value, variable) => {
     const declared = pin?.entry?.credentials?.find(({ env_var }) => env_var === variable);
     const isLiteral = withoutReferences(value) === value && value !== "";
-    const isPrivate = own(fromEnvFile, variable) === value || (isLiteral && declared && isSecret(declared));
+    const isPrivate = getOwnProperty(fromEnvFile, variable) === value || (isLiteral && declared && isSecret(declared));
     if (!isPrivate && !looksSecret([`${variable}=${value}`])) return shared(value);
     secrets.env[variable] = value;
     return envReference(variable);

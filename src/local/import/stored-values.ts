@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import type { Credential } from "../../formats/types.ts";
 import { fillTemplate, placeholdersIn } from "../../launch/placeholders.ts";
 
@@ -15,7 +15,7 @@ export function storedText(text: string, credentials: Credential[] = [], isShare
     if (!credential) return `{${name}}`;
     if (name === "HOME" && !isShared) return homedir();
     const fallback = credential.default ?? (credential.required === false ? "" : undefined);
-    return fallback === undefined || own(process.env, name) ? envReference(name) : fallback;
+    return fallback === undefined || getOwnProperty(process.env, name) ? envReference(name) : fallback;
   }) as string;
 }
 

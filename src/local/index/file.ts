@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { error, FindingError } from "../../findings/finding.ts";
 import { readTextFile, shownPath } from "../../formats/files.node.ts";
-import { own, parseOrUndefined } from "../../formats/json-value.ts";
+import { getOwnProperty, parseOrUndefined } from "../../formats/json-value.ts";
 import { LIMITS } from "../../formats/limits.ts";
 import type { IndexEntry, RegistryIndex } from "../../formats/types.ts";
 import { writePrivateFile } from "../state/private-files.ts";
@@ -53,7 +53,11 @@ export function openIndexFile(path: string, cacheFolder: string, parsed?: Regist
       } catch {
         // The table only saves time, so a home that is full or read-only does without.
       }
-      return question({ entry: (name) => own(servers, name), names: () => Object.keys(servers), packs: () => packs });
+      return question({
+        entry: (name) => getOwnProperty(servers, name),
+        names: () => Object.keys(servers),
+        packs: () => packs,
+      });
     }
   }
 

@@ -1,6 +1,6 @@
 import { error, FindingError } from "../../findings/finding.ts";
 import { listed, oneLine, quoted } from "../../findings/text.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { isRequired } from "../../launch/credentials.ts";
 import { needsOf, stepsByHand } from "../../launch/needs.ts";
 import { commandLine } from "../../launch/shell.ts";
@@ -14,11 +14,11 @@ import type { Consent, Dialogue } from "./dialogue.ts";
 /** What the user should know before anything runs. */
 export function introduction(server: InstalledServer): string {
   const { name, manifest, transport, values, overrides } = server;
-  const exported = Object.keys(values).filter((variable) => own(overrides.env, variable) === undefined);
+  const exported = Object.keys(values).filter((variable) => getOwnProperty(overrides.env, variable) === undefined);
   const optional = (manifest.credentials ?? [])
     .filter((one) => !isRequired(one) && server.allowedEnv.includes(one.env_var))
     .map(({ env_var }) => env_var)
-    .filter((variable) => own(values, variable) === undefined);
+    .filter((variable) => getOwnProperty(values, variable) === undefined);
   const needs = needsOf(manifest);
   return [
     oneLine(`${name} ${manifest.version} (${tierOf(server)}): ${manifest.description}`),

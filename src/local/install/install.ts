@@ -3,7 +3,7 @@ import { diffNames } from "../../contract/diff.ts";
 import { formatDiff } from "../../contract/diff-text.ts";
 import { error, type Finding, FindingError, hasErrors } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import type { Credential, IndexEntry } from "../../formats/types.ts";
 import { isSecret, missingCredentials } from "../../launch/credentials.ts";
 import type { NetworkLaunch } from "../../launch/resolve.ts";
@@ -100,7 +100,8 @@ export async function withCredentials(job: InstallJob, { ask }: Dialogue): Promi
   const server = serverOf(job, job.replaces);
   const { name, manifest, values, overrides } = server;
   // A variable that the user has named is not asked for. One that a project's file names may have its value stored instead.
-  const isAskedFor = ({ env_var }: Credential) => !own(overrides.env, env_var) || Boolean(ask && server.project);
+  const isAskedFor = ({ env_var }: Credential) =>
+    !getOwnProperty(overrides.env, env_var) || Boolean(ask && server.project);
   const missing = missingCredentials(manifest, values).filter(isAskedFor);
   if (missing.length > 0 && !ask) {
     const fix = setCommand(
@@ -112,7 +113,8 @@ export async function withCredentials(job: InstallJob, { ask }: Dialogue): Promi
   const env = { ...job.settings.env };
   for (const credential of manifest.credentials ?? []) {
     const { env_var } = credential;
-    const exported = !server.project && own(overrides.env, env_var) === undefined && own(values, env_var);
+    const exported =
+      !server.project && getOwnProperty(overrides.env, env_var) === undefined && getOwnProperty(values, env_var);
     if (ask && missing.includes(credential)) env[env_var] = await ask(credential);
     else if (exported && (!isSecret(credential) || credentialsInLaunch(server).includes(env_var)))
       env[env_var] = exported;
@@ -234,7 +236,7 @@ export async function putInPlace(job: InstallJob, consent: Consent, dialogue: Di
   if (unset.length > 0 && !job.skipsStart) throw new FindingError(unset);
   job.beforeFetch?.(planned);
   // No registry has checked an unlisted package, so this machine does.
-  const checks = isUnlisted(planned) ? await import("../unlisted/checks.ts") : undefined;
+  const checks = isUnlisted(planned) ? (await import("../unlisted/checks.ts")).unlistedChecks : undefined;
   const findings = (await checks?.malwareFindings(job, consent, dialogue)) ?? [];
   if (hasErrors(findings)) throw new FindingError(findings);
   const isShared = !job.force && (project !== undefined || name !== release.name);

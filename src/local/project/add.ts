@@ -2,7 +2,7 @@
 import { relative, sep } from "node:path";
 import { usageError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import type { AgentSelection, Credential, ProjectServer } from "../../formats/types.ts";
 import type { Dialogue } from "../install/dialogue.ts";
 import { nameTaken } from "../servers/custom-server.ts";
@@ -52,7 +52,7 @@ export function withIndex(project: Project, given: string | undefined): Project 
 /** The server's entry for the file, on top of what is there, and the values that stay on this machine. */
 function entryFor(project: Project, { name, use, args, settings, credentials }: Addition) {
   const { folder, selection } = project;
-  const old = own(selection.servers, name);
+  const old = getOwnProperty(selection.servers, name);
   const oldUse = old && definitionOf(project, name).use;
   const withoutVersion = (text?: string) => text?.replace(/(?<=[^:])(@|==)[^/]*$/, "");
   if (old && use && withoutVersion(use) !== withoutVersion(oldUse))

@@ -1,5 +1,5 @@
 // What `update`, `accept` and `remove` do to a project's files.
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { readAgent } from "../agents.ts";
 import { removeServers } from "../servers/remove.ts";
 import type { InstalledServer, RegistryServer } from "../servers/servers.ts";
@@ -26,8 +26,10 @@ export async function moveLock(server: InstalledServer): Promise<void> {
   if (isUnpinned) await changeStore((store) => store.save(moved), folder);
   const project = await editProjectFile(folder, (file) => ({
     ...file,
-    ...(isUnpinned && { servers: { ...file.servers, [name]: { ...own(file.servers, name), use } } }),
-    ...((own(file.versions, name) ?? version) !== version && { versions: without(file.versions ?? {}, [name]) }),
+    ...(isUnpinned && { servers: { ...file.servers, [name]: { ...getOwnProperty(file.servers, name), use } } }),
+    ...((getOwnProperty(file.versions, name) ?? version) !== version && {
+      versions: without(file.versions ?? {}, [name]),
+    }),
   }));
   await recordInLock(project, new Map([[name, lockedServerOf(moved)]]));
 }

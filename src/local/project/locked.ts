@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { toolDigest, toolsDigest } from "../../contract/digest.node.ts";
 import { scrubber, scrubJson } from "../../contract/scrub.ts";
 import { byCodeUnit } from "../../findings/text.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import type { Lock, LockedServer } from "../../formats/types.ts";
 import { isUnlisted, knownListing, type RegistryServer } from "../servers/servers.ts";
 import { changeStore } from "../servers/store.ts";
@@ -44,7 +44,7 @@ export function lockedTools(server: RegistryServer, listing: KnownListing | unde
 export function toolDifferences(locked: LockedTools, live: LockedTools): string[] {
   const names = [...new Set([...Object.keys(locked.tools ?? {}), ...Object.keys(live.tools ?? {})])];
   const lines = names.flatMap((name) => {
-    const [before, after] = [own(locked.tools, name), own(live.tools, name)];
+    const [before, after] = [getOwnProperty(locked.tools, name), getOwnProperty(live.tools, name)];
     if (before === after) return [];
     return `${name} ${before === undefined ? "is new" : after === undefined ? "is gone" : "has changed"}`;
   });
@@ -86,6 +86,6 @@ export function recordInLock(project: Project, entries: LockedServers, { frozen 
 /** The lock's entry for a server, unless the file or the command now asks for something else. */
 export function usableLockEntry(project: Project, lock: LockedServers, name: string, version?: string) {
   const locked = lock.get(name);
-  const wanted = version ?? own(project.selection.versions, name) ?? locked?.version;
+  const wanted = version ?? getOwnProperty(project.selection.versions, name) ?? locked?.version;
   return locked?.use === definitionOf(project, name).use && locked?.version === wanted ? locked : undefined;
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { error, type Finding, FindingError, usageError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
-import { eachString, own } from "../../formats/json-value.ts";
+import { eachString, getOwnProperty } from "../../formats/json-value.ts";
 import type { LockedServer, Transport } from "../../formats/types.ts";
 import { transportOfUrl } from "../../formats/urls.ts";
 import { nativeEntry } from "../../launch/published.ts";
@@ -64,7 +64,9 @@ export const projectIndex = ({ folder, selection: { index } }: Project): string 
 function usersValues({ overrides, agreement }: InstalledServer, shared: string[]): Overrides {
   const notIn = (inFile: Record<string, string> | undefined, values: Record<string, string>) =>
     Object.fromEntries(
-      Object.entries(values).filter(([name, value]) => own(inFile, name) !== value && !shared.includes(name)),
+      Object.entries(values).filter(
+        ([name, value]) => getOwnProperty(inFile, name) !== value && !shared.includes(name),
+      ),
     );
   const { set, headers } = agreement?.definition ?? {};
   return { env: notIn(set, overrides.env), headers: notIn(headers, overrides.headers) };
@@ -154,7 +156,7 @@ export async function planServer(
   checkReferences(name, definition);
   if (use === undefined) return planCommandOrUrl(project, name, before, choices);
 
-  const version = choices.version ?? own(selection.versions, name);
+  const version = choices.version ?? getOwnProperty(selection.versions, name);
   const installed = before?.kind === "registry" ? before : undefined;
   const request = {
     folder,

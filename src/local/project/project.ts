@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import type { AgentSelection } from "../../formats/types.ts";
 import { type Agent, readAgent, SELECTION_FILE } from "../agents.ts";
 import type { Definition } from "../state/installed.ts";
@@ -32,11 +32,12 @@ export function currentProject(): Project | undefined {
 
 export const serverNames = ({ selection }: Project): string[] => Object.keys(selection.servers ?? {});
 
-export const declares = ({ selection }: Project, name: string): boolean => own(selection.servers, name) !== undefined;
+export const declares = ({ selection }: Project, name: string): boolean =>
+  getOwnProperty(selection.servers, name) !== undefined;
 
 /** All that the file says of a server and that needs the user's consent. */
 export function definitionOf({ selection }: Project, name: string): Definition {
-  const { use = name, command, url, cwd, set, args, headers, prefix } = own(selection.servers, name) ?? {};
+  const { use = name, command, url, cwd, set, args, headers, prefix } = getOwnProperty(selection.servers, name) ?? {};
   const source = command || url ? { command, url } : { use, index: selection.index };
   const filled = <T extends object>(value?: T) => (value && Object.keys(value).length > 0 ? value : undefined);
   // As it will be read back from the store, with no undefined field.

@@ -1,7 +1,7 @@
 import { asWarning, error, type Finding, FindingError, findingsOf } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import { shownPath } from "../../formats/files.node.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { notInstalled, warningsFor } from "../../selection/reasons.ts";
 import type { Dialogue } from "../install/dialogue.ts";
@@ -63,12 +63,13 @@ function includeFindings(project: Project): Finding[] {
   const machine = wanted.length > 0 ? readStore().names() : [];
   return wanted
     .filter((name) => !machine.includes(name))
-    .flatMap((name) => warningsFor(notInstalled(name, own(versions, name))));
+    .flatMap((name) => warningsFor(notInstalled(name, getOwnProperty(versions, name))));
 }
 
 export const isInSync = (project: Project, lock: LockedServers, server: InstalledServer): boolean =>
   !differenceFromFiles(project, lock, server) &&
-  (server.kind !== "registry" || (own(project.selection.versions, server.name) ?? server.version) === server.version);
+  (server.kind !== "registry" ||
+    (getOwnProperty(project.selection.versions, server.name) ?? server.version) === server.version);
 
 /** Makes a project's servers on this machine what its files say, and then makes the lock say what was installed. */
 export async function syncProject(

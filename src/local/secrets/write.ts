@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { usageError } from "../../findings/finding.ts";
 import { listed, printable, quoted } from "../../findings/text.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { NETWORK_SETTINGS } from "../../process/environment.ts";
 import { hasReference, keychainReference } from "../servers/references.ts";
 import { isSecretVariable, rememberSecret } from "../servers/secrets.ts";
@@ -28,7 +28,9 @@ export function plainSecretsOf(server: InstalledServer): PlainSecret[] {
     isSecretVariable(server, key) && !READ_BY_HUB.test(key) && !NETWORK_SETTINGS.test(key);
   return (["env", "headers"] as const).flatMap((part) =>
     Object.entries(server.overrides[part])
-      .filter(([key, value]) => typeof value === "string" && value !== own(part === "env" ? set : headers, key))
+      .filter(
+        ([key, value]) => typeof value === "string" && value !== getOwnProperty(part === "env" ? set : headers, key),
+      )
       .filter(([key, value]) => value !== "" && !hasReference(value) && (part === "headers" || isSecretEnv(key)))
       .map(([key, value]) => ({ server, part, key, value })),
   );

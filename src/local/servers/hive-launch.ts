@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { programPath } from "../../formats/package-root.node.ts";
 import type { IndexEntry, Manifest } from "../../formats/types.ts";
 import { unfilledByHive } from "../../launch/blocks.ts";
@@ -89,7 +89,7 @@ function literalLaunch(server: InstalledServer): Pick<LocalManifest, "stdio" | "
   if (needsHub(server)) return { stdio: launchThroughHub(server) };
   const launch = resolveLaunch(manifest, { transport, values });
   if (launch.transport === "stdio") {
-    const env = Object.entries(launch.process.env).filter(([key, value]) => own(values, key) !== value);
+    const env = Object.entries(launch.process.env).filter(([key, value]) => getOwnProperty(values, key) !== value);
     return { stdio: { ...launch.process, args: [...launch.process.args, ...args], env: Object.fromEntries(env) } };
   }
   if (launch.transport === "sse" && !launch.process && manifest.auth !== "oauth")

@@ -1,4 +1,4 @@
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { isRequired } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { shellLine } from "../../launch/shell.ts";
@@ -21,9 +21,10 @@ const OVERRIDE = "your override (hive-mcp config)";
 
 function credentialSource(server: InstalledServer, variable: string): string | undefined {
   const { manifest, overrides, values, agreement } = server;
-  const stored = own(overrides.env, variable);
+  const stored = getOwnProperty(overrides.env, variable);
   if (stored !== undefined) {
-    const source = stored === own(agreement?.definition.set, variable) ? "the project's mcp_registry.json" : OVERRIDE;
+    const source =
+      stored === getOwnProperty(agreement?.definition.set, variable) ? "the project's mcp_registry.json" : OVERRIDE;
     const places = [
       ...variablesIn(String(stored)),
       ...secretReferencesIn(String(stored), "keychain").map(() => "the system's keychain"),
@@ -31,7 +32,7 @@ function credentialSource(server: InstalledServer, variable: string): string | u
     ];
     return [source, ...places.map((place) => `read from ${place}`)].join(", ");
   }
-  if (own(values, variable) !== undefined) return "the environment";
+  if (getOwnProperty(values, variable) !== undefined) return "the environment";
   const credential = manifest.credentials?.find(({ env_var }) => env_var === variable);
   if (!credential) return undefined;
   return credential.default === undefined
@@ -89,19 +90,21 @@ export function resolvedConfig(server: InstalledServer): Setting[] {
       source: filledFrom(origin, block.url),
     });
     for (const [name, value] of Object.entries(launch.headers)) {
-      const isOverridden = own(overrides.headers, name) !== undefined;
-      settings.push(fromTemplate(`headers.${name}`, value, isOverridden ? undefined : own(block.headers, name)));
+      const isOverridden = getOwnProperty(overrides.headers, name) !== undefined;
+      settings.push(
+        fromTemplate(`headers.${name}`, value, isOverridden ? undefined : getOwnProperty(block.headers, name)),
+      );
     }
   }
   const env = launch.process?.env ?? {};
   for (const name of new Set([...declared, ...Object.keys(env)])) {
     const source = credentialSource(server, name);
     const value =
-      own(env, name) ??
-      own(server.values, name) ??
+      getOwnProperty(env, name) ??
+      getOwnProperty(server.values, name) ??
       manifest.credentials?.find(({ env_var }) => env_var === name)?.default;
     const key = `env.${name}`;
-    const template = own(block.env, name);
+    const template = getOwnProperty(block.env, name);
     if (value === undefined) settings.push({ key, value: null, source: source ?? origin });
     else if (source) settings.push({ key, value: isSecretVariable(server, name) ? HIDDEN : value, source });
     else if (template !== undefined) settings.push(fromTemplate(key, value, template));

@@ -1,5 +1,5 @@
 import { redactTokens, redactValues, tokensIn } from "../../findings/tokens.ts";
-import { eachString, own } from "../../formats/json-value.ts";
+import { eachString, getOwnProperty } from "../../formats/json-value.ts";
 import { isSecret } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { encodeForUrl } from "../../launch/resolve.ts";
@@ -32,7 +32,7 @@ export const looksSecret = (words: string[]): boolean =>
 export function isSecretVariable({ manifest, overrides, agreement }: InstalledServer, name: string): boolean {
   const declared = manifest.credentials?.find(({ env_var }) => env_var === name);
   if (declared) return isSecret(declared);
-  const inFile = own(agreement?.definition.set, name);
+  const inFile = getOwnProperty(agreement?.definition.set, name);
   return inFile === undefined || inFile !== overrides.env[name] || variablesIn(inFile).length > 0;
 }
 
@@ -51,7 +51,7 @@ export function secretsOf(server: InstalledServer): string[] {
   // A user's own server may have its secrets written straight into its launch.
   const block = kind === "registry" ? undefined : manifest[transport];
   const usersHeaders = Object.entries(overrides.headers).filter(
-    ([name, value]) => own(agreement?.definition.headers, name) !== value,
+    ([name, value]) => getOwnProperty(agreement?.definition.headers, name) !== value,
   );
   const plainTexts = Object.entries(overrides.env).flatMap(([name, text]) =>
     isSecretVariable(server, name) ? [] : text,

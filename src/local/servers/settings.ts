@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { nearest } from "../../findings/did-you-mean.ts";
 import { about, error, type Finding, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
-import { mapValues, own } from "../../formats/json-value.ts";
+import { getOwnProperty, mapValues } from "../../formats/json-value.ts";
 import type { Credential } from "../../formats/types.ts";
 import { missingCredentials } from "../../launch/credentials.ts";
 import { commandLine } from "../../launch/shell.ts";
@@ -94,7 +94,7 @@ export function unsetReferenceFindings(server: InstalledServer): Finding[] {
 /** The values that a server needs and does not have. */
 export function unsetCredentials(server: InstalledServer, severity: Finding["severity"] = "warning"): Finding[] {
   const { name, manifest, values, overrides } = server;
-  const missing = missingCredentials(manifest, values).filter(({ env_var }) => !own(overrides.env, env_var));
+  const missing = missingCredentials(manifest, values).filter(({ env_var }) => !getOwnProperty(overrides.env, env_var));
   const findings = missing.map((one) => missingCredential(name, one, ["config", name]));
   return [...findings, ...unsetReferenceFindings(server)].map((finding) => ({ ...finding, severity }));
 }
@@ -102,7 +102,7 @@ export function unsetCredentials(server: InstalledServer, severity: Finding["sev
 /** Many servers start without their folder, and fail only at its first call. */
 export function absentFolders({ name, manifest, values }: InstalledServer): Finding[] {
   return (manifest.credentials ?? []).flatMap(({ kind, env_var }) => {
-    const path = own(values, env_var);
+    const path = getOwnProperty(values, env_var);
     if (kind !== "path" || !path || hasReference(path) || existsSync(path)) return [];
     return warning("SERVER_RUNTIME_MISSING", {
       what: `${env_var} names a folder that does not exist`,
@@ -122,7 +122,9 @@ export function withoutSettings(
   const env = Object.fromEntries(Object.entries(overrides.env).filter(([variable]) => !keys.includes(variable)));
   const headers = Object.fromEntries(Object.entries(overrides.headers).filter(([header]) => isKeptHeader(header)));
   // A new value for a variable whose secret has been removed need not be a secret.
-  const secrets = server.secrets.filter((variable) => !keys.includes(variable) || own(process.env, variable));
+  const secrets = server.secrets.filter(
+    (variable) => !keys.includes(variable) || getOwnProperty(process.env, variable),
+  );
   const isSet = (key: string) =>
     Object.hasOwn(overrides.env, key) ||
     Object.keys(overrides.headers).some((one) => one.toLowerCase() === key.toLowerCase());

@@ -1,4 +1,4 @@
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import type { ToolRules } from "../../selection/rules.ts";
 import type { ToolOwner } from "../../selection/tools.ts";
 import { readAgent } from "../agents.ts";
@@ -7,7 +7,7 @@ import { type InstalledServer, knownListing } from "./servers.ts";
 /** A project's server has its rules in the project's file, and any other in this machine's state. */
 export function rulesOf({ name, project, rules }: InstalledServer): ToolRules | undefined {
   if (!project) return rules;
-  const { allow, deny, read_only } = own(readAgent(project).selection.servers, name) ?? {};
+  const { allow, deny, read_only } = getOwnProperty(readAgent(project).selection.servers, name) ?? {};
   return { allow, deny, read_only };
 }
 

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { messageOf, usageError } from "../../findings/finding.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import { defaultSettings, rawFileUrl } from "../../formats/settings.ts";
 import { absolutePath, statePath } from "./home.ts";
@@ -54,7 +54,7 @@ const tokensPath = () => statePath("index_tokens.json");
 const readTokens = () => readVersionedFile<{ tokens?: Record<string, string> }>(tokensPath());
 
 /** A token belongs to one index, so that it is never sent to another. */
-export const indexToken = (address: string): string | undefined => own(readTokens()?.tokens, address);
+export const indexToken = (address: string): string | undefined => getOwnProperty(readTokens()?.tokens, address);
 
 /** Call it under the lock. No token removes the one that is stored. */
 export function writeIndexToken(address: string, token: string | undefined): void {

@@ -1,7 +1,7 @@
 import { osOf } from "../../clients/paths.ts";
 import { type Finding, warning } from "../../findings/finding.ts";
 import { byCodeUnit, quoted } from "../../findings/text.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import type { HealthState, IndexEntry, Role } from "../../formats/types.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { parseTrigger, type Trigger } from "../../manifest/triggers.ts";
@@ -47,7 +47,7 @@ function reasonFor(trigger: Trigger, { project, platform, conformance }: Situati
       return project.hasBeads && "the project has a .beads folder";
     case "stack.has": {
       const id = trigger.id.toLowerCase();
-      return dependencyReason(project, (name) => name === id || Boolean(own(STACK_SIGNS, id)?.test(name)));
+      return dependencyReason(project, (name) => name === id || Boolean(getOwnProperty(STACK_SIGNS, id)?.test(name)));
     }
     case "stack.hasFrontend":
     case "stack.hasBackend":

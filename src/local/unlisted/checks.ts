@@ -32,7 +32,7 @@ export async function lookUpTree(release: IndexEntry): ReturnType<typeof lookUpA
 }
 
 /** Gives the advisories as findings, in which malware is an error. With no answer, it goes on only if the user says so. */
-export async function malwareFindings(job: InstallJob, consent: Consent, dialogue: Dialogue): Promise<Finding[]> {
+async function malwareFindings(job: InstallJob, consent: Consent, dialogue: Dialogue): Promise<Finding[]> {
   const { name, release, retry } = job;
   const found = await lookUpTree(release);
   if (found.status === "found") return advisoryFindings(name, found.advisories, false);
@@ -51,7 +51,7 @@ const isHostileText = (finding: Finding): boolean =>
   isError(finding) && (finding.code === "CONTRACT_HOSTILE_TEXT" || finding.code === "CONTRACT_HIDDEN_TEXT");
 
 /** Lints what the server lists. Hostile text takes a yes in a terminal, because a misled model could pass any flag. */
-export async function lintFindings(
+async function lintFindings(
   server: RegistryServer,
   listing: KnownListing,
   { replaces, retry }: InstallJob,
@@ -73,7 +73,7 @@ export async function lintFindings(
 }
 
 /** Records the first listing of a release as its contract. Gives the release with what an index would say of that. */
-export function recordContract(server: RegistryServer, listing: KnownListing): IndexEntry {
+function recordContract(server: RegistryServer, listing: KnownListing): IndexEntry {
   const release = withProgram(server.release, server.installed?.program);
   if (release.tools_digest) return release;
   const { tools, instructions, prompts, resources, resource_templates } = listing;
@@ -86,3 +86,5 @@ export function recordContract(server: RegistryServer, listing: KnownListing): I
     token_cost: countTokens(tools).total,
   };
 }
+
+export const unlistedChecks = { malwareFindings, lintFindings, recordContract };

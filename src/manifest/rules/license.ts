@@ -59,7 +59,7 @@ export const licenseIsSpdx: Rule = ({ license }) => {
       what: `${quoted(license)} is not an SPDX licence expression`,
       why: "Programs compare licences by their SPDX ids.",
       fix: respelt ? `Write "${respelt}".` : adviceFor(license),
-      ...(respelt && { mend: { set: respelt } }),
+      ...(respelt && { autofix: { set: respelt } }),
     }),
   ];
 };

@@ -20,7 +20,7 @@ function placeholderFault(text: string, name: string, known: string[], at: JsonP
   const isShellStyle = text.includes(`\${${name}}`);
   if (known.includes(name) && !isShellStyle) return [];
   const same = sameWord(name, known);
-  const mended = same && text.replaceAll(`\${${name}}`, `{${name}}`).replaceAll(`{${name}}`, `{${same}}`);
+  const fixed = same && text.replaceAll(`\${${name}}`, `{${name}}`).replaceAll(`{${name}}`, `{${same}}`);
   const remedy =
     known.length > 1 || at[1] !== "socket_template"
       ? `Declare a credential with "env_var": "${name}", or remove it.`
@@ -31,7 +31,7 @@ function placeholderFault(text: string, name: string, known: string[], at: JsonP
       what: `Nothing fills ${isShellStyle ? "$" : ""}{${name}} here`,
       why: "The server would get the braces as they are.",
       fix: same ? `Write {${same}}.` : known.length ? (didYouMean(name, known) ?? remedy) : "Remove it.",
-      ...(mended && { mend: { set: mended } }),
+      ...(fixed && { autofix: { set: fixed } }),
     }),
   ];
 }
@@ -68,7 +68,7 @@ export const launchTextArrivesWhole: Rule = (manifest) => {
       const known = fillable(manifest, transport, block, path[0]);
       findings.push(
         ...[...new Set(placeholdersIn(text))].flatMap((name) => placeholderFault(text, name, known, at)),
-        // `${NAME}` is a placeholder in the wrong form, which has a finding and a mend of its own.
+        // `${NAME}` is a placeholder in the wrong form, which has a finding and an autofix of its own.
         ...clientReference(fillTemplate(text, () => "…") ?? "", at),
         ...unpassable(text, at),
       );

@@ -34,7 +34,7 @@ export function unknownWords(field: "tags" | "categories", words: string[], taxo
       what: `${quoted(word)} is not a known ${noun}`,
       why: "One word for one thing keeps filters and selections complete.",
       fix: `${guess ?? ""}To propose a new ${noun}, add it to ${layout.taxonomy} in the same pull request.`,
-      ...(equivalent && { mend: { set: equivalent } }),
+      ...(equivalent && { autofix: { set: equivalent } }),
     });
   });
 }

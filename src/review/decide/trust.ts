@@ -1,7 +1,7 @@
 import { packageCommandOf } from "../../ecosystems/package-command.ts";
 import { type Finding, type JsonPath, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import type { Manifest } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
@@ -125,7 +125,7 @@ export const tagsExistOnBase: EntryRule = ({ after: { manifest }, findings }, { 
   (["tags", "categories"] as const).flatMap((field) => {
     const isRefused = (index: number) => findings.some(({ at }) => !differ(at, [field, index]));
     const words = (manifest[field] ?? []).filter(
-      (word, index) => own(taxonomy?.[field], word) === undefined && !isRefused(index),
+      (word, index) => getOwnProperty(taxonomy?.[field], word) === undefined && !isRefused(index),
     );
     if (words.length === 0) return [];
     return warning("REVIEW_NEW_TAG", {

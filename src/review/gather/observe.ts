@@ -60,5 +60,5 @@ function probeFindings({ health, findings, contract }: ProbeResult, hasContract:
   return findings
     .filter((finding) => health.state !== "unchecked" || !isError(finding))
     .filter((finding) => !(hasContract && contract && isReportedElsewhere(finding)))
-    .map(({ at: _at, mend: _mend, ...finding }) => ({ ...finding, at: [contract ? "tools" : "transport"] }));
+    .map(({ at: _at, autofix: _autofix, ...finding }) => ({ ...finding, at: [contract ? "tools" : "transport"] }));
 }

@@ -1,4 +1,4 @@
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import type { Taxonomy } from "../../formats/types.ts";
 import { meaningKey, readVocabulary, type Vocabulary } from "../../search/vocabulary.ts";
 import { splitHumps, wordsOf } from "../../search/words.ts";
@@ -64,7 +64,10 @@ export function topicPicker(taxonomy: Taxonomy): (texts: Texts) => { tags: strin
       MIN_SCORE,
     );
     const throughTags = (category: string) =>
-      chosen.reduce((sum, tag) => sum + (own(taxonomy.category_tags, category)?.includes(tag) ? scoreOf(tag) : 0), 0);
+      chosen.reduce(
+        (sum, tag) => sum + (getOwnProperty(taxonomy.category_tags, category)?.includes(tag) ? scoreOf(tag) : 0),
+        0,
+      );
     const categoryScores = categories.map((one): [string, number] => [one, scoreOf(one) + throughTags(one)]);
     return { tags: chosen, categories: best(categoryScores, MAX_CATEGORIES, MIN_SCORE) };
   };

@@ -6,7 +6,7 @@ import { launchDigest } from "../../catalog/launch-digest.ts";
 import { readHistory } from "../../catalog/load.ts";
 import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { type Finding, isError, usageError } from "../../findings/finding.ts";
-import { own } from "../../formats/json-value.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import { readSettings } from "../../formats/registry-folder.node.ts";
 import type { History } from "../../formats/types.ts";
@@ -36,7 +36,7 @@ const TASKS: Record<string, (entry: Listed) => boolean> = { publish: isUnrecorde
 
 /** Every job of a run has the same commit, so each works out the same shards for itself. */
 function planShards({ root, now }: Job, task: string): Listed[][] {
-  const concerns = own(TASKS, task);
+  const concerns = getOwnProperty(TASKS, task);
   if (!concerns) throw usageError(`There is no task "${task}"`, `Name one of ${Object.keys(TASKS).join(", ")}.`);
   const { entries, findings } = validateEntries({ root, now });
   const refused = findings.filter(isError).map(({ file = "" }) => join(root, file));

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import registryFetch from "npm-registry-fetch";
 import { error, FindingError } from "../../../findings/finding.ts";
 import { errorCode } from "../../../formats/files.node.ts";
-import { own } from "../../../formats/json-value.ts";
+import { getOwnProperty } from "../../../formats/json-value.ts";
 import type { LockedPackage } from "../../../formats/types.ts";
 import type { NpmConfig } from "../config.node.ts";
 
@@ -47,7 +47,7 @@ function hasDigest(bytes: Buffer, digest: string): boolean {
 async function fromListedAddress({ name, version }: LockedPackage, options: Options): Promise<Buffer | undefined> {
   try {
     const { versions } = await registryFetch.json(name.replace("/", "%2f"), options);
-    const address = own(versions as Record<string, { dist?: { tarball?: string } }>, version)?.dist?.tarball;
+    const address = getOwnProperty(versions as Record<string, { dist?: { tarball?: string } }>, version)?.dist?.tarball;
     return address ? await fetchBytes(address, options) : undefined;
   } catch (cause) {
     if (statusOf(cause) === 404 || statusOf(cause) === 410) return undefined;
