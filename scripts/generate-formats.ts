@@ -47,12 +47,15 @@ async function writeTypes(files: string[]): Promise<void> {
   writeFileSync(`${OUT}/types.ts`, types);
 }
 
-/** "One of these fields is required" would become a union that hides the fields, so types leave it out. */
+function forTypes(key: string, value: { pattern?: unknown } | null): unknown {
+  // "One of these fields is required" would become a union that hides the fields.
+  if (key === "anyOf" || key === "$id") return undefined;
+  // The generator reads no pattern, and would allow any text where only "any" is valid.
+  return value?.pattern === "^any$" ? { ...value, tsType: '"any" | string[]' } : value;
+}
+
 const typeSource = {
   order: 1,
   canRead: true,
-  read: ({ url }: { url: string }) =>
-    JSON.parse(readFileSync(`${SCHEMAS}/${url.split("/").at(-1)}`, "utf8"), (key, value) =>
-      key === "anyOf" || key === "$id" ? undefined : value,
-    ),
+  read: ({ url }: { url: string }) => JSON.parse(readFileSync(`${SCHEMAS}/${url.split("/").at(-1)}`, "utf8"), forTypes),
 };

@@ -67,6 +67,7 @@ function recordedFacts(manifest: Manifest, contract: Contract): Partial<IndexEnt
     mcp_protocol_version: contract.protocol_version,
     tools_digest: toolsDigest(contract),
     token_cost: contract.tokens.total,
+    ...(contract.observed && { observed: contract.observed }),
   };
 }
 

@@ -44,6 +44,12 @@ function usableBlock(stored: unknown): object | undefined {
   return block;
 }
 
+/** What cannot be read permits nothing. */
+const usablePermissions = (stored: unknown): object =>
+  mapValues(isObject(stored) ? stored : {}, (list, key) =>
+    list === "any" && key !== "blocked" ? list : textsOf(list),
+  );
+
 function described(item: Record<string, unknown>): object {
   if (isText(item.description) && !Object.values(item).includes(null)) return item;
   const fields = withoutNulls(item);
@@ -78,6 +84,9 @@ function normalizeEntry(name: string, entry: Record<string, unknown>): IndexEntr
   if (!isObject(entry.health) || typeof entry.health.state !== "string") entry.health = { state: "unchecked" };
   if ("credentials" in entry) entry.credentials = withText(entry.credentials, "env_var").map(described);
   if (withText([entry.also_needs], "how").length === 0) delete entry.also_needs;
+  if ("permissions" in entry) entry.permissions = usablePermissions(entry.permissions);
+  if ("examples" in entry) entry.examples = withText(entry.examples, "tool");
+  if ("observed" in entry) entry.observed = { at_start: [], in_calls: [], ...textListsOf(entry.observed) };
   if ("advisories" in entry) entry.advisories = withText(entry.advisories, "id");
   if ("hive" in entry) entry.hive = isObject(entry.hive) ? normalizeTextLists({ ...entry.hive }, ["profiles"]) : {};
   return entry as unknown as IndexEntry;
