@@ -37,7 +37,7 @@ export function progress(line: string): void {
 }
 
 /** JSON leaves C1 controls and bidirectional marks as they are, and a terminal obeys them. */
-const escapeControls = (json: string): string =>
+export const escapeControls = (json: string): string =>
   json.replace(
     /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
     (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,

@@ -12,6 +12,8 @@ export class Call {
   onCancel?: (reason: unknown) => void;
   /** Told of each source that the call reaches. */
   onRouted?: (source: Source) => void;
+  /** Where a tool call leads, and what is sent there. With `refusal` it was not sent: a rule forbids it, or no source has it. */
+  target?: { source?: Pick<Source, "name" | "project">; params: Params; refusal?: "refused" | "unknown" };
   #controller?: AbortController;
 
   /** Aborts when the client cancels or leaves. */

@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { realPath } from "../formats/files.node.ts";
 import type { AgentSelection } from "../formats/types.ts";
+import { secretsOf } from "../local/servers/secrets.ts";
 import { watchedFiles } from "../local/servers/servers.ts";
 import { readServers } from "../local/servers/store.ts";
 import { AgentView } from "./agent-view.ts";
+import { CallLog } from "./call-log.ts";
 import { readOnChange } from "./file-poll.ts";
 import { type Log, logFailure } from "./log.ts";
 import { Pool, type PooledServer } from "./servers/pool.ts";
@@ -25,6 +27,7 @@ export type Audience = string | AgentSelection;
 /** The installed servers and any other sources, and each agent's view of them. */
 export class Hub implements SourceContext {
   readonly log: Log;
+  readonly callLog: CallLog;
   passLog?: SourceContext["passLog"];
   readonly #options: HubOptions;
   readonly #pool: Pool;
@@ -33,10 +36,13 @@ export class Hub implements SourceContext {
   readonly #builtIn: Source[] = [];
   readonly #agents: AgentView[] = [];
   #isLogDue = false;
+  /** Forgotten at each change, such as the start of a server, which may read a new secret. */
+  #secrets?: string[];
 
   /** Throws a `FindingError` when the local state cannot be read. */
   constructor(options: HubOptions) {
     this.log = options.log;
+    this.callLog = new CallLog(options.log);
     this.#options = options;
     this.#pool = new Pool(this, options);
     this.#watch(
@@ -56,12 +62,14 @@ export class Hub implements SourceContext {
     const agent = new AgentView(this.#pool, this.#builtIn, this.#options.compact);
     if (typeof audience === "string") await this.#followFolder(agent, audience);
     else agent.file = { selection: audience, findings: [] };
+    agent.view.logCall = (params, call) => this.callLog.begin(agent.file.folder, params, call);
     this.#agents.push(agent);
     agent.logChanges(this.log);
     return agent.view;
   }
 
   changed(): void {
+    this.#secrets = undefined;
     for (const agent of this.#agents) agent.invalidate();
     if (this.#isLogDue || this.#agents.length === 0) return;
     this.#isLogDue = true;
@@ -73,7 +81,17 @@ export class Hub implements SourceContext {
     });
   }
 
+  /** From now on, the call log keeps each call's arguments. An agent may pass one server's secret to another, so all are masked. */
+  async logArguments(): Promise<void> {
+    const { maskArguments } = await import("../local/calls/mask.ts");
+    this.callLog.keepArguments = (given) => {
+      this.#secrets ??= this.#servers.flatMap(({ server }) => secretsOf(server));
+      return maskArguments(given, this.#secrets);
+    };
+  }
+
   async close(): Promise<void> {
+    this.callLog.flush();
     const closing = [
       ...this.#servers.map(({ source }) => source.close("now")),
       ...this.#builtIn.map((source) => source.close?.()),

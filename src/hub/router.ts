@@ -71,11 +71,28 @@ async function locate(view: View, method: SourceMethod, params: Params): Promise
   return [source, isCompletion ? { ...params, ref: { ...subject, name } } : { ...params, name }];
 }
 
+/** Waits for the sources that may yet have the tool. If none has, it notes why for the call log. */
+async function locateTool(view: View, params: Params, call: Call): Promise<[Source, Params]> {
+  call.target = { params };
+  try {
+    return await locate(view, "tools/call", params);
+  } catch (cause) {
+    const denied = view.table.denied.get(params.name as string);
+    call.target = denied
+      ? { source: denied.source, params: { ...params, name: denied.name }, refusal: "refused" }
+      : { params, refusal: "unknown" };
+    throw cause;
+  }
+}
+
 /** Takes a request to the source that offers what it names. */
 export async function route(view: View, method: SourceMethod, params: Params, call: Call): Promise<Result> {
   const tool = method === "tools/call" ? view.table.tools.get(params.name as string) : undefined;
   // Nearly every request is a call to a known tool, so this path avoids an `await`.
-  const [source, renamed] = tool ? [tool.source, { ...params, name: tool.name }] : await locate(view, method, params);
+  const [source, renamed] = tool
+    ? [tool.source, { ...params, name: tool.name }]
+    : await (method === "tools/call" ? locateTool(view, params, call) : locate(view, method, params));
+  call.target = { source, params: renamed };
   call.onRouted?.(source);
   const result = await source.request(method, renamed, call);
   rememberLinks(view, source, result);

@@ -21,6 +21,7 @@ export interface ServeOptions extends SkillsOptions {
   idleTimeout: number;
   callTimeout: number;
   maxSessions: number;
+  logArguments?: boolean;
   json?: boolean;
 }
 
@@ -73,9 +74,10 @@ export async function runHub(options: ServeOptions): Promise<void> {
   const audience = await audienceOf(options);
   const hub = new Hub({ ...timing, compact: options.compact, log });
   try {
+    if (options.logArguments) await hub.logArguments();
     if (options.catalog) hub.add((await import("./catalog.ts")).catalogSource(options.index));
     if (options.discover) hub.add((await import("./instances/discover.ts")).discoverSource(hub, timing));
-    const { source: skills, routes } = await serveSkills(hub, options);
+    const { source: skills, routes } = await serveSkills(hub, hub.callLog, options);
     hub.add(skills);
     const view = await hub.viewFor(audience);
     // An error caused by one server's odd message must not stop the hub for every agent.

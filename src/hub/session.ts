@@ -1,4 +1,5 @@
 import { discoverResult, failureMessage, initializeResult, listResult, resultMessage } from "./answers.ts";
+import type { BackPressure } from "./back-pressure.ts";
 import { Call } from "./call.ts";
 import { modernCapabilities } from "./protocol/eras.ts";
 import { askedSeverity, severityOf } from "./protocol/log-levels.ts";
@@ -7,12 +8,16 @@ import {
   type Id,
   isId,
   isMessage,
+  isTooDeep,
   type Message,
   methodNotFound,
   notification,
   type Params,
   type Result,
   RPC,
+  RpcError,
+  TOO_DEEP,
+  textOf,
 } from "./protocol/messages.ts";
 import { route } from "./router.ts";
 import { refuseLoop } from "./servers/loops.ts";
@@ -26,6 +31,7 @@ const invalidRequest = (id: unknown, message: string): Message =>
 /** One client's conversation with the hub, in any revision of the protocol and over any transport. */
 export class Session {
   readonly view: View;
+  readonly #backPressure?: BackPressure;
   readonly #calls = new Map<Id, Call>();
   readonly #retained = new Map<Source, (() => void) | undefined>();
   readonly #subscriptions = new Map<unknown, Promise<() => void>>();
@@ -38,8 +44,9 @@ export class Session {
   #stream?: Notify;
   #unwatch?: () => void;
 
-  constructor(view: View) {
+  constructor(view: View, backPressure?: BackPressure) {
     this.view = view;
+    this.#backPressure = backPressure;
   }
 
   get isInUse(): boolean {
@@ -101,16 +108,26 @@ export class Session {
     }
     call.onRouted = this.#retain;
     this.#calls.set(id, call);
+    const endLine = method === "tools/call" ? this.view.logCall?.(params, call) : undefined;
+    let answer: Message | undefined;
+    let result: Result | undefined;
+    let cause: unknown;
     try {
+      if (isTooDeep(params)) throw new RpcError(RPC.invalidParams, `The request ${TOO_DEEP}`);
       call.capabilities = modernCapabilities(params);
       refuseLoop(params);
-      const result = await this.#answer(id, method, params, call, notify);
-      return call.cancelled ? undefined : resultMessage(id, method, result, call.capabilities !== undefined);
-    } catch (cause) {
-      return call.cancelled ? undefined : failureMessage(id, method, cause, call.capabilities !== undefined);
-    } finally {
-      this.#calls.delete(id);
+      const turn = this.#backPressure?.enter(call);
+      if (turn) await turn;
+      if (!call.cancelled) result = await this.#answer(id, method, params, call, notify);
+      if (result && !call.cancelled) answer = resultMessage(id, method, result, call.capabilities !== undefined);
+    } catch (thrown) {
+      cause = thrown;
+      if (!call.cancelled) answer = failureMessage(id, method, cause, call.capabilities !== undefined);
     }
+    this.#calls.delete(id);
+    this.#backPressure?.leave(call);
+    endLine?.({ result, cause, bytes: answer ? Buffer.byteLength(textOf(answer)) : 0 });
+    return answer;
   }
 
   #answer(id: Id, method: string, params: Params, call: Call, notify: Notify): Result | Promise<Result> {

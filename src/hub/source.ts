@@ -37,6 +37,8 @@ export type SourceMethod = "tools/call" | "prompts/get" | "resources/read" | "co
 /** Whatever the hub serves: an installed server, the catalog, another hub, the skills. */
 export interface Source {
   name: string;
+  /** The project's folder, for a project's own server. */
+  project?: string;
   /** What it has now. This answers at once, and starts nothing. */
   offer(): Offer;
   /**

@@ -1,8 +1,8 @@
-import { stringifyExactly } from "../formats/exact-numbers.ts";
+import { BackPressure } from "./back-pressure.ts";
 import {
   failure,
+  jsonOf,
   MAX_REQUEST_BYTES,
-  MAX_UNREAD_BYTES,
   type Message,
   NOT_JSON,
   parseMessage,
@@ -23,11 +23,18 @@ const CUT_SHORT = {
 /** Serves one client on stdin and stdout, until it leaves. */
 export async function serveStdio(context: SourceContext, view: View): Promise<void> {
   const { stdin, stdout } = process;
-  const session = new Session(view);
+  const backPressure = new BackPressure(() => stdout.writableLength);
+  const session = new Session(view, backPressure);
   const running = new Set<Promise<void>>();
-  const send = (message: Message | Message[] | undefined) => message && stdout.write(`${stringifyExactly(message)}\n`);
+  function send(message: Message | Message[] | undefined): void {
+    if (message && !stdout.write(`${jsonOf(message)}\n`) && backPressure.isBehind) stdin.pause();
+  }
+  stdout.on("drain", () => {
+    stdin.resume();
+    backPressure.resume();
+  });
   const notify = (message: Message) => {
-    if (message.method?.endsWith("list_changed") || stdout.writableLength < MAX_UNREAD_BYTES) send(message);
+    if (message.method?.endsWith("list_changed") || !backPressure.isBehind) send(message);
   };
   session.attach(notify);
   context.passLog = (message) => session.passLog(message);

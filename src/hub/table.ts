@@ -26,6 +26,8 @@ export interface Table {
   lists: Lists;
   instructions?: string;
   tools: Map<string, Route>;
+  /** The tools that a rule takes away. Only the call log reads this, to name their servers. */
+  denied: Map<string, Route>;
   prompts: Map<string, Route>;
   /** By URI, and by URI template. */
   resources: Map<string, Source>;
@@ -52,7 +54,7 @@ function addResources(table: Table, { source, offer: { resources = [], resourceT
 }
 
 /** `tools` comes from `selection/`, and is used as it is: the hub makes no decision about a tool here. */
-export function buildTable(offered: Offered[], { tools }: ResolvedTools<Offered>): Table {
+export function buildTable(offered: Offered[], { tools, denied }: ResolvedTools<Offered>): Table {
   const instructions = offered.flatMap(({ name, offer }) =>
     offer.instructions ? `# ${name}\n\n${offer.instructions}` : [],
   );
@@ -61,12 +63,17 @@ export function buildTable(offered: Offered[], { tools }: ResolvedTools<Offered>
     lists: { tools: [], prompts: [], resources: [], resourceTemplates: [] },
     instructions: instructions.join("\n\n") || undefined,
     tools: new Map(),
+    denied: new Map(),
     prompts: new Map(),
     resources: new Map(),
   };
   for (const { server, name, ownName, tool } of tools.values()) {
     table.tools.set(name, { source: server.source, name: ownName });
     if (tool) table.lists.tools.push(name === ownName ? tool : { ...tool, name });
+  }
+  for (const { server, name, tool } of denied) {
+    const source = table.sources.find((each) => each.name === server);
+    if (source && !table.denied.has(name)) table.denied.set(name, { source, name: tool });
   }
   for (const each of offered) {
     addPrompts(table, each);

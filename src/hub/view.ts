@@ -1,3 +1,4 @@
+import type { LogCall } from "./call-log.ts";
 import { LIST_NAMES, type ListName } from "./source.ts";
 import type { Table } from "./table.ts";
 
@@ -15,6 +16,8 @@ export async function atMost(milliseconds: number, work: Promise<unknown>): Prom
 
 /** Everything that one agent can reach. Its sessions share it, and have no other way to a source. */
 export class View {
+  /** Writes a tool call to the call log, in this agent's name. */
+  logCall?: LogCall;
   readonly #buildTable: () => Table;
   readonly #listeners = new Set<(topic: Topic) => void>();
   /** A server that timed out once is not waited for again. */

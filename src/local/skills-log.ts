@@ -1,10 +1,10 @@
-import { appendFileSync, renameSync, statSync } from "node:fs";
+import { renameSync, statSync } from "node:fs";
 import { timestamp } from "../formats/json-value.ts";
 import { MEGABYTE } from "../formats/limits.ts";
 import type { SkillResult } from "../skills/run/runner.ts";
 import type { Skill } from "../skills/skill.ts";
+import { appendLines } from "./state/append-lines.ts";
 import { statePath } from "./state/home.ts";
-import { makePrivateFolder } from "./state/private-files.ts";
 
 const MAX_LOG_BYTES = MEGABYTE;
 
@@ -34,10 +34,9 @@ export const runEvent = (via: SkillEvent["via"], { definition }: Skill, result: 
 export function logSkillEvent(event: SkillEvent, failed: (cause: unknown) => void): void {
   const path = statePath("skills.jsonl");
   try {
-    const size = statSync(path, { throwIfNoEntry: false })?.size;
-    if (size === undefined) makePrivateFolder(statePath());
-    else if (size >= MAX_LOG_BYTES) renameSync(path, statePath("skills.1.jsonl"));
-    appendFileSync(path, `${JSON.stringify({ at: timestamp(new Date()), ...event })}\n`, { mode: 0o600 });
+    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    if (size >= MAX_LOG_BYTES) renameSync(path, statePath("skills.1.jsonl"));
+    appendLines(path, [JSON.stringify({ at: timestamp(new Date()), ...event })]);
   } catch (cause) {
     // The work is done by now, and its result must still arrive.
     failed(cause);

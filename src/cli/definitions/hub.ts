@@ -39,7 +39,22 @@ export function defineHubCommands(program: Command): void {
       wholeNumber(1, DAY_SECONDS),
       300,
     )
-    .option("--max-sessions <count>", "the HTTP sessions that one token may have", wholeNumber(1, 100_000), 256);
+    .option("--max-sessions <count>", "the HTTP sessions that one token may have", wholeNumber(1, 100_000), 256)
+    .option("--log-arguments", "keep each call's arguments in the call log, with secrets masked");
+
+  defineCommand(program, {
+    usage: "log [name]",
+    summary: "show the tool calls that went through the hub, or those of one server or tool",
+    examples: ["log", "log postgres --follow", "log --summary"],
+    load: () => import("../commands/log.ts"),
+  })
+    .option("-f, --follow", "go on printing calls as they end")
+    .option("--summary", "show errors, slow tools, and the tools that were never called with what they cost")
+    .option(
+      "--last <count>",
+      "how many calls to show (default: 50, 10 with --follow, all with --json)",
+      wholeNumber(1, 1_000_000),
+    );
 
   defineCommand(program, {
     usage: "token",

@@ -1,6 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { stringifyExactly } from "../../formats/exact-numbers.ts";
-import { failure, MAX_UNREAD_BYTES, type Message, RPC } from "../protocol/messages.ts";
+import { failure, jsonOf, MAX_UNREAD_BYTES, type Message, RPC, textOf } from "../protocol/messages.ts";
 
 /** An answer that is not a message of the protocol, such as 401. */
 export class Refusal extends Error {
@@ -14,8 +13,10 @@ export class Refusal extends Error {
   }
 }
 
-export function sendJson(response: ServerResponse, status: number, value: unknown, headers?: object): void {
-  const body = stringifyExactly(value);
+export const sendJson = (response: ServerResponse, status: number, value: unknown, headers?: object): void =>
+  sendBody(response, status, JSON.stringify(value), headers);
+
+function sendBody(response: ServerResponse, status: number, body: string, headers?: object): void {
   response.writeHead(status, {
     "content-type": "application/json",
     "content-length": Buffer.byteLength(body),
@@ -43,7 +44,7 @@ function writeStream(response: ServerResponse, text: string): void {
 
 export const keepAlive = (response: ServerResponse): void => writeStream(response, ": waiting\n\n");
 
-const event = (message: Message): string => `event: message\ndata: ${stringifyExactly(message)}\n\n`;
+const event = (message: Message): string => `event: message\ndata: ${textOf(message)}\n\n`;
 
 export function sendNotification(response: ServerResponse, message: Message): void {
   if (response.writableLength < MAX_UNREAD_BYTES) writeStream(response, event(message));
@@ -52,7 +53,7 @@ export function sendNotification(response: ServerResponse, message: Message): vo
 /** Plain JSON is quickest, so an answer is a stream only if a notification was sent before it. */
 export function sendAnswer(response: ServerResponse, status: number, answer: Message | Message[] | undefined): void {
   if (answer && !response.headersSent) {
-    sendJson(response, status, answer);
+    sendBody(response, status, jsonOf(answer));
     return;
   }
   writeStream(response, [answer ?? []].flat().map(event).join(""));

@@ -1,11 +1,13 @@
 import { withCommas } from "../../findings/text.ts";
-import { reparseExactly } from "../../formats/exact-numbers.ts";
-import { isObject } from "../../formats/json-value.ts";
+import { reparseExactly, stringifyExactly } from "../../formats/exact-numbers.ts";
+import { countKeys, isObject } from "../../formats/json-value.ts";
 import { MEGABYTE } from "../../formats/limits.ts";
 
 export type Id = string | number;
 export type Params = { _meta?: Record<string, unknown>; [key: string]: unknown };
 export type Result = Params;
+
+const TEXT = Symbol("text");
 
 /** Any JSON-RPC message. The hub reads only what routing needs, and leaves the rest to the two ends. */
 export interface Message {
@@ -15,7 +17,17 @@ export interface Message {
   params?: Params;
   result?: Result;
   error?: { code: number; message: string; data?: unknown };
+  [TEXT]?: string;
 }
+
+/** A message as JSON. The call log measures it and the transport sends it, so it is written once and must not change after. */
+export function textOf(message: Message): string {
+  message[TEXT] ??= stringifyExactly(message);
+  return message[TEXT];
+}
+
+export const jsonOf = (answer: Message | Message[]): string =>
+  Array.isArray(answer) ? `[${answer.map(textOf).join()}]` : textOf(answer);
 
 export const RPC = {
   parseError: -32700,
@@ -34,7 +46,12 @@ export const RPC = {
 export const MAX_REQUEST_BYTES = 16 * MEGABYTE;
 export const TOO_LARGE = `A request may have ${withCommas(MAX_REQUEST_BYTES)} bytes at most`;
 
-/** A client that has left this much unread gets no more progress, so that a flood cannot fill the hub's memory. */
+/** JSON of any depth can be parsed, but writing it again runs out of stack at a few thousand levels. */
+const MAX_NESTING = 1000;
+export const TOO_DEEP = `is nested more than ${withCommas(MAX_NESTING)} levels deep, which is the limit`;
+export const isTooDeep = (value: unknown): boolean => countKeys(value, MAX_NESTING) === undefined;
+
+/** A client that has left this much unread gets no more progress, and its new requests wait. */
 export const MAX_UNREAD_BYTES = MEGABYTE;
 
 /** An error that reaches the client as it is. */

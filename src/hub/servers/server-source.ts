@@ -40,6 +40,7 @@ async function checkForWithdrawal(server: InstalledServer): Promise<void> {
 /** An installed server, offered from its known list and started at its first call. */
 export class ServerSource implements Source {
   readonly name: string;
+  readonly project?: string;
   readonly #server: InstalledServer;
   readonly #context: SourceContext;
   readonly #label: string;
@@ -54,6 +55,7 @@ export class ServerSource implements Source {
 
   constructor(server: InstalledServer, known: KnownListing | undefined, context: SourceContext, timing: Timing) {
     this.name = server.name;
+    this.project = server.project;
     this.#server = server;
     this.#context = context;
     this.#label = `${quoted(server.name)} (${server.transport})`;

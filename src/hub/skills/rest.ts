@@ -71,7 +71,7 @@ export function restApi(watcher: SkillWatcher, calls: Calls, allowUpload = false
     })
     .post("/api/v1/skills/:name/execute", atMost(MAX_REQUEST_BYTES), async (context) => {
       const skill = skillNamed(context.req.param("name"));
-      const result = await calls.run("rest", skill, await inputsIn(context), context.req.raw.signal);
+      const result = await calls.runForRest(skill, await inputsIn(context), context.req.raw.signal);
       const status = result.status === "success" ? 200 : statusOf(result.findings);
       return context.body(stringifyExactly(result), status, { "content-type": "application/json" });
     })

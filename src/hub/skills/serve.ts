@@ -5,6 +5,7 @@ import { requireAllowed } from "../../local/policy.ts";
 import { installedSkillsFolder } from "../../local/skills-home.ts";
 import { absolutePath } from "../../local/state/home.ts";
 import { isSkillFolder } from "../../skills/folder.ts";
+import type { CallLog } from "../call-log.ts";
 import type { Source, SourceContext } from "../source.ts";
 import type { Calls } from "./calls.ts";
 import { SkillWatcher } from "./skill-watcher.ts";
@@ -31,6 +32,7 @@ function folderOf({ skills, allowUpload, http }: SkillsOptions): string {
 /** The skills as a source for the hub, and as its REST routes. */
 export async function serveSkills(
   context: SourceContext,
+  callLog: CallLog,
   options: SkillsOptions,
 ): Promise<{ source: Source; routes: Pick<Hono, "fetch"> }> {
   const watcher = new SkillWatcher(folderOf(options), context);
@@ -38,7 +40,7 @@ export async function serveSkills(
 
   let made: Promise<Calls> | undefined;
   const calls = () => {
-    made ??= import("./calls.ts").then(({ createCalls }) => createCalls(context.log));
+    made ??= import("./calls.ts").then(({ createCalls }) => createCalls(context.log, callLog));
     return made;
   };
   const source: Source = {

@@ -1,7 +1,6 @@
-import { appendFileSync } from "node:fs";
 import { timestamp } from "../../formats/json-value.ts";
+import { appendLines } from "./append-lines.ts";
 import { statePath } from "./home.ts";
-import { makePrivateFolder } from "./private-files.ts";
 
 export interface LogEvent {
   event: "install" | "update" | "add" | "import" | "remove" | "confirm" | "decline" | "accept";
@@ -12,8 +11,5 @@ export interface LogEvent {
 
 /** Adds a line to `log.jsonl`, which is only ever appended to. */
 export function appendLog(event: LogEvent): void {
-  makePrivateFolder(statePath());
-  appendFileSync(statePath("log.jsonl"), `${JSON.stringify({ at: timestamp(new Date()), ...event })}\n`, {
-    mode: 0o600,
-  });
+  appendLines(statePath("log.jsonl"), [JSON.stringify({ at: timestamp(new Date()), ...event })]);
 }

@@ -1,0 +1,62 @@
+import type { Call } from "./call.ts";
+import { MAX_UNREAD_BYTES } from "./protocol/messages.ts";
+
+/**
+ * The size of an answer is not known until it comes, so a burst of requests starts this many at a time. A request that has
+ * run for a while stops counting: it may be waiting for one that is behind it.
+ */
+const BURST = { requests: 64, countsForMs: 1000 };
+
+/**
+ * Holds back one client's requests while it leaves its answers unread, so that they cannot fill the hub's memory.
+ * Nothing is dropped, and the servers are still read, so no other client waits.
+ */
+export class BackPressure {
+  readonly #unreadBytes: () => number;
+  readonly #counted = new Set<Call>();
+  readonly #waiting = new Map<Call, () => void>();
+  #nextBurst?: NodeJS.Timeout;
+
+  constructor(unreadBytes: () => number) {
+    this.#unreadBytes = unreadBytes;
+  }
+
+  get isBehind(): boolean {
+    return this.#unreadBytes() >= MAX_UNREAD_BYTES;
+  }
+
+  /** Gives a promise if the request must wait. That also settles when the request is cancelled. */
+  enter(call: Call): Promise<void> | undefined {
+    if (this.#waiting.size === 0 && this.#hasRoom) return void this.#counted.add(call);
+    this.#nextBurst ??= setInterval(() => {
+      if (!this.isBehind) this.#counted.clear();
+      this.resume();
+    }, BURST.countsForMs);
+    return new Promise((start) => {
+      this.#waiting.set(call, start);
+      call.onCancel = () => this.#waiting.delete(call) && start();
+    });
+  }
+
+  leave(call: Call): void {
+    this.#counted.delete(call);
+    // Its answer has been written by then, and counts as unread.
+    if (this.#waiting.size > 0) setImmediate(this.resume);
+  }
+
+  /** Call it when the client has read something. */
+  readonly resume = (): void => {
+    for (const [call, start] of this.#waiting) {
+      if (!this.#hasRoom) return;
+      this.#waiting.delete(call);
+      this.#counted.add(call);
+      start();
+    }
+    clearInterval(this.#nextBurst);
+    this.#nextBurst = undefined;
+  };
+
+  get #hasRoom(): boolean {
+    return this.#counted.size < BURST.requests && !this.isBehind;
+  }
+}
