@@ -16,6 +16,9 @@ function join(outside: Socket): void {
 
 createServer((outside) => join(outside.on("error", () => {}))).listen({ fd: 4 });
 
+// The server gets the signal too, and the sandbox lasts only as long as this process.
+process.on("SIGTERM", () => {});
+
 spawn(command, args, { stdio: "inherit" })
   .on("exit", (code) => process.exit(code ?? 1))
   .on("error", () => {

@@ -17,3 +17,5 @@ export function hostOf(address: string | URL): string {
   const { hostname, port, protocol } = new URL(address);
   return `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
 }
+
+export const isLoopbackAddress = (address: string): boolean => ipaddr.process(address).range() === "loopback";

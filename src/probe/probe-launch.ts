@@ -11,6 +11,7 @@ import { type Launch, resolveLaunch } from "../launch/resolve.ts";
 import { freePort, socketIn, takesPlaceholder } from "../mcp/address.ts";
 import type { StartOptions } from "../mcp/start.ts";
 import { guardedFetch } from "../network/http.ts";
+import { publicHosts } from "../process/guard/policy.ts";
 import { SANDBOX_PATH } from "../process/sandbox.ts";
 import { isSandboxed, type ProbeOptions } from "./probe-options.ts";
 import type { Workspace } from "./workspace.ts";
@@ -80,6 +81,6 @@ export async function probeLaunch(
   const readOnly = options.own && !installed ? [cwd, ...ownProgram(block, cwd)] : [];
   return {
     launch: { ...launch, process: { ...launch.process, env, cwd } },
-    start: inSandbox ? { sandbox: { readOnly, writable: [root], network } } : {},
+    start: inSandbox ? { sandbox: { readOnly, writable: [root], network: network ? publicHosts() : undefined } } : {},
   };
 }

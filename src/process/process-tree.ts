@@ -25,9 +25,11 @@ export interface ProcessTree {
 
 interface TreeOptions {
   /** Descriptors from 3 on. */
-  extraStdio?: ("pipe" | number)[];
+  extraStdio?: ("pipe" | "ipc" | "ignore" | number)[];
   /** The tree has a process namespace of its own, which nothing can leave. */
   isContained?: boolean;
+  /** The process group that is asked to end, where that is not the first process's. */
+  groupToTerminate?(): number | undefined;
 }
 
 const GRACE_MS = 500;
@@ -82,7 +84,9 @@ export function spawnTree({ command, args, env, cwd }: ProcessLaunch, options: T
     if (IS_WINDOWS) return kill();
     child.stdin.end();
     await grace();
-    signalAll("SIGTERM");
+    const group = options.groupToTerminate?.();
+    if (group && !hasEnded) signalIfAlive(-group, "SIGTERM");
+    else signalAll("SIGTERM");
     await grace();
     return kill();
   };

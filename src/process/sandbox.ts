@@ -1,9 +1,11 @@
 import { execFile } from "node:child_process";
 import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import type { Writable } from "node:stream";
+import type { Readable, Writable } from "node:stream";
 import { error, FindingError } from "../findings/finding.ts";
 import { MEGABYTE } from "../formats/limits.ts";
+import { guardNetwork, inGuardedNamespace, RESOLVER_FILES } from "./guard/guard.ts";
+import { type NetworkPolicy, NO_HOSTS } from "./guard/policy.ts";
 import type { ProcessLaunch } from "./launch.ts";
 import { describeExit, type ProcessTree, spawnTree } from "./process-tree.ts";
 import { keepTail } from "./tail.ts";
@@ -15,11 +17,17 @@ export interface Sandbox {
   /** Files and folders that it sees, at their own absolute paths. Besides them it has only the system's programs. */
   readOnly?: string[];
   writable?: string[];
-  /** The machine's own network, loopback included. Otherwise it has none. */
-  network?: boolean;
+  /**
+   * What the network guard lets it reach. `machine` is the machine's own network, loopback included, with no guard.
+   * Left out, it has no network.
+   */
+  network?: NetworkPolicy | "machine";
   /** Memory is for each process; disk is for each temporary folder, and for the writable ones together. */
   caps?: Partial<typeof DEFAULT_CAPS>;
 }
+
+/** Descriptors of bubblewrap's, after 3 for its options and 4 for the caller. */
+const [INFO, GO_AHEAD] = [5, 6];
 
 const SANDBOX_HOME = "/home/sandbox";
 
@@ -33,7 +41,7 @@ const SYSTEM = [
     ["bin", "sbin", "lib", "lib64", "libexec", "share", "include"].map((name) => `${prefix}/${name}`),
   ),
   ...["alternatives", "ld.so.cache", "ssl/certs", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust"].map(inEtc),
-  ...["passwd", "group", "nsswitch.conf", "hosts", "os-release", "mime.types"].map(inEtc),
+  ...["passwd", "group", "os-release", "mime.types"].map(inEtc),
 ];
 
 function inEtc(name: string): string {
@@ -56,13 +64,21 @@ function nodeMounts(): string[] {
   ].flat();
 }
 
+function networkOptions(network: Sandbox["network"]): string[] {
+  if (network === "machine") return ["--share-net", ...RESOLVER_FILES.flatMap(({ path }) => systemMount(path))];
+  const resolver = RESOLVER_FILES.flatMap(({ source, path }) => ["--ro-bind", source, path]);
+  // The network that it shares is the guard's namespace. It waits there until the guard listens.
+  return network ? [...resolver, "--share-net", "--block-fd", String(GO_AHEAD)] : resolver;
+}
+
 function bubblewrapOptions({ env, cwd }: ProcessLaunch, sandbox: Sandbox, diskBytes: number): string[] {
   const variables = { PATH: SANDBOX_PATH, HOME: SANDBOX_HOME, LANG: "C.UTF-8", ...env };
   return [
     ["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
     ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"],
-    sandbox.network ? ["--share-net", ...systemMount("/etc/resolv.conf")] : [],
+    ["--uid", String(process.getuid?.()), "--gid", String(process.getgid?.()), "--info-fd", String(INFO)],
     SYSTEM.flatMap(systemMount),
+    networkOptions(sandbox.network),
     nodeMounts(),
     ["/tmp", "/dev/shm", SANDBOX_HOME].flatMap((path) => ["--size", String(diskBytes), "--tmpfs", path]),
     (sandbox.readOnly ?? []).flatMap((path) => ["--ro-bind", path, path]),
@@ -84,12 +100,28 @@ export function spawnSandboxed(launch: ProcessLaunch, sandbox: Sandbox, descript
   // `--as` would break Node, which reserves far more addresses than it uses.
   const limits = [`--data=${memoryBytes}`, `--fsize=${diskBytes}`, `--nproc=${processes}`, "--core=0"];
   const args = ["--args", "3", "--", "/usr/bin/prlimit", ...limits, "--", launch.command, ...launch.args];
+  const policy = sandbox.network === "machine" ? undefined : sandbox.network;
+  let info = "";
   const tree = spawnTree(
-    { command: "bwrap", args, env: { PATH: process.env.PATH ?? "" } },
-    { extraStdio: ["pipe", ...(descriptor === undefined ? [] : [descriptor])], isContained: true },
+    {
+      command: "bwrap",
+      args: policy ? inGuardedNamespace(policy, ["bwrap", ...args]) : args,
+      env: { PATH: process.env.PATH ?? "" },
+    },
+    {
+      extraStdio: ["pipe", descriptor ?? "ignore", "pipe", ...(policy ? (["pipe", "ipc"] as const) : [])],
+      isContained: true,
+      // Bubblewrap passes no signal on, and kills the sandbox when it gets one.
+      groupToTerminate: () => Number(/"child-pid": (\d+)/.exec(info)?.[1]) || undefined,
+    },
   );
+  const pipes: unknown[] = tree.child.stdio;
+  (pipes[INFO] as Readable).on("data", (text) => {
+    info += text;
+  });
+  if (policy) guardNetwork(tree.child, policy, () => (pipes[GO_AHEAD] as Writable).end("\n"));
   // Through a pipe, the variables are neither in the process list nor in effect on bubblewrap itself.
-  (tree.child.stdio[3] as Writable).end(`${options.join("\0")}\0`);
+  (pipes[3] as Writable).end(`${options.join("\0")}\0`);
   if (sandbox.writable?.length) capDisk(tree, sandbox.writable, diskBytes);
   return tree;
 }
@@ -105,25 +137,25 @@ function capDisk(tree: ProcessTree, folders: string[], diskBytes: number): void 
   void tree.exited.then(() => clearInterval(timer));
 }
 
-async function trySandbox(): Promise<string | undefined> {
+async function trySandbox(network?: NetworkPolicy): Promise<string | undefined> {
   if (process.platform !== "linux") return "bubblewrap runs only on Linux";
   // Were our Node unable to start in there, every entry would seem to fail.
-  const tree = spawnSandboxed({ command: "node", args: ["--version"], env: {} }, {});
+  const tree = spawnSandboxed({ command: "node", args: ["--version"], env: {} }, { network });
   const output = keepTail(tree.child.stdout, tree.child.stderr);
   const exit = await tree.exited;
   return exit.code === 0 ? undefined : output() || `bwrap ${describeExit(exit)}`;
 }
 
-let trial: Promise<string | undefined> | undefined;
+const trials: Partial<Record<"plain" | "guarded", Promise<string | undefined>>> = {};
 
-/** Why no sandbox can be made on this machine, or undefined when one can. */
-export function sandboxProblem(): Promise<string | undefined> {
-  trial ??= trySandbox();
-  return trial;
+/** Why no sandbox can be made on this machine, or undefined when one can. Some systems forbid only the guarded kind. */
+export function sandboxProblem(kind: "plain" | "guarded" = "plain"): Promise<string | undefined> {
+  trials[kind] ??= trySandbox(kind === "guarded" ? NO_HOSTS : undefined);
+  return trials[kind];
 }
 
 export async function requireSandbox(): Promise<void> {
-  const problem = await sandboxProblem();
+  const problem = await sandboxProblem("guarded");
   if (!problem) return;
   throw new FindingError(
     error("SANDBOX_UNAVAILABLE", {

@@ -57,10 +57,12 @@ describe.concurrent("a curious server", () => {
     expect(existsSync(join(root, "written"))).toBe(false);
   });
 
-  it("gets the network, and no more, only with both probe.network and --allow-network", async () => {
+  it("does not reach this machine's loopback with probe.network either", async () => {
     const { run } = curiousRegistry({ probe: { network: true } });
     expect((await run("registry", "health")).results[0].state).toBe("unchecked");
-    expect(gainsOf((await run("registry", "health", "--allow-network")).results[0])).toEqual(["reach_loopback"]);
+    expect((await run("registry", "health", "--allow-network")).results).toMatchObject([
+      { state: "passing", changes: [] },
+    ]);
   });
 
   it("is not run at all where there is no sandbox", async () => {

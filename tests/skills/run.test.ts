@@ -156,12 +156,12 @@ describe("isolation", () => {
     expect(await run(skill, {})).toHaveProperty("output", { seen: [true, false, false], writes: [false, true] });
   });
 
-  it.skipIf(!hasSandbox)("gives a script the network only when it declares that", async () => {
+  it.skipIf(!hasSandbox)("keeps a script from this machine's loopback, even with the network", async () => {
     const server = await listen((_request, response) => response.end("here"));
     onTestFinished(server.close);
     const body = `return { got: await fetch("${server.url}").then((reply) => reply.text(), () => "nothing") };`;
     expect(await run(node(body), {})).toHaveProperty("output.got", "nothing");
-    expect(await run(node(body, { execution: { network: true } }), {})).toHaveProperty("output.got", "here");
+    expect(await run(node(body, { execution: { network: true } }), {})).toHaveProperty("output.got", "nothing");
   });
 
   it("warns where there is no bubblewrap, and still cleans the environment and kills the tree", async () => {

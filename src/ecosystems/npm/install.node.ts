@@ -4,6 +4,7 @@ import semver from "semver";
 import { error, FindingError } from "../../findings/finding.ts";
 import { programPath } from "../../formats/package-root.node.ts";
 import type { Lock, LockedPackage } from "../../formats/types.ts";
+import { publicHosts } from "../../process/guard/policy.ts";
 import type { Installed, InstallRequest } from "../installed.ts";
 import { digestMismatch, noProgram, runInstaller, unavailable } from "../installer.node.ts";
 import { checkTree } from "./check-tree.node.ts";
@@ -83,7 +84,7 @@ async function fetchPackages(release: string, packages: LockedPackage[], request
     runInstaller(
       release,
       { command: sandbox ? "node" : process.execPath, args: [program, file], cwd: folder, env },
-      sandbox ? { readOnly: [program, ...readOnly], writable: [folder], network: true } : undefined,
+      sandbox ? { readOnly: [program, ...readOnly], writable: [folder], network: "machine" } : undefined,
     ),
   );
   const result: FetchResult = JSON.parse(output);
@@ -111,7 +112,7 @@ async function runScripts(release: string, { folder, sandbox, allowNetwork }: In
     await runNpm(
       release,
       { args, cwd: folder, env },
-      sandbox ? { writable: [folder], network: allowNetwork } : undefined,
+      sandbox ? { writable: [folder], network: allowNetwork ? publicHosts() : undefined } : undefined,
     );
   } catch (cause) {
     if (!sandbox || allowNetwork || !(cause instanceof FindingError)) throw cause;

@@ -83,6 +83,6 @@ export async function npmInstall(
   await withRegistryAccess({ sandbox, fileText: stringify }, ({ file, env, readOnly }) => {
     const configFiles = { npm_config_userconfig: file, npm_config_globalconfig: join(folder, "no-global-settings") };
     const launch = { args, cwd: folder, env: { ...env, ...usersCache, ...configFiles, ...REGISTRY_ONLY, ...settings } };
-    return runNpm(subject, launch, sandbox ? { readOnly, writable: [folder], network: true } : undefined);
+    return runNpm(subject, launch, sandbox ? { readOnly, writable: [folder], network: "machine" } : undefined);
   });
 }

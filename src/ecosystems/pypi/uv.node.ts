@@ -33,7 +33,11 @@ export async function withUv<T>(cwd: string, sandbox: boolean | undefined, work:
   };
   // conda's build of uv loads libraries from its prefix.
   const libraries = [join(dirname(program), "..", "lib")].filter((path) => existsSync(path));
-  const box = { readOnly: [program, ...libraries, ...network.files], writable: [cwd, cache], network: true };
+  const box = {
+    readOnly: [program, ...libraries, ...network.files],
+    writable: [cwd, cache],
+    network: "machine" as const,
+  };
   try {
     return await work((subject, args) => runInstaller(subject, launch(args, env), box));
   } finally {

@@ -3,6 +3,7 @@ import { type Finding, warning } from "../../findings/finding.ts";
 import { MEGABYTE } from "../../formats/limits.ts";
 import type { SkillExecution } from "../../formats/types.ts";
 import { safeEnvironment } from "../../process/environment.ts";
+import { publicHosts } from "../../process/guard/policy.ts";
 import { type ProcessTree, spawnTree } from "../../process/process-tree.ts";
 import { sandboxProblem, spawnSandboxed } from "../../process/sandbox.ts";
 import { keepTail } from "../../process/tail.ts";
@@ -10,6 +11,9 @@ import { SKILL_LIMITS } from "../skill.ts";
 import { interpreterFor } from "./interpreters.ts";
 
 const CAPS = { memoryBytes: 2048 * MEGABYTE, diskBytes: 256 * MEGABYTE };
+
+/** A skill declares no hosts, so it gets the ports of the web, SSH, mail and the common databases and queues. */
+const SKILL_PORTS = [80, 443, 8080, 8443, 22, 465, 587, 993, 1433, 3306, 5432, 6379, 9200, 27017, 5671, 8883];
 
 /** An interpreter that waits for its one call. It has read nothing of the skill yet. */
 export interface Started {
@@ -39,14 +43,13 @@ function watched(tree: ProcessTree): Started {
 export async function starterFor(folder: string, execution: SkillExecution): Promise<() => Started> {
   const isSandboxed = !(await sandboxProblem());
   const { readOnly, ...program } = await interpreterFor(execution, isSandboxed);
-  const { network = false } = execution;
+  const network = execution.network ? publicHosts(SKILL_PORTS) : undefined;
   return () => {
     const launch = { ...program, cwd: folder };
     if (!isSandboxed)
       return watched(spawnTree({ ...launch, env: safeEnvironment() }, { extraStdio: ["pipe", "pipe"] }));
-    const proxies = network ? Object.entries(safeEnvironment()).filter(([name]) => /_proxy$/i.test(name)) : [];
     const sandbox = { readOnly: [...readOnly, folder], network, caps: CAPS };
-    return watched(spawnSandboxed({ ...launch, env: Object.fromEntries(proxies) }, sandbox, "pipe"));
+    return watched(spawnSandboxed({ ...launch, env: {} }, sandbox, "pipe"));
   };
 }
 
