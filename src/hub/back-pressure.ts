@@ -1,5 +1,4 @@
 import type { Call } from "./call.ts";
-import { MAX_UNREAD_BYTES } from "./protocol/messages.ts";
 
 /**
  * The size of an answer is not known until it comes, so a burst of requests starts this many at a time. A request that has
@@ -12,24 +11,21 @@ const BURST = { requests: 64, countsForMs: 1000 };
  * Nothing is dropped, and the servers are still read, so no other client waits.
  */
 export class BackPressure {
-  readonly #unreadBytes: () => number;
+  readonly #isBehind: () => boolean;
   readonly #counted = new Set<Call>();
   readonly #waiting = new Map<Call, () => void>();
   #nextBurst?: NodeJS.Timeout;
 
-  constructor(unreadBytes: () => number) {
-    this.#unreadBytes = unreadBytes;
-  }
-
-  get isBehind(): boolean {
-    return this.#unreadBytes() >= MAX_UNREAD_BYTES;
+  /** `isBehind` says whether the client has left too much unread. */
+  constructor(isBehind: () => boolean) {
+    this.#isBehind = isBehind;
   }
 
   /** Gives a promise if the request must wait. That also settles when the request is cancelled. */
   enter(call: Call): Promise<void> | undefined {
     if (this.#waiting.size === 0 && this.#hasRoom) return void this.#counted.add(call);
     this.#nextBurst ??= setInterval(() => {
-      if (!this.isBehind) this.#counted.clear();
+      if (!this.#isBehind()) this.#counted.clear();
       this.resume();
     }, BURST.countsForMs);
     return new Promise((start) => {
@@ -57,6 +53,6 @@ export class BackPressure {
   };
 
   get #hasRoom(): boolean {
-    return this.#counted.size < BURST.requests && !this.isBehind;
+    return this.#counted.size < BURST.requests && !this.#isBehind();
   }
 }

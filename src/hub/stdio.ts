@@ -3,6 +3,7 @@ import {
   failure,
   jsonOf,
   MAX_REQUEST_BYTES,
+  MAX_UNREAD_BYTES,
   type Message,
   NOT_JSON,
   parseMessage,
@@ -23,18 +24,19 @@ const CUT_SHORT = {
 /** Serves one client on stdin and stdout, until it leaves. */
 export async function serveStdio(context: SourceContext, view: View): Promise<void> {
   const { stdin, stdout } = process;
-  const backPressure = new BackPressure(() => stdout.writableLength);
+  const isBehind = () => stdout.writableLength >= MAX_UNREAD_BYTES;
+  const backPressure = new BackPressure(isBehind);
   const session = new Session(view, backPressure);
   const running = new Set<Promise<void>>();
   function send(message: Message | Message[] | undefined): void {
-    if (message && !stdout.write(`${jsonOf(message)}\n`) && backPressure.isBehind) stdin.pause();
+    if (message && !stdout.write(`${jsonOf(message)}\n`) && isBehind()) stdin.pause();
   }
   stdout.on("drain", () => {
     stdin.resume();
     backPressure.resume();
   });
   const notify = (message: Message) => {
-    if (message.method?.endsWith("list_changed") || !backPressure.isBehind) send(message);
+    if (message.method?.endsWith("list_changed") || !isBehind()) send(message);
   };
   session.attach(notify);
   context.passLog = (message) => session.passLog(message);

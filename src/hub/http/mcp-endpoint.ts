@@ -2,10 +2,9 @@ import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:
 import { claimedRevision, LEGACY_REVISIONS, MODERN_REVISION, unsupportedRevision } from "../protocol/eras.ts";
 import { decodeHeader } from "../protocol/headers.ts";
 import { failure, isId, isMessage, type Message, NOT_JSON, parseMessage, RPC, RpcError } from "../protocol/messages.ts";
-import { Session } from "../session.ts";
 import { readBody } from "./guard.ts";
 import { keepAlive, Refusal, sendAnswer, sendJson, sendNotification } from "./reply.ts";
-import type { OpenSession, Sessions } from "./sessions.ts";
+import type { Conversation, OpenSession, Sessions } from "./sessions.ts";
 
 const MODERN_STATUS = { [RPC.methodNotFound]: 404, [RPC.missingCapability]: 400, [RPC.unsupportedRevision]: 400 };
 
@@ -35,19 +34,24 @@ function headerFault(headers: IncomingHttpHeaders, { id, method, params }: Messa
   return name === undefined || decodeHeader(String(headers["mcp-name"])) === name ? undefined : differs("Mcp-Name");
 }
 
-function sessionFor(sessions: Sessions, request: IncomingMessage, response: ServerResponse, method?: string): Session {
+function sessionFor(
+  sessions: Sessions,
+  request: IncomingMessage,
+  response: ServerResponse,
+  method?: string,
+): Conversation {
   if (method === "initialize") {
-    const { id, session } = sessions.begin();
-    response.setHeader("mcp-session-id", id);
-    return session;
+    const open = sessions.begin();
+    response.setHeader("mcp-session-id", open.id);
+    return open;
   }
   const id = request.headers["mcp-session-id"];
-  if (typeof id === "string") return sessions.find(id).session;
+  if (typeof id === "string") return sessions.find(id);
   // With no session, each request stands alone, and closing the connection cancels it.
   const counted = method === "subscriptions/listen" ? sessions.begin() : undefined;
-  const session = counted?.session ?? new Session(sessions.view);
-  response.on("close", () => (counted ? sessions.end(counted) : session.close()));
-  return session;
+  const alone = counted ?? sessions.alone();
+  response.on("close", () => (counted ? sessions.end(counted) : alone.session.close()));
+  return alone;
 }
 
 async function post(sessions: Sessions, request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -60,12 +64,17 @@ async function post(sessions: Sessions, request: IncomingMessage, response: Serv
   const fault = message && headerFault(request.headers, message);
   if (fault) return sendJson(response, 400, failure(message.id ?? null, fault));
 
-  const session = sessionFor(sessions, request, response, message?.method);
+  const { session, unread } = sessionFor(sessions, request, response, message?.method);
   const answer = await session.receive(input, (notification) => sendNotification(response, notification));
   if (!answer && !expectsAnswer(input)) return void response.writeHead(202).end();
-  if (!message) return sendAnswer(response, Array.isArray(answer) ? 200 : 400, answer);
-  const code = claimedRevision(message.params) === undefined ? undefined : (answer as Message | undefined)?.error?.code;
-  sendAnswer(response, MODERN_STATUS[code ?? 0] ?? 200, answer);
+  if (!message) sendAnswer(response, Array.isArray(answer) ? 200 : 400, answer);
+  else sendAnswer(response, statusOf(message, answer as Message | undefined), answer);
+  unread.add(response);
+}
+
+function statusOf({ params }: Message, answer: Message | undefined): number {
+  const code = claimedRevision(params) === undefined ? undefined : answer?.error?.code;
+  return MODERN_STATUS[code ?? 0] ?? 200;
 }
 
 /** A client that opens a second stream has lost its first. */

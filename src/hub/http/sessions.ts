@@ -3,10 +3,15 @@ import type { ServerResponse } from "node:http";
 import { Session } from "../session.ts";
 import type { View } from "../view.ts";
 import { Refusal } from "./reply.ts";
+import { UnreadAnswers } from "./unread-answers.ts";
 
-export interface OpenSession {
-  id: string;
+export interface Conversation {
   session: Session;
+  unread: UnreadAnswers;
+}
+
+export interface OpenSession extends Conversation {
+  id: string;
   usedAt: number;
   stream?: ServerResponse;
 }
@@ -17,6 +22,8 @@ const ABANDONED_MS = 60_000;
 /** One agent's sessions. Each agent has its own limit, so that none can lock another out. */
 export class Sessions {
   readonly view: View;
+  /** Nothing tells apart the clients that have no session, so they are held back together. */
+  readonly #unread = new UnreadAnswers();
   readonly #limit: number;
   readonly #open = new Map<string, OpenSession>();
 
@@ -27,9 +34,14 @@ export class Sessions {
 
   begin(): OpenSession {
     if (this.#open.size >= this.#limit) this.#makeRoom();
-    const open = { id: randomUUID(), session: new Session(this.view), usedAt: Date.now() };
+    const open = { id: randomUUID(), ...this.#converse(new UnreadAnswers()), usedAt: Date.now() };
     this.#open.set(open.id, open);
     return open;
+  }
+
+  /** For one request that has no session. */
+  alone(): Conversation {
+    return this.#converse(this.#unread);
   }
 
   find(id: string): OpenSession {
@@ -43,6 +55,10 @@ export class Sessions {
     this.#open.delete(id);
     session.close();
     stream?.end();
+  }
+
+  #converse(unread: UnreadAnswers): Conversation {
+    return { session: new Session(this.view, unread.backPressure), unread };
   }
 
   #makeRoom(): void {

@@ -6,7 +6,15 @@ import type { Connection } from "../../mcp/connect.ts";
 import { Call } from "../call.ts";
 import { forwardedParams, HUB_INFO, MODERN_REVISION, modernEnvelope } from "../protocol/eras.ts";
 import { argumentHeaders } from "../protocol/headers.ts";
-import { type Message, notification, type Params, type Result, RPC, RpcError } from "../protocol/messages.ts";
+import {
+  isTooDeep,
+  type Message,
+  notification,
+  type Params,
+  type Result,
+  RPC,
+  RpcError,
+} from "../protocol/messages.ts";
 import { nextHop } from "./loops.ts";
 import { Unanswered } from "./unanswered.ts";
 
@@ -87,7 +95,8 @@ export class Link {
     if (server.http) server.http.ontext = (text) => this.#keepExact(text);
     transport.onmessage = (message, extra) => {
       if (extra && "line" in extra) this.#keepExact(extra.line as string);
-      if (!this.#handle(message as Message)) onmessage?.(message, extra);
+      if (isTooDeep(message)) this.#dropTooDeep(message as Message);
+      else if (!this.#handle(message as Message)) onmessage?.(message, extra);
     };
     transport.onclose = () => {
       onclose?.();
@@ -164,6 +173,10 @@ export class Link {
 
   #noteLoss(): void {
     if (!this.#isRetired) this.#events.lost();
+  }
+
+  #dropTooDeep({ id, method }: Message): void {
+    if (method === undefined) this.#removePending(id)?.reject(new Unanswered("too_deep"));
   }
 
   #keepExact(text: string): void {
