@@ -42,9 +42,17 @@ export function recordRun(earlier: History | undefined, { at, health, launchDige
 }
 
 /** Every list is written, even an empty one, because a missing list means that it was not recorded. */
-const listsOf = ({ tools, instructions, prompts = [], resources = [], resource_templates = [] }: Contract) => ({
+const listsOf = ({
+  tools,
+  variants,
+  instructions,
+  prompts = [],
+  resources = [],
+  resource_templates = [],
+}: Contract) => ({
   ...(instructions && { instructions }),
   tools,
+  ...(variants && { variants }),
   prompts,
   resources,
   resource_templates,
@@ -52,7 +60,15 @@ const listsOf = ({ tools, instructions, prompts = [], resources = [], resource_t
 
 /** Only the newest release needs its lists, for the next comparison. */
 export function withoutLists(release: Release): Release {
-  const { tools: _a, instructions: _b, prompts: _c, resources: _d, resource_templates: _e, ...rest } = release;
+  const {
+    tools: _a,
+    instructions: _b,
+    prompts: _c,
+    resources: _d,
+    resource_templates: _e,
+    variants: _f,
+    ...rest
+  } = release;
   return rest;
 }
 
@@ -80,7 +96,7 @@ export function recordRelease(
     last?.tools &&
     diffReleases(
       // A list that the last release did not record is taken to be unchanged.
-      { ...last, listing: { ...lists, instructions: undefined, ...last }, lock: locks.before },
+      { ...last, listing: { ...lists, instructions: undefined, variants: undefined, ...last }, lock: locks.before },
       { manifest: pinned, listing: lists, package: contract.package, lock: locks.after },
     );
   const release: Release = {

@@ -1,12 +1,15 @@
+import { listed } from "../findings/text.ts";
 import { isObject } from "../formats/json-value.ts";
-import type { Listed, ToolChange } from "../formats/types.ts";
+import type { Listed, ToolChange, Variant } from "../formats/types.ts";
 import { highestBump } from "./bump.ts";
 import { canonicalJson } from "./canonical.ts";
 import { diffTools, type ToolDiff, type ToolList } from "./diff.ts";
 import { type Change, reworded } from "./diff-tool.ts";
+import { toolsWith } from "./variants.ts";
 
 /** All that a server lists. A missing list is an empty one. */
 export interface FullListing extends ToolList {
+  variants?: readonly Variant[];
   prompts?: readonly Listed[];
   resources?: readonly Listed[];
   resource_templates?: readonly Listed[];
@@ -81,9 +84,38 @@ function diffList(before: FullListing, after: FullListing, list: (typeof LISTS)[
   });
 }
 
+/** `diff` reads any file, so what is not a variant is skipped. */
+const variantsIn = ({ variants }: FullListing): Variant[] =>
+  (Array.isArray(variants) ? variants : []).filter(
+    (variant) =>
+      [variant?.needs, variant?.tools, variant?.without ?? []].every(Array.isArray) &&
+      variant.tools.every((tool: Listed | null) => typeof tool?.name === "string"),
+  );
+
+/** The changes that only a capable client sees. `reported` are those that every client sees. */
+function diffVariants(before: FullListing, after: FullListing, reported: ToolChange[]): ToolChange[] {
+  const seen = new Set(reported.map(canonicalJson));
+  const clients = [...variantsIn(before), ...variantsIn(after)].map(({ needs }) => needs);
+  return clients
+    .sort((a, b) => a.length - b.length)
+    .flatMap((needs) => {
+      const offered = (listing: FullListing) => ({
+        tools: toolsWith({ tools: listing.tools, variants: variantsIn(listing) }, needs),
+      });
+      return diffTools(offered(before), offered(after))
+        .changes.filter((change) => !seen.has(canonicalJson(change)) && seen.add(canonicalJson(change)))
+        .map((change) => ({ ...change, text: `${change.text}, for a client with ${listed(needs)}` }));
+    });
+}
+
 /** Names every change to a server's tools, instructions, prompts and resources. */
 export function diffListings(before: FullListing, after: FullListing): ToolDiff {
-  const changes = [...diffTools(before, after).changes, ...LISTS.flatMap((list) => diffList(before, after, list))];
+  const ofTools = diffTools(before, after).changes;
+  const changes = [
+    ...ofTools,
+    ...diffVariants(before, after, ofTools),
+    ...LISTS.flatMap((list) => diffList(before, after, list)),
+  ];
   return { bump: highestBump(changes.map(({ bump }) => bump)), changes };
 }
 

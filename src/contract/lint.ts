@@ -10,7 +10,7 @@ import { inputSchemaFindings, nameFindings } from "./lint/model-apis.ts";
 type Named = { name: string };
 
 /** A contract, or as much of one as there is. */
-export interface Lintable extends Partial<Pick<Contract, "instructions" | "tokens">> {
+export interface Lintable extends Partial<Pick<Contract, "instructions" | "tokens" | "variants">> {
   tools: readonly (Named & { inputSchema?: unknown })[];
   prompts?: readonly Named[];
   resources?: readonly Named[];
@@ -105,6 +105,17 @@ export function lintContract(listing: Lintable): Finding[] {
       ...(tokens > COSTLY_TOKENS ? [costlyTool(name, tokens, at)] : []),
     ];
   });
+  const ofVariants = (listing.variants ?? []).flatMap(({ tools }, position) =>
+    tools.flatMap((tool, index) => {
+      const at = ["variants", position, "tools", index];
+      const { name, inputSchema } = tool;
+      return [
+        ...lintItem(tool, at, "tool", clean),
+        ...nameFindings(name, at),
+        ...inputSchemaFindings(name, inputSchema, at),
+      ];
+    }),
+  );
   const others = { prompts: "prompt", resources: "resource", resource_templates: "resource template" } as const;
   const ofOthers = (Object.keys(others) as (keyof typeof others)[]).flatMap((list) =>
     (listing[list] ?? []).flatMap((item, index) => lintItem(item, [list, index], others[list], clean)),
@@ -112,6 +123,7 @@ export function lintContract(listing: Lintable): Finding[] {
   return [
     ...lintText(listing.instructions ?? "", ["instructions"], "The text of the server's instructions"),
     ...ofTools,
+    ...ofVariants,
     ...ofOthers,
   ];
 }

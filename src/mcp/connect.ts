@@ -18,6 +18,8 @@ export interface ConnectOptions extends StartOptions {
   signal?: AbortSignal;
   /** None by default, since some servers list more tools to a client with more capabilities. */
   capabilities?: ClientOptions["capabilities"];
+  /** Answers the server's own requests, other than `ping`. */
+  onRequest?: Client["fallbackRequestHandler"];
 }
 
 export interface Connection {
@@ -71,6 +73,7 @@ async function handshake(open: () => Transport, options: ConnectOptions, signal:
     signal.throwIfAborted();
     const { capabilities, timeoutMs: timeout } = options;
     const client = new Client({ name: "hive-mcp", version }, { capabilities, versionNegotiation: { mode } });
+    client.fallbackRequestHandler = options.onRequest;
     const transport = open();
     signal.addEventListener("abort", () => void transport.close());
     await client.connect(transport, { timeout });

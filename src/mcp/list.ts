@@ -1,7 +1,7 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import type { ExtraList } from "../contract/extras.ts";
 import { about, type Finding, FindingError, warning } from "../findings/finding.ts";
-import type { Listed, Tool } from "../formats/types.ts";
+import type { Listed, Tool, Variant } from "../formats/types.ts";
 import { type Connection, DEFAULT_TIMEOUT_MS } from "./connect.ts";
 import { explainFailure, summary } from "./failure.ts";
 import { allPages } from "./pages.ts";
@@ -16,6 +16,8 @@ export interface Listing {
   instructions?: string;
   /** The well-formed ones. Each of the others has an error in `findings`. */
   tools: Tool[];
+  /** What differs for a capable client, if `listVariants` was asked. */
+  variants?: Variant[];
   prompts?: Listed[];
   resources?: Listed[];
   resource_templates?: Listed[];

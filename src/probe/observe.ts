@@ -2,9 +2,11 @@ import { startsContainer } from "../ecosystems/package-command.ts";
 import { error, type Finding, warning } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import { LIMITS } from "../formats/limits.ts";
+import type { Tool } from "../formats/types.ts";
 import type { Connection } from "../mcp/connect.ts";
 import { withDeadline } from "../mcp/deadline.ts";
 import { summary } from "../mcp/failure.ts";
+import type { ClientSettings } from "../mcp/list-variants.ts";
 import { type Observation, startAndList } from "../mcp/start-and-list.ts";
 import type { ProbeLaunch } from "./probe-launch.ts";
 
@@ -14,18 +16,31 @@ export type { Observation };
 const ENVELOPE_BYTES = 64 * 1024;
 
 /** Starts a server, lists all that it offers and stops it. It never calls a tool. Throws a `FindingError`. */
-export async function observe({ launch, start, cleanUp }: ProbeLaunch, timeoutMs: number): Promise<Observation> {
+export const observe = (launch: ProbeLaunch, timeoutMs: number): Promise<Observation> =>
+  startOnce(launch, timeoutMs, {
+    check: async (connection, timeLeftMs) => [
+      ...(await checkHealthPath(connection, timeLeftMs)),
+      ...noiseFindings(connection),
+    ],
+  });
+
+/** Starts a server only to see which tools it offers to this client. */
+export const listAs = async (client: ClientSettings, launch: ProbeLaunch, timeoutMs: number): Promise<Tool[]> =>
+  (await startOnce(launch, timeoutMs, client)).listing.tools;
+
+async function startOnce(
+  { launch, start, cleanUp }: ProbeLaunch,
+  timeoutMs: number,
+  options: Partial<Parameters<typeof startAndList>[1]>,
+): Promise<Observation> {
   try {
     return await startAndList(launch, {
       ...start,
+      ...options,
       timeoutMs,
       maxMessageBytes: LIMITS.toolListBytes + ENVELOPE_BYTES,
       // Killing the `docker` command would leave its container running. Closing its stdin ends both.
       killWhenDone: !startsContainer(launch.process),
-      check: async (connection, timeLeftMs) => [
-        ...(await checkHealthPath(connection, timeLeftMs)),
-        ...noiseFindings(connection),
-      ],
     });
   } finally {
     await cleanUp?.();

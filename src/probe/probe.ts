@@ -19,6 +19,7 @@ import { obstacleTo } from "./obstacles.ts";
 import { probeLaunch } from "./probe-launch.ts";
 import { isSandboxed, type ProbeOptions } from "./probe-options.ts";
 import { makeContract } from "./record.ts";
+import { withVariants } from "./variants.ts";
 import { changesFrom, classifyFailure, driftFinding, healthFrom } from "./verdict.ts";
 import { makeWorkspace } from "./workspace.ts";
 
@@ -80,8 +81,10 @@ export async function probeEntry(entry: ProbedEntry, options: ProbeOptions): Pro
     }
     options.onProgress?.(`${block?.command ? "Starting" : "Connecting to"} ${manifest.name}`);
     const timeoutMs = options.timeoutMs ?? ((manifest.probe?.timeout_seconds ?? 0) * 1000 || DEFAULT_TIMEOUT_MS);
-    const observation = await observe(await probeLaunch(manifest, started && installed, workspace, options), timeoutMs);
-    return judge(entry, observation, installed, workspace.scrub);
+    const launch = () => probeLaunch(manifest, started && installed, workspace, options);
+    const observation = await observe(await launch(), timeoutMs);
+    const listing = await withVariants(observation.listing, entry.contract, launch, timeoutMs);
+    return judge(entry, { ...observation, listing }, installed, workspace.scrub);
   } catch (cause) {
     if (!(cause instanceof FindingError && cause.findings[0])) throw cause;
     const failure = classifyFailure(scrubFinding(cause.findings[0], workspace.scrub), entry, installed, options);

@@ -7,7 +7,7 @@ import type { Contract, PinnedPackage, Tool, ToolSummary } from "../formats/type
 import type { Listing } from "../mcp/list.ts";
 
 export function makeContract(listing: Omit<Listing, "findings">, pin: PinnedPackage | undefined): Contract {
-  const { protocol_version, instructions, prompts, resources, resource_templates } = listing;
+  const { protocol_version, instructions, variants, prompts, resources, resource_templates } = listing;
   const tools = canonicalTools(listing.tools);
   return {
     $schema: schemaUrl("contract"),
@@ -17,6 +17,7 @@ export function makeContract(listing: Omit<Listing, "findings">, pin: PinnedPack
     ...(instructions && { instructions }),
     tokens: countTokens(tools),
     tools,
+    ...(variants && { variants }),
     ...(prompts && { prompts: canonicalTools(prompts) }),
     ...(resources && { resources: canonicalTools(resources) }),
     ...(resource_templates && { resource_templates: canonicalTools(resource_templates) }),

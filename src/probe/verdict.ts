@@ -83,7 +83,9 @@ export function classifyFailure(
 
 /** Against the record, or with none, against the names in the manifest. */
 export function changesFrom(manifest: Manifest, recorded: Contract | undefined, seen: Contract): ToolChange[] {
-  return (recorded ? diffListings(recorded, seen) : diffNames(manifest, seen)).changes.filter(isDrift);
+  // A contract from before variants were recorded says nothing about them.
+  const comparable = { ...seen, variants: recorded?.variants && seen.variants };
+  return (recorded ? diffListings(recorded, comparable) : diffNames(manifest, seen)).changes.filter(isDrift);
 }
 
 export function driftFinding(changes: ToolChange[], isRecorded: boolean): Finding {

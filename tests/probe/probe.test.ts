@@ -182,10 +182,10 @@ describe.concurrent("a server's start", () => {
     { unknownMethod: "die" },
     { protocol: "2024-11-05" },
     { protocol: "2026-07-28" },
-  ])("passes, and is started once, with %j", async (config) => {
+  ])("passes, and is started once for a plain client and once for a capable one, with %j", async (config) => {
     const pidFile = join(tempFolder(), "pids");
     const { health, findings } = await probeFixture({ ...config, pidFile });
-    expect([health.state, findings, pidsIn(pidFile).length]).toEqual(["passing", [], 1]);
+    expect([health.state, findings, pidsIn(pidFile).length]).toEqual(["passing", [], 2]);
   });
 
   it("takes a refusal of the fake key for one only where the manifest says so, and never a crash", async () => {
@@ -208,7 +208,7 @@ describe.concurrent("a server's end", () => {
     async (config) => {
       const pidFile = join(tempFolder(), "pids");
       await probeFixture({ ...config, children: true, pidFile });
-      expect(pidsIn(pidFile)).toHaveLength(3);
+      expect(pidsIn(pidFile)).toHaveLength(config.stubborn ? 6 : 3);
       await eventually(() => expect(pidsIn(pidFile).filter(isRunning)).toEqual([]));
     },
   );

@@ -1,13 +1,17 @@
+import { toolsDigest } from "../../contract/digest.node.ts";
 import { scrubJson } from "../../contract/scrub.ts";
 import { type Finding, FindingError, findingsOf } from "../../findings/finding.ts";
+import type { Tool } from "../../formats/types.ts";
 import type { LaunchPlan } from "../../mcp/address.ts";
 import type { Listing } from "../../mcp/list.ts";
+import { listVariants } from "../../mcp/list-variants.ts";
 import { startAndList } from "../../mcp/start-and-list.ts";
 import { readSecrets } from "../secrets/read.ts";
 import { fillSecrets } from "../servers/references.ts";
 import { type InstalledServer, knownListing, runnableManifest, usersLaunch } from "../servers/servers.ts";
 import { explainToUser, usesOAuth } from "./failure.ts";
 import { withPlaceholders } from "./placeholders.ts";
+import { recordedContract } from "./recorded-contract.ts";
 import { storedTokens } from "./sign-in.ts";
 
 /** The result of starting a server once. `signIn` means that it answered, but lists nothing until the user has signed in. */
@@ -47,6 +51,18 @@ export async function startPlanOf(
   };
 }
 
+/**
+ * What the server offers only to capable clients. A contract says so, and the hub holds the server to it. Without one,
+ * the server is asked when its tools are new. That it fails for such a client does not make it fail for all.
+ */
+async function variantsOf(server: InstalledServer, tools: Tool[], list: Parameters<typeof listVariants>[1]) {
+  if (server.kind === "registry" && server.release.tools_digest)
+    return (knownListing(server) ?? (await recordedContract(server))?.listing)?.variants;
+  const known = knownListing(server);
+  if (known && toolsDigest({ tools: known.tools }) === toolsDigest({ tools })) return known.variants;
+  return listVariants(tools, list).catch(() => undefined);
+}
+
 /** Starts an installed server, lists what it offers, and stops it. */
 export async function listInstalled(
   server: InstalledServer,
@@ -55,7 +71,12 @@ export async function listInstalled(
   try {
     const { plan, timeoutMs } = await startPlanOf(server, timeout);
     const authProvider = usesOAuth(server) ? storedTokens(server) : undefined;
-    const { listing, startMs: milliseconds } = await startAndList(plan, { timeoutMs, authProvider });
+    const { listing: plain, startMs: milliseconds } = await startAndList(plan, { timeoutMs, authProvider });
+    const variants = await variantsOf(server, plain.tools, async (client) => {
+      const seen = await startAndList(plan, { ...client, timeoutMs, authProvider });
+      return seen.listing.tools;
+    });
+    const listing = { ...plain, ...(variants && { variants }) };
     if (server.kind !== "registry") return { listing, milliseconds };
     const known = knownListing(server);
     // A list that the server failed to give keeps its record.

@@ -20,7 +20,10 @@ export interface Installation {
 }
 
 /** All that a server lists. */
-export type KnownListing = Pick<Contract, "tools" | "instructions" | "prompts" | "resources" | "resource_templates"> & {
+export type KnownListing = Pick<
+  Contract,
+  "tools" | "variants" | "instructions" | "prompts" | "resources" | "resource_templates"
+> & {
   /** The texts that only look as if they had a placeholder for a path. */
   literal_texts?: string[];
   /** Absent from the first release's files. Its hub stored whatever prompts and resources a server listed. */
@@ -55,9 +58,10 @@ export const writeInstallation = (folder: string, installation: Installation): v
 export const readListing = (folder: string): KnownListing | undefined => readVersionedFile(join(folder, "tools.json"));
 
 export function writeListing(folder: string, listing: KnownListing): void {
-  const { tools, instructions, prompts, resources, resource_templates, literal_texts } = listing;
+  const { tools, variants, instructions, prompts, resources, resource_templates, literal_texts } = listing;
   writeVersionedFile(join(folder, "tools.json"), {
     tools,
+    variants,
     instructions,
     prompts,
     resources,

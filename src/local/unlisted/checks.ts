@@ -76,8 +76,8 @@ async function lintFindings(
 function recordContract(server: RegistryServer, listing: KnownListing): IndexEntry {
   const release = withProgram(server.release, server.installed?.program);
   if (release.tools_digest) return release;
-  const { tools, instructions, prompts, resources, resource_templates } = listing;
-  const contract = { package: release.package, tools, instructions, prompts, resources, resource_templates };
+  const { tools, variants, instructions, prompts, resources, resource_templates } = listing;
+  const contract = { package: release.package, tools, variants, instructions, prompts, resources, resource_templates };
   writePrivateJson(unlistedPath(layout.contract(release.name)), contract);
   return {
     ...release,

@@ -15,6 +15,7 @@ import type { EntryFacts, EntryRule } from "../facts.ts";
  */
 const PARTS: [noun: string, read: (contract: Contract) => unknown][] = [
   ["tools", ({ tools }) => toolsDigest({ tools })],
+  ["tools for capable clients", ({ variants }) => variants],
   ["instructions", ({ instructions }) => instructions || undefined],
   ["token counts", ({ tokens }) => tokens],
   // The tree has a rule of its own, and a contract may be given its lock after the merge.

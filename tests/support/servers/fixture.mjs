@@ -10,6 +10,7 @@
 //                  progress {steps}, structured, flood {bytes}, info (pid, args, env, cwd, cancelled ids, headers),
 //                  set_tools {tools} (sends list_changed). Any other answers "<name> called".
 //   toolsWhen      {VARIABLE: [tools]} to add while that variable is set
+//   toolsFor       {CAPABILITY: [tools]} to add, or to replace by name, for a client that declares that capability
 //   prompts, resources, instructions, name
 //   protocol       the only revision that it speaks (default: any before 2026-07-28)
 //   pageSize, sameCursor, lastCursor, endless   paging
@@ -42,6 +43,7 @@ const isModern = config.protocol === MODERN;
 const serverInfo = { name: config.name ?? "fixture", version: "1.0.0" };
 const cancelled = [];
 const listeners = new Set();
+let clientCapabilities = {};
 
 const text = (value) => ({ content: [{ type: "text", text: value }] });
 const refusal = (code, message, data) => Object.assign(new Error(message), { rpc: { code, message, data } });
@@ -89,9 +91,13 @@ function tools() {
     const [description = `The ${tool} tool`, properties = {}] = BEHAVIOURS[tool] ?? [];
     return { name: tool, description, inputSchema: { type: "object", properties } };
   });
+  const forClient = Object.entries(config.toolsFor ?? {}).flatMap(([name, more]) =>
+    clientCapabilities[name] ? more : [],
+  );
+  const offered = [...whole.filter((tool) => !forClient.some(({ name }) => name === tool.name)), ...forClient];
   const fill = (_, word, name) =>
     JSON.stringify(word === "CWD" ? process.cwd() : (process.env[name ?? word] ?? "")).slice(1, -1);
-  return JSON.parse(JSON.stringify(whole).replace(/\$(CWD|HOME|ENV\((\w+)\))/g, fill));
+  return JSON.parse(JSON.stringify(offered).replace(/\$(CWD|HOME|ENV\((\w+)\))/g, fill));
 }
 
 let nextPage = 0;
@@ -115,7 +121,8 @@ const METHODS = {
   ...(isModern
     ? { "server/discover": () => ({ supportedVersions: [MODERN], capabilities, instructions }) }
     : { ping: () => ({}) }),
-  initialize({ protocolVersion: asked }) {
+  initialize({ protocolVersion: asked, capabilities: declared = {} }) {
+    clientCapabilities = declared;
     if (isModern) throw refusal(-32022, "Unsupported protocol version", { supported: [MODERN], requested: asked });
     const protocolVersion = config.protocol ?? (LEGACY.includes(asked) ? asked : LEGACY[0]);
     return { protocolVersion, capabilities, serverInfo, instructions };
