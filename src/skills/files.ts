@@ -29,8 +29,11 @@ export const tooManyFiles = (): Finding =>
     fix: "Leave out what the script does not need, or publish it as a server.",
   });
 
-/** The plain files under a folder, sorted, and whatever is wrong with the rest. It follows no link. */
-export function listFiles(folder: string): { files: string[]; folders: string[]; findings: Finding[] } {
+/** The plain files under a folder, sorted, and whatever is wrong with the rest. It follows no link, and enters no folder in `skipped`. */
+export function listFiles(
+  folder: string,
+  skipped: string[] = [],
+): { files: string[]; folders: string[]; findings: Finding[] } {
   const files: string[] = [];
   const folders: string[] = [];
   const faults: Finding[] = [];
@@ -40,7 +43,7 @@ export function listFiles(folder: string): { files: string[]; folders: string[];
     for (const item of readdirSync(join(folder, prefix), { withFileTypes: true })) {
       const path = prefix + item.name;
       if (files.length > SKILL_LIMITS.files) return;
-      if (isLitter(item.name)) continue;
+      if (isLitter(item.name) || skipped.includes(`${path}/`)) continue;
       if (!isSafePath(path)) faults.push(unsafeFile(path, "has a name that some systems refuse"));
       else if (item.isDirectory()) visit(`${path}/`);
       else if (!item.isFile()) faults.push(unsafeFile(path, "is a link or a special file"));

@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { error, type Finding, findingsOf, hasErrors } from "../findings/finding.ts";
+import { error, type Finding, findingsOf, hasErrors, warning } from "../findings/finding.ts";
 import { quoted } from "../findings/text.ts";
 import { readTextFile, shownPath } from "../formats/files.node.ts";
 import { validate } from "../formats/generated/skill.ts";
@@ -8,7 +8,7 @@ import { schemaFindings } from "../formats/schema-findings.ts";
 import type { SkillDefinition } from "../formats/types.ts";
 import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
 import { lintWording, RULES } from "./rules.ts";
-import { entryPointOf, SKILL_FILE, SKILL_LIMITS, type Skill } from "./skill.ts";
+import { entryPointOf, SKILL_FILE, SKILL_LIMITS, type Skill, servedName } from "./skill.ts";
 
 export interface SkillCheck {
   /** Set when no finding is an error. */
@@ -51,19 +51,35 @@ function bodyFindings({ body, inBody }: FrontMatter): Finding[] {
   });
 }
 
+/** Gives the skill the name that it is served under, and says so if that is not the written one. */
+function rename(data: Record<string, unknown>): Finding[] {
+  const { name: written } = data;
+  if (typeof written !== "string" || servedName(written) === written) return [];
+  data.name = servedName(written);
+  return [
+    warning("SKILL_RENAMED", {
+      at: ["name"],
+      what: `${quoted(written)} is served as ${quoted(data.name)}`,
+      why: "A registry, and some clients, take only lower-case words joined by hyphens.",
+      fix: `Name it ${quoted(data.name)}.`,
+    }),
+  ];
+}
+
 function check(folder: string, rules: SkillRule[]): SkillCheck {
   const path = join(folder, SKILL_FILE);
   const frontMatter = readFrontMatter(readTextFile(path, SKILL_LIMITS.textBytes), shownPath(path));
   const { data, body, locate } = frontMatter;
   // A key with nothing after it, such as `inputs:`, says what leaving it out does.
   for (const key of ["version", "category", "tags", "inputs", "outputs"]) if (data[key] === null) delete data[key];
+  const renamed = rename(data);
 
   const skill = { folder: realpathSync.native(folder), definition: data as SkillDefinition, instructions: body.trim() };
   // The validator knows only plain numbers, which is what long integers become in JSON.
   const misfits = schemaFindings(validate, JSON.parse(JSON.stringify(data)));
   const faults = misfits.length
     ? misfits
-    : [...RULES, entryPointExists, ...rules].flatMap((rule) => rule(skill.definition, skill.folder));
+    : [...renamed, ...[...RULES, entryPointExists, ...rules].flatMap((rule) => rule(skill.definition, skill.folder))];
   // `--fix` fixes JSON alone.
   const findings = [...locate(faults.map(({ autofix: _, ...fault }) => fault)), ...bodyFindings(frontMatter)];
   findings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { error, type Finding } from "../findings/finding.ts";
+import { error, type Finding, hasErrors } from "../findings/finding.ts";
 import { byCodeUnit, quoted } from "../findings/text.ts";
 import { shownPath } from "../formats/files.node.ts";
 import { layout } from "../formats/layout.ts";
@@ -24,6 +24,9 @@ const nameIsItsOwn =
     if (!existsSync(join(root, layout.entry(name)))) return [];
     return fault(`A server is named ${quoted(name)}`, "In a registry, one name means one thing.", "Rename the skill.");
   };
+
+const refuseRenaming = (finding: Finding): Finding =>
+  finding.code === "SKILL_RENAMED" ? { ...finding, severity: "error" } : finding;
 
 const wordsAreKnown =
   (taxonomy: Taxonomy): SkillRule =>
@@ -65,8 +68,10 @@ export function validateRegistrySkills(
   const findings = names.flatMap((name) => {
     const folder = join(root, layout.skills, name);
     if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()) return symbolicLink(folder);
-    const { skill, files, findings } = validateSkill(folder, rules);
-    if (skill) skills.push({ ...summaryOf(skill.definition), files, digest: digestOf(readFiles(folder, files)) });
+    const { skill, files, findings: found } = validateSkill(folder, rules);
+    const findings = found.map(refuseRenaming);
+    if (skill && !hasErrors(findings))
+      skills.push({ ...summaryOf(skill.definition), files, digest: digestOf(readFiles(folder, files)) });
     return [...findings, ...pageFindings(folder, files)];
   });
   return { skills, findings, count: names.length };

@@ -1,5 +1,6 @@
 import { MEGABYTE } from "../formats/limits.ts";
 import type { SkillDefinition, SkillExecution } from "../formats/types.ts";
+import { toKebabCase } from "../manifest/names.ts";
 
 export const SKILL_FILE = "SKILL.md";
 
@@ -19,6 +20,9 @@ export interface Skill {
   definition: SkillDefinition;
   instructions: string;
 }
+
+/** Hive's own skills have names such as `hive.keep-notes`, and many clients refuse a dot in a tool's name. */
+export const servedName = (name: string): string => (/^[a-z\d][\w .:-]*$/i.test(name) ? toKebabCase(name) : name);
 
 /** What git, Python, Finder and Explorer leave in a folder is no part of a skill. */
 export const isLitter = (name: string): boolean =>

@@ -5,8 +5,9 @@ import { quoted } from "../findings/text.ts";
 import { shownPath } from "../formats/files.node.ts";
 import { listFiles } from "./files.ts";
 import { loadSkill, type SkillCheck, type SkillRule } from "./load.ts";
+import { isReference } from "./references.ts";
 import { lintWording } from "./rules.ts";
-import { entryPointOf, SKILL_FILE } from "./skill.ts";
+import { entryPointOf, SKILL_FILE, type Skill } from "./skill.ts";
 
 /** Only running a script proves that it defines a function, but one that never names it does not. */
 const functionIsNamed: SkillRule = ({ execution }, folder) => {
@@ -31,9 +32,9 @@ const functionIsNamed: SkillRule = ({ execution }, folder) => {
   ];
 };
 
-function referenceFindings(folder: string, files: string[]): Finding[] {
+function referenceFindings(folder: string, files: string[], skill: Skill | undefined): Finding[] {
   return files
-    .filter((file) => /^references\/.*\.(md|txt)$/i.test(file))
+    .filter((file) => /\.(md|txt)$/i.test(file) && (skill ? isReference(skill, file) : file.startsWith("references/")))
     .map((file) => join(folder, file))
     .flatMap((path) =>
       lintWording(readFileSync(path, "utf8").replace(/^\ufeff/, ""), [], "The reference").map(
@@ -49,6 +50,6 @@ export function validateSkill(folder: string, rules: SkillRule[] = []): SkillChe
   // What a link points to is never read, so that no finding can quote it.
   if (inFolder.length > 0) return { files, findings: inFolder };
   const { skill, findings: inDefinition } = loadSkill(folder, [functionIsNamed, ...rules]);
-  const findings = [...inDefinition, ...referenceFindings(folder, files)];
+  const findings = [...inDefinition, ...referenceFindings(folder, files, skill)];
   return hasErrors(findings) ? { files, findings } : { skill, files, findings };
 }

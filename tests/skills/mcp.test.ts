@@ -52,6 +52,28 @@ describe("serve", () => {
       await expect(client.readResource({ uri: `skill://guide/${path}` })).rejects.toThrow("no resource");
   });
 
+  it("serves a skill with a name such as Hive's under a safe one, and runs it by either", async () => {
+    const home = homeWith([]);
+    writeFiles(join(home.state, "skills/keep-notes"), echoFiles("hive.keep-notes"));
+    expect(await (await stdioHub(home)).json("hive-keep-notes", { text: "x" })).toEqual({ said: "x" });
+    expect((await home.json(["skill", "run", "hive.keep-notes", "--input", '{"text":"x"}'])).status).toBe("success");
+  });
+
+  it("serves the documents beside SKILL.md and the files that a prompt names, but no script's own files", async () => {
+    const body = "Read formulas.md, then fill in `./forms/a+b.csv`. Put the key in my-config.json.";
+    const files = { "formulas.md": "SUM", "forms/a+b.csv": "", "config.json": "", "node_modules/a/README.md": "" };
+    const folder = tempFolder({
+      ...under("guide/", { ...files, "SKILL.md": skillText({ name: "guide", description: "Sheets" }, body) }),
+      ...under("echo/", { ...files, ...echoFiles("echo"), "SKILL.md": echoFiles("echo")["SKILL.md"] + body }),
+    });
+    const { client } = await stdioHub(homeWith([]), ["--skills", folder]);
+    const names = async () => (await client.listResources()).resources.map(({ name }) => name);
+    expect(await names()).toEqual(["echo/SKILL.md", "echo/formulas.md", "guide/forms/a+b.csv", "guide/formulas.md"]);
+    expect((await client.readResource({ uri: "skill://guide/formulas.md" })).contents[0].text).toBe("SUM");
+    writeFiles(folder, { "guide/later.md": "" });
+    await eventually(async () => expect(await names()).toContain("guide/later.md"));
+  });
+
   it("reports a bad skill and a second of one name, and serves the rest", async () => {
     const folder = tempFolder({
       "bad/SKILL.md": "---\nname: [\n---\n",

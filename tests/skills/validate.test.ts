@@ -143,6 +143,7 @@ describe("in a registry", () => {
 
   it.each([
     ["another name than its folder", "other", { name: "demo" }, "SKILL_NAME"],
+    ["a name that would have to be changed", "hive-demo", { name: "hive.demo" }, "SKILL_RENAMED"],
     ["a server's name", "tickets", { name: "tickets" }, "SKILL_NAME"],
     ["an unknown tag", "demo", { name: "demo", tags: ["k8s"] }, "MANIFEST_UNKNOWN_TAG"],
     ["an unknown category", "demo", { name: "demo", category: "misc" }, "MANIFEST_UNKNOWN_CATEGORY"],

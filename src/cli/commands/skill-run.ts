@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { text } from "node:stream/consumers";
 import { FindingError, isError, messageOf, usageError } from "../../findings/finding.ts";
@@ -25,7 +26,8 @@ function parseInputs(json: string): unknown {
 
 function folderOf(target: string): string {
   if (basename(target) === SKILL_FILE) return dirname(target);
-  if (isSkillFolder(target) || /[./\\]/.test(target)) return target;
+  const isPath = /^\.|[/\\]/.test(target) || (target.includes(".") && existsSync(target));
+  if (isSkillFolder(target) || isPath) return target;
   const folder = installedSkillFolder(target);
   const refusal = skillRefusals()(folder);
   if (refusal) throw new FindingError(refusal);

@@ -4,6 +4,7 @@ export const skillsCodes = {
   SKILL_DUPLICATE_FIELD: "Two inputs or two outputs have one name.",
   SKILL_IGNORED_KEY: "A key of the front matter is kept but has no effect, and seems to be a mistake.",
   SKILL_NAME: "A skill's name is taken, or differs from its folder in a registry.",
+  SKILL_RENAMED: "A skill is served under a plainer name than its own. A registry refuses such a name.",
   SKILL_UNSAFE_FILE: "A skill or its archive holds a link or an unsafe path, or in a registry, a web page.",
   SKILL_BAD_ARCHIVE: "An archive is not a ZIP of one skill.",
   SKILL_DIGEST_MISMATCH: "A skill's files are not those that the index lists.",

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { type Collection, loadSkills } from "../../skills/collection.ts";
 import { listFiles } from "../../skills/files.ts";
 import { loadSkill, type SkillCheck } from "../../skills/load.ts";
+import { isReference, LIBRARIES } from "../../skills/references.ts";
 import { SKILL_FILE } from "../../skills/skill.ts";
 import { findingsIn, type Log } from "../log.ts";
 import type { Offer } from "../source.ts";
@@ -18,9 +19,9 @@ export interface Scan extends Collection {
 
 export type Scanner = (folders: string[], afresh: boolean) => Scan;
 
-function contentsOf(folder: string): { files: string[]; folders: string[] } {
+function contentsOf(folder: string, skipped?: string[]): { files: string[]; folders: string[] } {
   try {
-    if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return listFiles(folder);
+    if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return listFiles(folder, skipped);
   } catch {
     // A folder may go, or be closed to us, at any moment.
   }
@@ -62,14 +63,16 @@ export function createScanner(log: Log): Scanner {
     // What it lacks may be a script that is still being copied.
     for (const { folder } of collection.failed) watched.push(...contentsOf(folder).folders);
     const references = new Map<string, string[]>();
-    for (const [name, { folder }] of collection.skills) {
-      const root = join(folder, "references");
-      const { files, folders: inside } = contentsOf(root);
+    for (const [name, skill] of collection.skills) {
+      // Listed apart, so that many other files cannot use up the limit before the references are reached.
+      const inReferences = contentsOf(join(skill.folder, "references"));
+      const others = contentsOf(skill.folder, ["references/", LIBRARIES]);
+      const files = [...others.files, ...inReferences.files.map((file) => `references/${file}`)];
       references.set(
         name,
-        files.map((file) => `references/${file}`),
+        files.filter((file) => isReference(skill, file)),
       );
-      watched.push(root, ...inside.slice(1));
+      watched.push(...others.folders, ...inReferences.folders);
     }
     return { ...collection, references, watched, offer: offerOf(collection, references) };
   };
