@@ -6,6 +6,8 @@ import { HEALTH_WORDS } from "../../src/catalog/site/health-words.ts";
 import { sitePaths } from "../../src/catalog/site/paths.ts";
 import { counted, listed, printable, withCommas } from "../../src/findings/text.ts";
 import { needsOf } from "../../src/launch/needs.ts";
+import { nativeEntry } from "../../src/launch/published.ts";
+import { reachOf } from "../../src/launch/reach.ts";
 import { serverDocument } from "../../src/search/documents.ts";
 import { isReadOnly } from "../../src/selection/rules.ts";
 import { type Markup, stateLabel } from "./card.ts";
@@ -44,6 +46,22 @@ function needs({ entry }: ServerDetails): Markup {
     label,
     ...steps.map(({ credential, text }) => (credential ? html`<code>${credential.env_var}</code>` : printable(text))),
     ...(entry.prerequisites ?? []).map(printable),
+  );
+}
+
+function reach({ entry }: ServerDetails): Markup {
+  const { kind, label, hosts, blocked, files, observed } = reachOf(nativeEntry(entry));
+  const named = (title: string, list: "any" | string[]) =>
+    list !== "any" &&
+    list.length > 0 &&
+    html`${title}${list.map((one, index) => html`${index > 0 ? ", " : " "}<code>${printable(one)}</code>`)}`;
+  return answer(
+    hosts === "any" ? caution(label) : label,
+    named(kind === "remote" ? "To" : "Declared:", hosts),
+    named("Blocked:", blocked),
+    observed && (named("Observed:", [...observed.at_start, ...observed.in_calls]) || "No look-up observed"),
+    kind === "declared" && (files === "any" ? caution("Any of your files") : named("Files:", files)),
+    kind === "declared" && "Confined only by hive-mcp on Linux",
   );
 }
 
@@ -105,6 +123,7 @@ export const COMPARISON_ROWS: ComparisonRow[] = [
   { label: "What it does", cell: ({ entry }) => html`${printable(entry.description)}`, holdsWhenWithdrawn: true },
   { label: "Health", cell: health, holdsWhenWithdrawn: true },
   { label: "What it needs", cell: needs },
+  { label: "Where your data goes", cell: reach },
   { label: "Tools", cell: tools },
   { label: "Token cost", cell: tokenCost },
   { label: "Upkeep", cell: upkeep },

@@ -6,6 +6,7 @@ import { layout } from "../formats/layout.ts";
 import type { Contract, Health, History, Lock, ToolChange } from "../formats/types.ts";
 import { lockMismatch } from "../manifest/check-lock.node.ts";
 import { readEntry } from "../manifest/entry.node.ts";
+import { withGainedEvidence } from "../probe/trial/evidence.ts";
 import { writeRecord } from "../probe/write-record.ts";
 import type { HealthResult } from "./health.ts";
 import { recordRelease, recordRun } from "./history.ts";
@@ -40,13 +41,17 @@ export function outageIn(results: readonly Pick<Health, "state">[]): Finding | u
 
 type RecordedEntry = Pick<CatalogEntry, "manifest" | "contract" | "lock" | "history">;
 
-/** What an entry lacks and a passing probe gives it: a contract with its lock, or the lock of a contract that has none. */
-function firstRecord({ contract: recorded }: RecordedEntry, { state, contract, lock }: Recordable) {
+/** What an entry lacks and a passing probe gives it: a contract with its lock, or a contract's lock or evidence. */
+function firstRecord(entry: RecordedEntry, { state, contract, lock }: Recordable) {
+  const { manifest, contract: recorded } = entry;
   if (state !== "passing" || !contract) return undefined;
   if (!recorded) return { contract, lock };
-  if (!lock || !recorded.package || recorded.package.tree_digest) return undefined;
-  const pin = { ...recorded.package, tree_digest: treeDigest(lock) };
-  return lockMismatch(pin, lock) ? undefined : { contract: { ...recorded, package: pin }, lock };
+  const gained = withGainedEvidence(manifest, recorded, contract);
+  const pin = lock &&
+    recorded.package &&
+    !recorded.package.tree_digest && { ...recorded.package, tree_digest: treeDigest(lock) };
+  if (pin && !lockMismatch(pin, lock)) return { contract: { ...(gained ?? recorded), package: pin }, lock };
+  return gained && { contract: gained, lock: entry.lock };
 }
 
 /** An entry's history after a result, and its first record if it gets one. Undefined when the launch has changed since. */
@@ -75,7 +80,7 @@ export function applyResult(
   };
 }
 
-/** Writes each result into the registry, or none after an outage. A recorded contract is never replaced, but it can gain a lock. */
+/** Writes each result into the registry, or none after an outage. A recorded contract is never replaced, but it can gain a lock and evidence. */
 export function writeResults(root: string, results: readonly Recordable[]): Finding[] {
   const outage = outageIn(results);
   if (outage) return [outage];

@@ -9,6 +9,7 @@ import { summary } from "../mcp/failure.ts";
 import { notRun } from "../mcp/not-run.ts";
 import { type ProbedEntry, probeEntry } from "../probe/probe.ts";
 import type { ProbeOptions } from "../probe/probe-options.ts";
+import { withGainedEvidence } from "../probe/trial/evidence.ts";
 import { healthFrom } from "../probe/verdict.ts";
 import { requireSandbox } from "../process/sandbox.ts";
 import { launchDigest } from "./launch-digest.ts";
@@ -22,7 +23,7 @@ export interface HealthResult extends Health {
   checked_at: string;
   /** The launch that the entry had when it was probed. */
   launch_digest: string;
-  /** What the probe saw, for an entry that passed and has no contract or no lock. */
+  /** What the probe saw, for an entry that passed and lacks a contract, a lock or some of the evidence. */
   contract?: Contract;
   lock?: Lock;
   /** Only when the run also checks dates. */
@@ -77,13 +78,15 @@ async function checkEntry(
     // A server whose text fails the lint does start, but it must not be shown as passing, and its text must not be
     // recorded.
     const refusal = health.state === "passing" ? findings.find(isError) : undefined;
-    const isFirst = health.state === "passing" && !refusal && (!recorded || (!!lock && !entry.lock));
+    const lacksSomething =
+      !recorded || (!!lock && !entry.lock) || (!!contract && !!withGainedEvidence(manifest, recorded, contract));
+    const addsToRecord = health.state === "passing" && !refusal && lacksSomething;
     const verdict = refusal ? healthFrom({ ...refusal, detail: undefined }) : health;
     return {
       name: manifest.name,
       ...verdict,
       ...about,
-      ...(isFirst && { contract, lock }),
+      ...(addsToRecord && { contract, lock }),
       changes,
       dependencies,
       findings,

@@ -32,6 +32,7 @@ export function groupChanges(all: readonly ToolChange[]): ToolChanges[] {
 function summariseSubject({ subject, kind }: ToolChange, all: ToolChange[]): string {
   if (!subject) return "new instructions";
   if (subject === "namespace") return "tools renamed";
+  if (subject === "permission") return kind === "added" ? "wider permissions" : "narrower permissions";
   if (subject === "package" || subject === "pin")
     return subject === "pin" ? "an older or altered package" : "another package";
   const names = new Set(

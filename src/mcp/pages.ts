@@ -11,7 +11,7 @@ import { wellFormedTools } from "./well-formed.ts";
 const MAX_PAGES = LIMITS.tools + 1;
 
 /** The SDK's own schema refuses a whole list for one bad tool. */
-const ANYTHING: StandardSchemaV1 = {
+export const ANYTHING: StandardSchemaV1 = {
   "~standard": { version: 1, vendor: "hive-mcp", validate: (value) => ({ value }) },
 };
 

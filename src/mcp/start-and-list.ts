@@ -20,7 +20,7 @@ interface StartAndListOptions extends ConnectOptions {
   /** Kills the server at the end, and does not wait for it to exit by itself. */
   killWhenDone?: boolean;
   /** More checks to make while the server runs. Their findings are added to the listing's. */
-  check?(connection: Connection, timeLeftMs: number): Promise<Finding[]>;
+  check?(connection: Connection, timeLeftMs: number, listing: Listing): Promise<Finding[]>;
 }
 
 /** Starts a server, connects, lists all that it offers, and stops it. Throws a `FindingError`. */
@@ -30,7 +30,7 @@ export async function startAndList(target: Launch | LaunchPlan, options: StartAn
   const connection = await connect(target, options);
   try {
     const { listing, toolsListedAt } = await listEverything(connection, timeLeft);
-    const checked = (await options.check?.(connection, timeLeft())) ?? [];
+    const checked = (await options.check?.(connection, timeLeft(), listing)) ?? [];
     return {
       listing: { ...listing, findings: [...listing.findings, ...checked] },
       serverInfo: connection.client.getServerVersion(),

@@ -9,19 +9,22 @@ import { summary } from "../mcp/failure.ts";
 import type { ClientSettings } from "../mcp/list-variants.ts";
 import { type Observation, startAndList } from "../mcp/start-and-list.ts";
 import type { ProbeLaunch } from "./probe-launch.ts";
+import type { Trial } from "./trial/trial.ts";
 
 export type { Observation };
 
 /** Room for the JSON-RPC message around the largest tool list. */
 const ENVELOPE_BYTES = 64 * 1024;
 
-/** Starts a server, lists all that it offers and stops it. It never calls a tool. Throws a `FindingError`. */
-export const observe = (launch: ProbeLaunch, timeoutMs: number): Promise<Observation> =>
+/** Starts a server, lists all that it offers and stops it. Only a `trial` calls a tool. Throws a `FindingError`. */
+export const observe = (launch: ProbeLaunch, timeoutMs: number, trial?: Trial): Promise<Observation> =>
   startOnce(launch, timeoutMs, {
-    check: async (connection, timeLeftMs) => [
-      ...(await checkHealthPath(connection, timeLeftMs)),
-      ...noiseFindings(connection),
-    ],
+    ...trial?.watch(launch.start),
+    async check(connection, timeLeftMs, { tools }) {
+      const findings = [...(await checkHealthPath(connection, timeLeftMs)), ...noiseFindings(connection)];
+      await trial?.run(connection, tools, timeoutMs);
+      return findings;
+    },
   });
 
 /** Starts a server only to see which tools it offers to this client. */

@@ -19,6 +19,8 @@ export interface ProbeOptions {
   pin?: InstallRequest["pin"];
   /** A packed, unpublished release of the entry's package, to start in place of a published one. */
   packageFile?: string;
+  /** Runs the examples, but watches no look-up and makes up no call. */
+  skipsObservation?: boolean;
   onProgress?: (step: string) => void;
 }
 

@@ -19,6 +19,8 @@ import { obstacleTo } from "./obstacles.ts";
 import { probeLaunch } from "./probe-launch.ts";
 import { isSandboxed, type ProbeOptions } from "./probe-options.ts";
 import { makeContract } from "./record.ts";
+import { type Evidence, evidenceToRecord, withEvidence } from "./trial/evidence.ts";
+import { Trial } from "./trial/trial.ts";
 import { withVariants } from "./variants.ts";
 import { changesFrom, classifyFailure, driftFinding, healthFrom } from "./verdict.ts";
 import { makeWorkspace } from "./workspace.ts";
@@ -39,6 +41,10 @@ export interface ProbeResult {
   contract?: Contract;
   /** How the tools differ from the record, or with none, from the manifest's names. */
   changes: ToolChange[];
+  /** What this run saw, whatever the state. The contract can keep an earlier result in place of a new one. */
+  evidence?: Evidence;
+  /** Whether a tool looked up a host that its caller named. */
+  takesAnyHost?: boolean;
   /** The tree that was installed, whose digest is `contract.package.tree_digest`. */
   lock?: Lock;
   /** The installed tree, the package included. */
@@ -48,7 +54,7 @@ export interface ProbeResult {
   findings: Finding[];
 }
 
-/** Installs, starts and lists an entry's default transport. It throws only for a fault of ours, such as no sandbox. */
+/** Installs, starts, lists and tries an entry's default transport. It throws only for a fault of ours, such as no sandbox. */
 export async function probeEntry(entry: ProbedEntry, options: ProbeOptions): Promise<ProbeResult> {
   const { manifest } = entry;
   const obstacle = obstacleTo(manifest, options);
@@ -82,9 +88,10 @@ export async function probeEntry(entry: ProbedEntry, options: ProbeOptions): Pro
     options.onProgress?.(`${block?.command ? "Starting" : "Connecting to"} ${manifest.name}`);
     const timeoutMs = options.timeoutMs ?? ((manifest.probe?.timeout_seconds ?? 0) * 1000 || DEFAULT_TIMEOUT_MS);
     const launch = () => probeLaunch(manifest, started && installed, workspace, options);
-    const observation = await observe(await launch(), timeoutMs);
+    const trial = new Trial(entry, workspace, options);
+    const observation = await observe(await launch(), timeoutMs, trial);
     const listing = await withVariants(observation.listing, entry.contract, launch, timeoutMs);
-    return judge(entry, { ...observation, listing }, installed, workspace.scrub);
+    return judge(entry, { ...observation, listing }, trial, installed, workspace.scrub);
   } catch (cause) {
     if (!(cause instanceof FindingError && cause.findings[0])) throw cause;
     const failure = classifyFailure(scrubFinding(cause.findings[0], workspace.scrub), entry, installed, options);
@@ -109,12 +116,14 @@ function notListed(finding: Finding): ProbeResult {
 function judge(
   entry: ProbedEntry,
   observation: Observation,
+  { evidence, findings: ofTrial, takesAnyHost }: Trial,
   installed: Installed | undefined,
   scrub: Scrub,
 ): ProbeResult {
   const { findings: unscrubbed, protocol_version, ...offered } = observation.listing;
-  const faults = unscrubbed.map((finding) => scrubFinding(finding, scrub));
-  const contract = makeContract({ protocol_version, ...scrubJson(offered, scrub) }, installed?.package);
+  const faults = [...unscrubbed.map((finding) => scrubFinding(finding, scrub)), ...ofTrial];
+  const listed = makeContract({ protocol_version, ...scrubJson(offered, scrub) }, installed?.package);
+  const contract = withEvidence(listed, evidenceToRecord(entry.manifest, entry.contract, { ...listed, ...evidence }));
   const failure = faults.find(isError);
   const changes = failure ? [] : changesFrom(entry.manifest, entry.contract, contract);
   const drift = changes.length > 0 ? driftFinding(changes, entry.contract !== undefined) : undefined;
@@ -125,6 +134,8 @@ function judge(
     tools: contract.tools,
     ...(!failure && { contract }),
     changes,
+    evidence,
+    takesAnyHost,
     lock: installed?.lock,
     dependencies: packagesIn(installed?.lock),
     serverInfo: scrubJson(observation.serverInfo, scrub),

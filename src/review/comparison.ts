@@ -36,7 +36,8 @@ export function launchSettingsOf(manifest: Manifest): unknown {
  */
 export function probeSubject({ manifest, contract }: EntryState): string {
   const subject = [launchSettingsOf(manifest), toolNames(manifest), contract && { ...contract, $schema: undefined }];
-  return digestOf(subject);
+  const { permissions, examples } = manifest;
+  return digestOf([...subject, { permissions, examples }]);
 }
 
 /** The contract as it is before it has a lock. A probe of it resolves the tree from the version and the date. */

@@ -3,6 +3,7 @@ import { firstSentence, truncate } from "../findings/text.ts";
 import type { HealthState, IndexEntry, RegistryIndex, SkillEntry, Transport } from "../formats/types.ts";
 import { blocksOf, type Launchable } from "../launch/blocks.ts";
 import { type Need, needsCredentials, needsOf } from "../launch/needs.ts";
+import { needsNoNetwork } from "../launch/permissions.ts";
 import { nativeEntry } from "../launch/published.ts";
 import { withdrawalOf } from "../launch/withdrawal.ts";
 
@@ -28,6 +29,8 @@ export interface SearchDocument {
   needs?: Need;
   /** True for a key or a sign-in. */
   needs_credentials: boolean;
+  /** Set when its `permissions` declare no host. */
+  no_network?: true;
   tier?: IndexEntry["status"];
   /** A skill has none. */
   health?: HealthState;
@@ -70,6 +73,7 @@ export function serverDocument(entry: IndexEntry): SearchDocument {
     runtime: runtimeOf(launch),
     needs,
     needs_credentials: needsCredentials(needs),
+    no_network: needsNoNetwork(entry) && entry.health?.code !== "PROBE_UNDECLARED_HOST" ? true : undefined,
     tier: entry.status,
     health: entry.health?.state ?? "unchecked",
     deprecated: entry.deprecated || withdrawalOf(entry) ? true : undefined,

@@ -18,6 +18,8 @@ export interface Filters {
   health?: string;
   needs?: string;
   noCredentials?: boolean;
+  /** `none` keeps the servers that need no network. */
+  network?: string;
 }
 
 export const passesFilters = (document: SearchDocument, filters: Filters): boolean =>
@@ -29,6 +31,7 @@ export const passesFilters = (document: SearchDocument, filters: Filters): boole
   (!filters.runtime || document.runtime === filters.runtime) &&
   (!filters.health || document.health === filters.health) &&
   (!filters.needs || (document.needs ?? "nothing") === filters.needs) &&
+  (filters.network !== "none" || document.no_network === true) &&
   (!filters.noCredentials || !document.needs_credentials);
 
 type Order = (a: SearchDocument, b: SearchDocument) => number;

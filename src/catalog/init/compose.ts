@@ -53,6 +53,7 @@ export function composeManifest(draft: Draft, details: Details, tools: Manifest[
     ...(draft.auth && { auth: draft.auth }),
     ...(draft.prerequisites && { prerequisites: draft.prerequisites }),
     ...(draft.credentials.length > 0 && { credentials: draft.credentials }),
+    ...(draft.permissions && { permissions: draft.permissions }),
     ...(categories && { categories }),
     ...(tags && { tags }),
     tools,

@@ -23,6 +23,7 @@ export interface Draft {
   block: Block;
   install?: Manifest["install"];
   prerequisites?: string[];
+  permissions?: Manifest["permissions"];
   auth?: Manifest["auth"];
   deprecated?: boolean;
   credentials: Credential[];

@@ -14,6 +14,7 @@ import { Destination, unplaced } from "./destination.ts";
 import { type Details, type Draft, firstKnown } from "./draft.ts";
 import { guessesFrom } from "./guesses.ts";
 import { entryNameOf } from "./naming.ts";
+import { withDraftedPermissions } from "./permissions.ts";
 import { type Asker, askForTheRest, guessTheRest } from "./settle.ts";
 import { describeUser } from "./surroundings.ts";
 import { tryDraft } from "./try-draft.ts";
@@ -64,7 +65,8 @@ async function writeEntry(source: Draft, { root, given, asker, probe }: InitOpti
   refuse(destination.clashes(given.name ?? (asker ? undefined : described.details.name)));
 
   const named = { ...described, details: firstKnown({ name: given.name }, { name: described.details.name }) };
-  const { draft, probed } = await tryDraft(named, { ...probe, privateHosts, env: { ...source.values, ...probe.env } });
+  const probeOptions = { ...probe, privateHosts, env: { ...source.values, ...probe.env } };
+  const { draft, probed } = await withDraftedPermissions(await tryDraft(named, probeOptions), probeOptions);
   const { login, email } = await describeUser(root);
   const fromHere = { maintainer: login, tags: tagsAmong(draft.keywords, taxonomy) };
   const known = firstKnown(given, described.details, detailsFromServer(probed), fromHere);

@@ -4,6 +4,7 @@ import { summariseChanges } from "../../contract/diff-text.ts";
 import { counted, printable } from "../../findings/text.ts";
 import type { IndexEntry, RegistryIndex, ToolChange } from "../../formats/types.ts";
 import { inOrderOfImpact } from "../../manifest/release/diff.ts";
+import { widensPermissions } from "../../manifest/release/permissions.ts";
 import type { NewsItem } from "./news.ts";
 import { sitePaths } from "./paths.ts";
 
@@ -13,11 +14,14 @@ const CHANGES_AN_ITEM = 50;
 /** The feed's titles and summaries are HTML, and XML has no way to write a control character or a non-character. */
 const asHtml = (text: string): string => String(html`${printable(text).replace(/[\ufffe\uffff]/g, "")}`);
 
+const markOf = (change: ToolChange): string =>
+  change.bump === "major" ? " (breaking)" : widensPermissions(change) ? " (wider permissions)" : "";
+
 /** Breaking changes come first, so they are never among those that are only counted. */
 function changeList(changes: ToolChange[]): string {
   const lines = inOrderOfImpact(changes)
     .changes.slice(0, CHANGES_AN_ITEM)
-    .map(({ tool, text, bump }) => `${tool ? `${tool}: ` : ""}${text}${bump === "major" ? " (breaking)" : ""}`);
+    .map((change) => `${change.tool ? `${change.tool}: ` : ""}${change.text}${markOf(change)}`);
   if (changes.length > lines.length) lines.push(`and ${counted(changes.length - lines.length, "more change")}`);
   return `<ul>${lines.map((line) => `<li>${asHtml(line)}</li>`).join("")}</ul>`;
 }

@@ -4,11 +4,12 @@ import { digestOf } from "../../contract/digest.node.ts";
 import { lockText } from "../../ecosystems/lock.ts";
 import { readJsonDocument, readJsonFile } from "../../formats/files.node.ts";
 import { validate as validateRecord } from "../../formats/generated/upstream.ts";
-import { mapValues, toJsonText } from "../../formats/json-value.ts";
+import { isObject, mapValues, toJsonText } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import { LIMITS } from "../../formats/limits.ts";
 import { schemaUrl } from "../../formats/settings.ts";
 import type { Contract, PullRecord } from "../../formats/types.ts";
+import { withoutEvidence } from "../../probe/trial/evidence.ts";
 import type { EntryFiles } from "./source.ts";
 
 /** New texts by their paths from the registry's root. Null removes a file. */
@@ -20,10 +21,11 @@ export const isPulled = (folder: string): boolean => existsSync(join(folder, "up
 export const readPullRecord = (root: string, name: string): PullRecord =>
   readJsonFile(join(root, layout.pullRecord(name)), validateRecord);
 
-/** Leaves out the lock's digest, which Publish adds to a contract that came with no lock. Layout does not count. */
+/** Leaves out what this registry's own probes add to a contract: the lock's digest and the evidence. Layout does not count. */
 function contentDigest(value: unknown): string {
-  const pin = (value as Partial<Contract> | undefined)?.package;
-  return digestOf([pin ? { ...(value as Contract), package: { ...pin, tree_digest: undefined } } : value]);
+  if (!isObject(value) || !("tokens" in value)) return digestOf([value]);
+  const contract = withoutEvidence(value as unknown as Contract);
+  return digestOf([{ ...contract, package: contract.package && { ...contract.package, tree_digest: undefined } }]);
 }
 
 /** The pulled files that someone has edited since, and those that are gone. */

@@ -5,6 +5,7 @@ import { getOwnProperty } from "../../formats/json-value.ts";
 import { isRequired } from "../../launch/credentials.ts";
 import { NEED_LABELS, needsOf, stepsByHand } from "../../launch/needs.ts";
 import { nativeEntry } from "../../launch/published.ts";
+import { reachLines, reachOf } from "../../launch/reach.ts";
 import { commandLine } from "../../launch/shell.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { ago } from "../../local/age.ts";
@@ -98,6 +99,8 @@ function factsOf(server: InstalledServer, installed: boolean) {
     untrusted_output: Boolean(manifest.untrusted_output),
     profiles: manifest.hive?.profiles ?? [],
     needs: server.kind === "registry" ? needs.kind : undefined,
+    reach: server.kind === "registry" && !server.withdrawn ? reachOf(manifest) : undefined,
+    examples: (manifest.examples ?? []).map(({ tool, arguments: input = {} }) => ({ tool, arguments: input })),
     setup_steps: stepsByHand(needs),
     prerequisites: manifest.prerequisites ?? [],
     credentials: (manifest.credentials ?? []).map((credential) => ({
@@ -134,6 +137,11 @@ function describe(facts: ReturnType<typeof factsOf> & { agents?: { folder: strin
     ...facts.credentials.map(({ env_var, required, set, help_url }) => [
       "Credential",
       joined(env_var, required ? "required" : "optional", set ? "set" : "not set", help_url),
+    ]),
+    ...(facts.reach ? reachLines(facts.reach) : []),
+    ...facts.examples.map(({ tool, arguments: input }) => [
+      "Example",
+      truncate(`${tool} ${JSON.stringify(input)}`, 120),
     ]),
     ...facts.clients.map(({ client, file }) => ["Client", `${client}, in ${file}`]),
     ["Agents", agents && (joined(...agents.map(({ folder }) => shownPath(folder))) || "none")],

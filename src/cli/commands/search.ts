@@ -8,22 +8,23 @@ import { searchNotice } from "../../search/notice.ts";
 import type { SearchAnswer, SearchResult } from "../../search/search.ts";
 import { type Outcome, progress } from "../outcome.ts";
 
-interface Options extends Omit<Filters, "noCredentials"> {
+interface Options extends Omit<Filters, "noCredentials" | "network"> {
   index?: string;
   credentials: boolean;
+  network: boolean;
   sort: Sort;
   limit: number;
 }
 
 export async function run(
   words: string[],
-  { index: address, credentials, sort, limit, ...filters }: Options,
+  { index: address, credentials, network, sort, limit, ...filters }: Options,
 ): Promise<Outcome> {
   const loaded = await loadIndex({ index: address });
   if (loaded.findings.length > 0) progress(formatFindings(loaded.findings));
   const search = searchOf(loaded);
   const answer = search(words.join(" "), {
-    filters: { ...filters, noCredentials: !credentials },
+    filters: { ...filters, noCredentials: !credentials, network: network ? undefined : "none" },
     sort,
     limit,
   });
@@ -52,10 +53,15 @@ function textOf(answer: SearchAnswer): string {
 }
 
 function describe({ document, matchedTool }: SearchResult): string {
-  const { kind, name, description, health, deprecated, tier, tools, needs } = document;
+  const { kind, name, description, health, deprecated, tier, tools, needs, no_network } = document;
   const facts =
     kind === "skill" ? ["skill"] : [health?.replace("_", " "), tier, tools.length > 0 && counted(tools.length, "tool")];
-  const notes = [...facts, needs && NEED_LABELS[needs].toLowerCase(), deprecated && "deprecated"].filter(Boolean);
+  const notes = [
+    ...facts,
+    needs && NEED_LABELS[needs].toLowerCase(),
+    no_network && "no network",
+    deprecated && "deprecated",
+  ].filter(Boolean);
   const tool = matchedTool ? `\n  tool: ${oneLine(matchedTool)}` : "";
   return `${oneLine(`${name} (${notes.join(", ")})`)}\n  ${truncate(oneLine(description), 110)}${tool}`;
 }

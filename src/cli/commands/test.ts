@@ -10,7 +10,9 @@ import { checkLock } from "../../manifest/check-lock.node.ts";
 import { type Entry, manifestPathOf, readEntry } from "../../manifest/entry.node.ts";
 import { type ProbeResult, probeEntry } from "../../probe/probe.ts";
 import { toolSummaries, withToolSummaries } from "../../probe/record.ts";
+import { withoutEvidence } from "../../probe/trial/evidence.ts";
 import { writeRecord } from "../../probe/write-record.ts";
+import { sandboxProblem } from "../../process/sandbox.ts";
 import { checkAsAuthor, type FailOn, versionAdvice } from "../../review/author-check.ts";
 import { nextRelease } from "../../review/bump/edit.ts";
 import { differ, withoutTreeDigest } from "../../review/comparison.ts";
@@ -34,7 +36,7 @@ export async function run(path: string, options: Options) {
   const now = new Date();
   const probed = await probeEntry(entry, {
     now,
-    own: { folder: commandFolder(entry), sandbox: options.sandbox },
+    own: { folder: commandFolder(entry), sandbox: options.sandbox ?? (await wantsSandbox(entry, options)) },
     allowNetwork: options.allowNetwork,
     timeoutMs: options.timeout && options.timeout * 1000,
     env,
@@ -45,7 +47,7 @@ export async function run(path: string, options: Options) {
 
   const isDrift = ({ code }: Finding) => code === "PROBE_DRIFT";
   const others = probed.findings.filter((finding) => !isDrift(finding));
-  const { contract, tools, changes } = probed;
+  const { contract, tools, changes, evidence } = probed;
   const files = options.write && contract && !others.some(isError) ? record(path, entry, contract, probed.lock) : [];
   const { state, code, reason } = files.length
     ? { state: "passing", code: undefined, reason: undefined }
@@ -62,6 +64,8 @@ export async function run(path: string, options: Options) {
     ...facts,
     tools,
     changes,
+    observed: evidence?.observed,
+    examples: evidence?.examples,
     files,
     needs_version: next?.version,
     ...check,
@@ -69,12 +73,21 @@ export async function run(path: string, options: Options) {
   return withFindings(check?.findings ?? (files.length ? others : probed.findings), json, () =>
     [
       ...toolLines(probed),
+      ...evidenceLines(probed),
       ...(files.length && entry.contract ? changes.map(({ tool, text }) => `Changed: ${tool} ${text}`) : []),
       `${entry.manifest.name} is ${state}${summaryOf(probed)}`,
       ...(options.write ? [files.length ? `Recorded in ${listed(files)}` : "Nothing was recorded."] : []),
       ...(next ? [next.advice] : []),
       ...(check && contract ? [versionAdvice(check)] : []),
     ].join("\n"),
+  );
+}
+
+/** Examples and permissions can be checked only in the sandbox. A real value, or the network, is asked for outside it. */
+async function wantsSandbox({ manifest }: Entry, { env, allowNetwork }: Options): Promise<boolean> {
+  const hasClaims = manifest.permissions !== undefined || Boolean(manifest.examples?.length);
+  return (
+    hasClaims && !env?.length && (!manifest.probe?.network || !!allowNetwork) && !(await sandboxProblem("guarded"))
   );
 }
 
@@ -89,7 +102,8 @@ function packageFileFor({ manifest }: Entry, file: string): string {
 /** The gate refuses a changed record unless the entry's version rises far enough. A first record or lock is no change. */
 function versionNeeded(entry: Entry, contract: Contract, lock: Lock | undefined) {
   const { manifest, contract: recorded } = entry;
-  if (!recorded || !differ(recorded, entry.lock ? contract : withoutTreeDigest(contract))) return undefined;
+  const current = entry.lock ? contract : withoutTreeDigest(contract);
+  if (!recorded || !differ(withoutEvidence(recorded), withoutEvidence(current))) return undefined;
   const { bump, version } = nextRelease(entry, contract, lock);
   const size = bump === "major" ? "breaking (major)" : bump === "none" ? "patch" : bump;
   const advice = `This is a ${size} change. If ${manifest.version} is the published version, write "version": "${version}" in the manifest.`;
@@ -139,6 +153,18 @@ function toolLines({ tools, contract }: ProbeResult): string[] {
     const tokens = cost === undefined ? "" : `${withCommas(cost).padStart(6)} tokens  `;
     return `  ${oneLine(name).padEnd(width)}  ${tokens}${truncate(firstSentence(description), 70)}`.trimEnd();
   });
+}
+
+function evidenceLines({ evidence: { observed, examples = [] } = {} }: ProbeResult): string[] {
+  const hosts = (names: string[]) => names.join(", ") || "nothing";
+  return [
+    ...examples.map(
+      ({ tool, result }, index) => `Example ${index + 1} works: ${tool} → ${truncate(oneLine(result), 80)}`,
+    ),
+    ...(observed
+      ? [`Looked up at start: ${hosts(observed.at_start)}`, `Looked up in calls: ${hosts(observed.in_calls)}`]
+      : []),
+  ];
 }
 
 function summaryOf({ contract, health }: ProbeResult): string {

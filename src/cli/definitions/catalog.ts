@@ -21,6 +21,7 @@ export function defineCatalogCommands(program: Command): void {
     .addOption(new Option("--health <state>", "only this health state").choices(HEALTH_STATES))
     .addOption(new Option("--needs <need>", "only what needs this from you").choices(NEEDS))
     .option("--no-credentials", "only what needs neither a key nor a sign-in")
+    .option("--no-network", "only servers whose permissions declare no host")
     .addOption(new Option("--sort <order>", "the order").choices(SORTS).default("relevance"))
     .option("--limit <count>", "how many to show", wholeNumber(1, 100_000), 20);
 }

@@ -53,7 +53,7 @@ const withConsent = (command: Command): Command =>
 const sensitiveOption = () =>
   new Option(
     "--accept-sensitive",
-    "confirm a security-sensitive server, or a move to another package or address; --yes does not",
+    "confirm a security-sensitive server, wider permissions, or a move to another package or address; --yes does not",
   );
 
 const skipMalwareOption = () =>
@@ -120,7 +120,7 @@ function defineInstall(program: Command): void {
   })
     .option("--frozen", "fail if the lock would change")
     .option("-y, --yes", "agree to run what the project's files say")
-    .option("--accept-sensitive", "confirm a security-sensitive server; --yes does not")
+    .option("--accept-sensitive", "confirm a security-sensitive server, or wider permissions; --yes does not")
     .option("--accept-tools", "accept tools that differ from the contract or the lock, unless their text looks hostile")
     .option("--skip-malware-check", "install an unlisted package although OSV cannot be reached")
     .addOption(timeoutOption());

@@ -10,7 +10,7 @@ function shard(text: string): { index: number; count: number } {
 export function defineProbeCommands(program: Command, registry: Command): void {
   defineCommand(program, {
     usage: "test <path>",
-    summary: "start an entry's server, and check its tools against the record",
+    summary: "start an entry's server, check its tools against the record, and run its examples",
     examples: [
       "test registry/servers/memory",
       "test registry/servers/memory --update --write",
@@ -30,7 +30,11 @@ export function defineProbeCommands(program: Command, registry: Command): void {
     )
     .option("--timeout <seconds>", "how long the server may take to list its tools (default: 30)", wholeNumber(1, 3600))
     .option("--env <NAME[=value]>", "a real value, which is never recorded; NAME alone takes yours", repeated)
-    .option("--sandbox", "install and run it in bubblewrap, as the registry does")
+    .option(
+      "--sandbox",
+      "install and run it in bubblewrap, as the registry does (default: if it has examples or permissions)",
+    )
+    .option("--no-sandbox", "run it outside the sandbox, and call no tool")
     .option("--allow-network", "in the sandbox, honour probe.network");
 
   defineCommand(registry, {

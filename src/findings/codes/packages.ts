@@ -10,6 +10,7 @@ export const packagesCodes = {
   INIT_LEFT_OUT: "The new entry goes without something that its server.json has.",
   INIT_NEEDS_VARIABLE: "The server would not start without a variable, so `init` declared it.",
   INIT_NO_CONTRACT: "The server's tools were not seen, so the new entry has no contract.",
+  INIT_DRAFT_PERMISSIONS: "`init` drafted `permissions` from what it observed, for the author to review.",
   INIT_GUESSED: "`init` had nobody to ask, and wrote a guess or a stand-in in a field.",
   INIT_CANCELLED: "A question of `init` was cancelled.",
 };

@@ -13,6 +13,8 @@ export const reviewCodes = {
     "The maintainer, package, repository, URL, status or a safety mark changed, or a credential is new or no longer secret. A maintainer must look.",
   REVIEW_PIN_LOOSENED:
     "The contract is deleted, the package or its date goes back, or a locked version has other content. A maintainer must look.",
+  REVIEW_PERMISSIONS_WIDENED: "The server can reach more than before. A maintainer must look.",
+  REVIEW_EXAMPLE_DIFFERS: "A newly recorded result of an example is not like the real one. A maintainer must look.",
   REVIEW_NEW_TAG: "An entry uses a tag or a category that the change itself adds. A maintainer must look.",
   REVIEW_NOT_PROBED: "The server's tools could not be seen. A maintainer must look.",
   REVIEW_SKILL: "A skill changed. A maintainer must look.",

@@ -9,6 +9,7 @@ import { withoutSecrets } from "../servers/secrets.ts";
 import { damageOf, type InstalledServer, isUnlisted } from "../servers/servers.ts";
 import { serverStatusFindings, unlisted } from "../servers/status.ts";
 import { type Check, judged, notChecked, skipped } from "./check.ts";
+import { checkExamples } from "./examples.ts";
 import { checkCredentials, checkRuntime } from "./machine.ts";
 import { checkAdvisories, checkDatePin } from "./package.ts";
 import { checkPrerequisites } from "./setup.ts";
@@ -93,6 +94,9 @@ export async function diagnose(server: InstalledServer, options: DiagnosisOption
     connection: checkConnection(server, health),
     protocol: listing ? checkProtocol(server, listing.protocol_version) : unseen,
     tools: listing ? checkTools(server, health) : unseen,
+    examples: listing
+      ? await checkExamples(server, options.timeout).catch((cause) => judged("", findingsOf(cause)))
+      : unseen,
     hive: checkHiveRange(server, options.hiveVersion),
     package: pin,
     advisories,

@@ -50,6 +50,7 @@ import { copyRunnerFiles } from "./runner-files.ts";
 import { copySavedFiles, type SavedFiles } from "./saved-files.ts";
 import { removeUnusedTrees } from "./shared-packages.ts";
 import { askForVariables, variablesLeftOut } from "./variables.ts";
+import { confirmWiderPermissions } from "./wider-permissions.ts";
 
 /** One release to put in place, by `install` or by `update`. */
 export interface InstallJob extends Pick<RegistryServer, "name" | "transport" | "roles"> {
@@ -221,6 +222,7 @@ export async function installRelease(asked: InstallJob, consent: Consent, dialog
   await warnThatServersRunCode(name, retry, consent, dialogue);
   if (release.security_sensitive && !replaces?.manifest.security_sensitive)
     await confirmSensitive(name, retry, consent, dialogue);
+  await confirmWiderPermissions(given, consent, dialogue);
   const allowedEnv = [...(given.settings.allowedEnv ?? []), ...(await askForVariables(planned, retry, dialogue))];
   const agreed = { ...given, settings: { ...given.settings, allowedEnv } };
   return putInPlace(await withCredentials(agreed, dialogue), consent, dialogue);

@@ -75,8 +75,10 @@ async function confirmNewRecipient(job: InstallJob, preview: ToolDiff, consent: 
     recipientOf(replaces.manifest, replaces.transport),
     recipientOf(nativeEntry(release), transport),
   ];
-  // A new variable is asked about by its name, when the release is installed.
-  const other = preview.changes.find(({ needs_consent, subject }) => needs_consent && subject !== "credential");
+  // A new variable and wider permissions have questions of their own, when the release is installed.
+  const other = preview.changes.find(
+    ({ needs_consent, subject }) => needs_consent && subject !== "credential" && subject !== "permission",
+  );
   const change = other?.text ?? (before !== after && `it moves from ${quoted(before)} to ${quoted(after)}`);
   if (!change) return;
   const what = `In ${quoted(name)} ${release.version}, ${change}`;

@@ -7,6 +7,7 @@ import { removeFolder } from "../../process/temp-folders.ts";
 import { confirmSensitive } from "../install/consent.ts";
 import type { Consent, Dialogue } from "../install/dialogue.ts";
 import { putInPlace, withCredentials } from "../install/install.ts";
+import { confirmWiderPermissions } from "../install/wider-permissions.ts";
 import { isUnlisted, knownListing } from "../servers/servers.ts";
 import { unsetCredentials } from "../servers/settings.ts";
 import { changeStore } from "../servers/store.ts";
@@ -38,6 +39,7 @@ export async function askAbout(plan: Plan, consent: SyncConsent, dialogue: Dialo
   const isConfirmed =
     replaces?.index === index.address && replaces.release.name === release.name && replaces.manifest.security_sensitive;
   if (release.security_sensitive && !isConfirmed) await confirmSensitive(server.name, consent.retry, consent, dialogue);
+  await confirmWiderPermissions({ ...job, retry: consent.retry }, consent, dialogue);
   const missing = dialogue.ask ? [] : unsetCredentials(server, "error");
   if (missing.length > 0 && consent.retry[0] === "sync") throw new FindingError(missing);
   return { ...plan, job: await withCredentials(job, dialogue) };

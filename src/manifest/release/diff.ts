@@ -4,6 +4,7 @@ import { diffListings, type FullListing } from "../../contract/diff-listing.ts";
 import { formatDiff } from "../../contract/diff-text.ts";
 import type { Lock, Manifest, PinnedPackage, ToolChange, TreeChange } from "../../formats/types.ts";
 import { packageChanges } from "./package.ts";
+import { permissionChanges } from "./permissions.ts";
 import { readOnlyChanges } from "./read-only.ts";
 import { settingChanges } from "./settings.ts";
 import { republishedDependencies, summariseTree, treeChanges } from "./tree.ts";
@@ -57,6 +58,7 @@ export function diffReleases(before: ReleaseState, after: ReleaseState): Release
     ...listed,
     ...readOnlyChanges(before, after, listed),
     ...settingChanges(before.manifest, after.manifest),
+    ...permissionChanges(before.manifest, after.manifest),
     ...packageChanges(before, after),
     ...republishedDependencies(before.lock, after.lock),
   ];

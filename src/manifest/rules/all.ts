@@ -1,5 +1,6 @@
 import { blocksRunOnePackage, commandsAreKnownForms, installNamesPackages } from "./commands.ts";
 import { containerGetsOnlyDeclared, mountsAreTheUsersChoice, variablesLeaveCodeAlone } from "./environment.ts";
+import { examplesCanRun, examplesNameTools, exampleTextArrivesWhole } from "./examples.ts";
 import { hiveRangeIsOrdered } from "./hive.ts";
 import {
   nameEqualsFolder,
@@ -10,6 +11,7 @@ import {
 } from "./identity.ts";
 import { licenseIsSpdx } from "./license.ts";
 import { credentialsAreUnique, credentialsShadowNothing, toolsAreUnique } from "./lists.ts";
+import { blockedHostsAreNotNeeded, filesAreSound, hostsAreSound, permissionsCanBeEnforced } from "./permissions.ts";
 import type { Rule } from "./rule.ts";
 import { noSecretIsWritten, secretsHaveNoDefault } from "./secrets.ts";
 import {
@@ -58,6 +60,13 @@ export const RULES: Rule[] = [
   defaultsArriveWhole,
   optionalValuesCanBeLeftOut,
   localServersHaveAnAddress,
+  permissionsCanBeEnforced,
+  hostsAreSound,
+  blockedHostsAreNotNeeded,
+  filesAreSound,
+  examplesCanRun,
+  examplesNameTools,
+  exampleTextArrivesWhole,
   noSecretIsWritten,
   secretsHaveNoDefault,
   wordingHidesNothing,

@@ -3,6 +3,7 @@ import type { Advisory, Credential, Health, Ownership, ToolChange, TreeChange } 
 import { blocksOf } from "../../launch/blocks.ts";
 import { declaredValues } from "../../launch/credentials.ts";
 import { pinManifest } from "../../launch/pin.ts";
+import { type Reach, reachOf } from "../../launch/reach.ts";
 import { openLaunch } from "../../launch/resolve.ts";
 import { describeLaunch, shellLine } from "../../launch/shell.ts";
 import { entryDiff, listingAfter } from "../comparison.ts";
@@ -16,6 +17,10 @@ export interface EntrySummary {
   /** One line for each transport, the default first. */
   launches: string[];
   health?: Health;
+  /** What it declares, and what this check observed. */
+  reach?: Reach;
+  /** How many examples passed in this check. */
+  examples_passed?: number;
   changes: ToolChange[];
   /** What changes in the dependency tree, when both sides have a lock. */
   tree?: TreeChange[];
@@ -74,6 +79,11 @@ export function summarize(entry: ReadableEntry, author: string | undefined): Ent
     version: { before: before?.manifest.version, after: version },
     launches: hasSecret ? [] : launchesOf(entry),
     health: observation?.health,
+    reach:
+      hasSecret || after.manifest.withdrawn
+        ? undefined
+        : reachOf({ ...after.manifest, observed: observation?.seen?.observed }),
+    examples_passed: observation?.seen?.examples?.length,
     changes: hasSecret ? [] : changes,
     tree,
     tokens: { before: before?.contract?.tokens.total, after: listingAfter(entry)?.tokens.total },

@@ -109,6 +109,15 @@ export const riskyChangesAreApproved: EntryRule = (entry) =>
     .changes.filter(({ needs_maintainer }) => needs_maintainer)
     .map(({ subject, text }) => {
       const what = text.replace(/^[a-z]/, (letter) => letter.toUpperCase());
+      if (subject === "permission") {
+        const why = "Users agreed to less, and each of them will be asked again.";
+        return warning("REVIEW_PERMISSIONS_WIDENED", {
+          at: ["permissions"],
+          what: `The server's permissions widen: ${text}`,
+          why,
+          fix: WAIT,
+        });
+      }
       if (subject === "read_only") return guardedField(["tools"], what);
       if (subject !== "pin" && subject !== "dependency")
         return guardedField([subject === "credential" ? "credentials" : "install"], what);

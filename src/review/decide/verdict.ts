@@ -5,6 +5,7 @@ import { placeInManifest } from "../../manifest/check.ts";
 import { differ, launchSettingsOf, ungrantedPermissions } from "../comparison.ts";
 import { type EntryFacts, type EntryRule, type Facts, isReadable, type ReadableEntry } from "../facts.ts";
 import { contractIsWhatWasSeen, noMalware, toolsWereSeen, vulnerabilitiesAreShown } from "./evidence.ts";
+import { exampleResultsAreReal } from "./examples.ts";
 import { lockIsWhatResolves, lockStays } from "./lock.ts";
 import { authorIsMaintainer, claimIsChecked } from "./maintainer.ts";
 import { changeWasReadInFull, nothingIsRemoved, onlyEntriesChange, skillsAreRead } from "./scope.ts";
@@ -32,6 +33,7 @@ const ENTRY_RULES: EntryRule[] = [
   versionIsComparable,
   versionRisesEnough,
   contractIsWhatWasSeen,
+  exampleResultsAreReal,
   lockIsWhatResolves,
   lockStays,
   noMalware,

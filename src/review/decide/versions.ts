@@ -4,6 +4,7 @@ import { groupChanges } from "../../contract/diff-text.ts";
 import { error } from "../../findings/finding.ts";
 import { truncate } from "../../findings/text.ts";
 import type { Bump } from "../../formats/types.ts";
+import { withoutEvidence } from "../../probe/trial/evidence.ts";
 import { differ, entryDiff, withoutTreeDigest } from "../comparison.ts";
 import type { EntryRule, ReadableEntry } from "../facts.ts";
 
@@ -11,11 +12,12 @@ import type { EntryRule, ReadableEntry } from "../facts.ts";
 export const nextVersion = (version: string, bump: Bump): string =>
   new SemVer(version).inc(bump === "none" ? "patch" : bump).version;
 
-/** Notes, layout, a first contract and a first lock make no new release. */
+/** Notes, layout, evidence, a first contract and a first lock make no new release. */
 function isNewRelease({ before, after }: ReadableEntry): boolean {
   const content = (value: object | undefined) => value && { ...value, $schema: undefined };
   const contract = after.contract && !before?.lock ? withoutTreeDigest(after.contract) : after.contract;
-  const contractChanged = !!before?.contract && differ(content(before.contract), content(contract));
+  const [old, current] = [before?.contract, contract].map((one) => content(one && withoutEvidence(one)));
+  const contractChanged = !!old && differ(old, current);
   return contractChanged || differ(content(before?.manifest), content(after.manifest));
 }
 

@@ -23,7 +23,11 @@ export async function observeEntry(entry: ReadableEntry, options: ProbeOptions):
   // An installer would wait for the same registry again, and for much longer.
   if (entry.package?.outage) return unchecked(`The package's registry gave no answer: ${entry.package.outage}`);
   // A new or changed lock is never installed. The tree is resolved here, and a rule compares the two.
-  const recorded = keepsCheckedLock(entry) ? { contract, lock } : { contract: contract && withoutTreeDigest(contract) };
+  // The recorded results are left out, so that a rule can compare them with real ones.
+  const claimed = contract && { ...contract, examples: undefined };
+  const recorded = keepsCheckedLock(entry)
+    ? { contract: claimed, lock }
+    : { contract: claimed && withoutTreeDigest(claimed) };
   const probed = await probeEntry(
     { manifest: { ...manifest, probe: grantedPermissions(entry) }, ...recorded },
     options,
@@ -60,5 +64,8 @@ function probeFindings({ health, findings, contract }: ProbeResult, hasContract:
   return findings
     .filter((finding) => health.state !== "unchecked" || !isError(finding))
     .filter((finding) => !(hasContract && contract && isReportedElsewhere(finding)))
-    .map(({ at: _at, autofix: _autofix, ...finding }) => ({ ...finding, at: [contract ? "tools" : "transport"] }));
+    .map(({ at, autofix: _autofix, ...finding }) => {
+      const isInManifest = at?.[0] === "examples" || at?.[0] === "permissions";
+      return { ...finding, at: isInManifest ? at : [contract ? "tools" : "transport"] };
+    });
 }

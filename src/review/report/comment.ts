@@ -4,6 +4,7 @@ import { needsMaintainer } from "../../findings/needs-maintainer.ts";
 import { explanationOf, placeOf } from "../../findings/print.ts";
 import type { Advisory, Credential, ToolChange } from "../../formats/types.ts";
 import { isRequired, isSecret } from "../../launch/credentials.ts";
+import { reachLines } from "../../launch/reach.ts";
 import { isCommandLine } from "../../launch/shell.ts";
 import { describeTreeChange } from "../../manifest/release/tree.ts";
 import type { Review } from "../decide/review.ts";
@@ -89,6 +90,9 @@ function entrySection(summary: EntrySummary, maxItems: number, maxWorded: number
     launches.length > 0 && codeBlock(launches.join("\n"), "sh"),
     [
       ...factLines(summary).map(([label, text]) => `- **${label}:** ${text}`),
+      ...(summary.reach ? reachLines(summary.reach) : []).map(
+        ([label, text]) => `- **${label}:** ${label === "Reach" ? text : code(text)}`,
+      ),
       ...(ownership ? [`- **Repository:** ${code(ownership.repository)}`] : []),
     ].join("\n"),
     list("New credentials", new_credentials, credentialText),

@@ -43,6 +43,7 @@ export function factLines(summary: EntrySummary): [label: string, text: string][
   const { health, tokens, tree, advisories, ownership } = summary;
   const lines: [string, string | false | undefined][] = [
     ["Health", health ? healthText(health) : "not started for this change"],
+    ["Examples", summary.examples_passed !== undefined && `${summary.examples_passed} passed`],
     ["Tools", summariseChanges(summary.changes) || "no change"],
     ["Dependencies", tree && (summariseTree(tree) || "no change")],
     ["Token cost", tokensText(tokens)],

@@ -1,6 +1,7 @@
 import { wordDiffText } from "../../contract/word-diff.ts";
 import { formatFindings, tallyFindings } from "../../findings/print.ts";
 import { oneLine, truncate } from "../../findings/text.ts";
+import { reachLines } from "../../launch/reach.ts";
 import { describeTreeChange } from "../../manifest/release/tree.ts";
 import type { Review } from "../decide/review.ts";
 import type { EntrySummary } from "../decide/summary.ts";
@@ -11,6 +12,7 @@ function summaryText(summary: EntrySummary): string {
   const lines = [
     ...launches.map((launch) => `Runs: ${oneLine(launch)}`),
     ...factLines(summary).map(([label, text]) => `${label}: ${text}`),
+    ...(summary.reach ? reachLines(summary.reach) : []).map(([label, text]) => oneLine(`${label}: ${text}`)),
     ...new_credentials.map(({ env_var }) => `New credential: ${env_var}`),
     ...(advisories ?? []).map((advisory) => `${advisory.id} in ${advisory.package} ${advisory.version}`),
     ...(version.before === undefined ? [] : changes).flatMap(({ tool, bump, text, before = "", after = "" }) => [
