@@ -1,9 +1,12 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { packagesIn } from "../src/ecosystems/lock.ts";
 import { packageCommandOf } from "../src/ecosystems/package-command.ts";
 import { writeTextFile } from "../src/formats/files.node.ts";
+import { layout } from "../src/formats/layout.ts";
 import { packageRoot } from "../src/formats/package-root.node.ts";
-import type { IndexEntry } from "../src/formats/types.ts";
+import type { IndexEntry, Lock } from "../src/formats/types.ts";
 import { nativeEntry } from "../src/launch/published.ts";
 import { callersVariables, NETWORK_SETTINGS } from "../src/process/environment.ts";
 import type { Row } from "./measure.ts";
@@ -26,6 +29,13 @@ export function npxInstallArgs(entry: IndexEntry): string[] {
   if (!entry.package || !command) throw new Error(`${entry.name} needs a contract.`);
   const runnerArgs = stdio?.args?.slice(0, command.specIndex + 1) ?? [];
   return [...runnerArgs.toSpliced(-1, 0, "--package"), "--call", "exit"];
+}
+
+/** Puts the entries' locked packages in npm's cache, and runs nothing. By date, npx may get other versions than those. */
+export function fillNpmCache(entries: IndexEntry[], settings: Record<string, string>): void {
+  const locks = entries.map(({ name }): Lock => JSON.parse(readFileSync(join(packageRoot, layout.lock(name)), "utf8")));
+  const packages = new Set(locks.flatMap(packagesIn).map(({ name, version }) => `${name}@${version}`));
+  execFileSync("npm", ["cache", "add", "--prefer-offline", ...packages], { env: { ...process.env, ...settings } });
 }
 
 /** The words of a `hive-mcp install` that asks nothing. */

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { layout } from "../../src/formats/layout.ts";
@@ -7,6 +6,7 @@ import type { IndexEntry, RegistryIndex } from "../../src/formats/types.ts";
 import { WITHOUT_NETWORK } from "../hub-setup.ts";
 import { hiveMcp, measureOnce, median, type Row, type Suite } from "../measure.ts";
 import {
+  fillNpmCache,
   installArgs,
   medianRow,
   networkSettings,
@@ -38,7 +38,7 @@ export const run: Suite = async function* (scratch) {
   const rows: Row[] = [];
   for (const entry of REAL_SERVERS.map((name) => servers[name] as IndexEntry)) {
     // First with no network, to show that the stand-in keeps the server from starting.
-    execFileSync("npx", npxInstallArgs(entry), { cwd: scratch, env: { ...process.env, ...settings }, stdio: "pipe" });
+    fillNpmCache([entry], settings);
     timeInstall(entry, newHome(), settings, WITHOUT_NETWORK);
 
     const [ours, theirs]: [number[], number[]] = [[], []];

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { layout } from "../../src/formats/layout.ts";
@@ -7,7 +6,7 @@ import type { IndexEntry, RegistryIndex } from "../../src/formats/types.ts";
 import { writeScratchJson } from "../corpus.ts";
 import { WITHOUT_NETWORK } from "../hub-setup.ts";
 import { hiveMcp, measureOnce, type Suite } from "../measure.ts";
-import { networkSettings, npmSettings, npxInstallArgs, writeNodeStandIn } from "../real-servers.ts";
+import { fillNpmCache, networkSettings, npmSettings, writeNodeStandIn } from "../real-servers.ts";
 
 const INDEX = join(packageRoot, layout.index);
 
@@ -52,8 +51,7 @@ export const run: Suite = async function* (scratch) {
   }
 
   // First with no network, to show that the stand-in keeps the servers from starting.
-  for (const entry of entries)
-    execFileSync("npx", npxInstallArgs(entry), { cwd: scratch, env: { ...process.env, ...settings }, stdio: "pipe" });
+  fillNpmCache(entries, settings);
   timeMove(settings, WITHOUT_NETWORK, false);
 
   const cold = { ...settings, npm_config_cache: join(scratch, "cache") };

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { writeJsonFile } from "../../src/formats/files.node.ts";
@@ -19,7 +18,14 @@ import {
   type Suite,
   sideBySide,
 } from "../measure.ts";
-import { networkSettings, npmSettings, npxInstallArgs, REAL_SERVERS, writeNodeStandIn } from "../real-servers.ts";
+import {
+  fillNpmCache,
+  networkSettings,
+  npmSettings,
+  npxInstallArgs,
+  REAL_SERVERS,
+  writeNodeStandIn,
+} from "../real-servers.ts";
 
 const ROUNDS = 3;
 const INDEX = join(packageRoot, layout.index);
@@ -97,9 +103,8 @@ async function hubRow(project: string, env: Record<string, string>): Promise<Row
 
 export const run: Suite = async function* (scratch) {
   const settings = { ...networkSettings(), ...npmSettings() };
-  // This fills npm's cache and runs nothing of the packages, which then start only where there is no network.
-  for (const entry of ENTRIES)
-    execFileSync("npx", npxInstallArgs(entry), { cwd: scratch, env: { ...process.env, ...settings }, stdio: "pipe" });
+  // The servers then start only where there is no network.
+  fillNpmCache(ENTRIES, settings);
   const env = { HIVE_HOME: join(scratch, "home") };
   const first = newProject(scratch);
   measureOnce(offline(sync(first, { ...settings, ...env })));
