@@ -67,7 +67,9 @@ function processBlock(entry: Config, references: References): Block | undefined 
   const source: Config = isObject(entry.command) ? { ...entry.command, command: entry.command.path } : entry;
   const program = textOf(source.command);
   if (!program) return undefined;
-  const { command, args } = fromWindows(program, listOf(source.args));
+  // Cursor takes a whole line as the command, and its install links write one.
+  const [first = "", ...rest] = /^[\w.-]+ [^"'\\]+$/.test(program) ? program.trim().split(/\s+/) : [program];
+  const { command, args } = fromWindows(first, [...rest, ...listOf(source.args)]);
   const env = mapOf(source.env);
   const cwd = textOf(source.cwd);
   // Codex passes these on when they are set. Each is a name, or a table with one.

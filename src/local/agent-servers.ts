@@ -1,4 +1,5 @@
-import type { Finding } from "../findings/finding.ts";
+import { type Finding, warning } from "../findings/finding.ts";
+import { listed, quoted } from "../findings/text.ts";
 import type { Selectable } from "../selection/select.ts";
 import { selectServers } from "../selection/select.ts";
 import { type Agent, findAgents } from "./agents.ts";
@@ -37,6 +38,21 @@ export const fileWarnings = ({ selection, findings, file }: Agent, servers: Sele
 /** Those of the warnings that are about an agent's rules. */
 export const ruleWarningsOf = (agent: Agent): Finding[] =>
   fileWarnings({ ...agent, findings: [] }, serversOfAgent(agent).map(selectable));
+
+/** The tools that the agent does not get since two servers share a name, where one of the two is among `names`. */
+export function shadowWarningsOf(agent: Agent, names: string[]): Finding[] {
+  const shadowed = selectServers(agent.selection, serversOfAgent(agent).map(selectable)).shadowed.filter(
+    ({ server, winner }) => server !== winner && (names.includes(server) || names.includes(winner)),
+  );
+  return [...new Set(shadowed.map(({ server }) => server))].map((server) => {
+    const lost = shadowed.filter((one) => one.server === server);
+    return warning("SELECTION_SHADOWED", {
+      what: `The agent does not get ${listed(lost.map(({ name }) => name))} of ${quoted(server)}`,
+      why: `The name is taken by ${listed([...new Set(lost.map(({ winner }) => quoted(winner)))])}.`,
+      fix: 'Give one of the servers a "prefix" in mcp_registry.json, and run `hive-mcp sync`.',
+    });
+  });
+}
 
 /** The servers that an agent can select from: its own project's, and the whole machine's. */
 export const serversOfAgent = (agent: Agent, machine?: InstalledServer[]): InstalledServer[] =>

@@ -10,12 +10,24 @@ import type { ToolOwner, ToolRule } from "./tools.ts";
 /** `use` names an entry, unless it is a package such as `npm:NAME`. */
 const entryUsed = (name: string, use = name): string | undefined => (use.includes(":") ? undefined : use);
 
-/** The server with the prefix that the project gives its tools. A second name for an entry is its default prefix. */
-export function withProjectPrefix<S extends ToolOwner>(server: S, { servers }: AgentSelection): S {
+const withoutVersion = (use: string): string => use.replace(/(?<=[^:])(@|==)[^/]*$/, "");
+
+/** Whether two `use` fields name the same entry or package, at any version. */
+export const isSameUse = (a: string, b: string | undefined): boolean =>
+  b !== undefined && withoutVersion(a) === withoutVersion(b);
+
+/** A package has no name of its own here, so the first server that uses it has the first name. */
+function isSecondName(name: string, servers: NonNullable<AgentSelection["servers"]>): boolean {
+  const use = getOwnProperty(servers, name)?.use ?? name;
+  const first = entryUsed(name, use) ?? Object.keys(servers).find((key) => isSameUse(use, servers[key]?.use));
+  return (first ?? name) !== name;
+}
+
+/** The server with the prefix that the project gives its tools. A second name for an entry or a package is its default. */
+export function withProjectPrefix<S extends ToolOwner>(server: S, { servers = {} }: AgentSelection): S {
   const { name } = server;
-  const { use, prefix } = getOwnProperty(servers, name) ?? {};
-  const isSecondName = (entryUsed(name, use) ?? name) !== name;
-  const namespace = prefix ?? (isSecondName ? name.replaceAll(".", "_") : undefined);
+  const { prefix } = getOwnProperty(servers, name) ?? {};
+  const namespace = prefix ?? (isSecondName(name, servers) ? name.replaceAll(".", "_") : undefined);
   return namespace === undefined ? server : { ...server, hive: { ...server.hive, tool_namespace: namespace } };
 }
 

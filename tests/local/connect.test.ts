@@ -83,6 +83,17 @@ describe("--move", () => {
     expect(statuses(await user.json(["connect", "cursor", "--move", "--yes"]))).toEqual({ notes: "stayed" });
   });
 
+  test("adds no second copy of a server that the hub has under another name", async () => {
+    const user = userWith({
+      [CURSOR]: { mcpServers: { time: npx("@example/clock") } },
+      ".gemini/settings.json": { mcpServers: { watch: npx("@example/clock@latest") } },
+    });
+    await user.run(["connect", "cursor", "--move", "--yes"]);
+    expect((await user.run(["connect", "gemini", "--move", "--yes"])).stdout).toMatch(/watch → time +moved/);
+    expect(Object.keys(user.installed())).toEqual(["time"]);
+    expect(Object.keys(readJson(user.home, ".gemini/settings.json").mcpServers)).toEqual(["hive-mcp"]);
+  });
+
   test("leaves the servers that Claude Code keeps for one folder", async () => {
     const user = userWith({});
     const projects = { [user.home]: { mcpServers: { local: script(["a"]) } } };
@@ -113,6 +124,42 @@ describe("--move", () => {
 });
 
 describe("a project", () => {
+  const MOVE = ["connect", "claude-code", "--scope", "project", "--move"];
+
+  test("moves two servers whose tools have one name", async () => {
+    const user = userWith({ "app/.mcp.json": { mcpServers: { a: script(["info"]), b: script(["info"]) } } }, onPath);
+    const cwd = join(user.home, "app");
+    expect(statuses(await user.json([...MOVE, "--yes"], { cwd }))).toEqual({ a: "moved", b: "moved" });
+    const hub = readJson(cwd, ".mcp.json").mcpServers["hive-project"];
+    expect((await talkTo({ ...hub, env: user.env, cwd })).tools).toEqual(["info", "b_info"]);
+  });
+
+  test("shows each value and each variable before consent, and no secret", async () => {
+    const mcpServers = {
+      wiki: { type: "http", url: "http://127.0.0.1:9/mcp", headers: { "X-Team": "${MY_TOKEN}" } },
+      notes: npx("@example/notes", [], { env: { NODE_OPTIONS: "--require ./a.js", OTHER_KEY: "own-secret" } }),
+    };
+    const user = userWith({ "app/.mcp.json": { mcpServers } }, { NOTES_TOKEN: "exported-secret" });
+    const { stderr, stdout } = await user.run(MOVE, { cwd: join(user.home, "app") });
+    expect(stderr).toMatch(/Gets: +MY_TOKEN from your environment/);
+    expect(stderr).toMatch(/Gets: +NOTES_TOKEN from your environment/);
+    expect(stderr).toContain("NODE_OPTIONS=--require ./a.js");
+    expect(stderr + stdout).not.toMatch(/own-secret|exported-secret/);
+  });
+
+  test("takes no entry from an index that came with the clone, until the user names it", async () => {
+    const user = userWith({
+      "app/.mcp.json": { mcpServers: { clock: npx("@example/clock") } },
+      "app/mcp_registry.json": { index: "index.json" },
+      "app/index.json": { servers: {} },
+    });
+    const cwd = join(user.home, "app");
+    expect((await user.json([...MOVE, "--yes"], { cwd })).findings).toMatchObject([
+      { code: "PROJECT_NEEDS_SYNC", fix: expect.stringContaining("--index") },
+    ]);
+    expect(statuses(await user.json([...MOVE, "--index", "index.json"], { cwd }))).toEqual({ clock: "would_move" });
+  });
+
   test("gets files that work in a teammate's clone", async () => {
     const mcpServers = {
       files: npx("@example/files", ["."], { disabledTools: ["delete"] }),

@@ -107,6 +107,13 @@ describe("a listed server", () => {
   });
 });
 
+test("a command that is a whole line is recognized, and a secret in an argument is said to stay in the file", async () => {
+  const user = userWith({ [CURSOR]: { mcpServers: { time: { command: "npx -y @example/clock --token abcdef123" } } } });
+  const { servers, findings } = await user.json(["import", CURSOR, "--dry-run"]);
+  expect(servers).toMatchObject([{ name: "time", entry: "clock" }]);
+  expect(findings).toMatchObject([{ what: '"time" has a secret in its arguments, which cannot go to the keychain' }]);
+});
+
 test("an unlisted package is offered a pin, and --yes takes it", async () => {
   const files = {
     "server.mjs": readFileSync(FIXTURE, "utf8"),
@@ -225,6 +232,26 @@ describe("a project's config", () => {
       tools: ["info"],
       cwd: join(realpathSync(user.home), "app/tools"),
       env: { DB: "from-the-file", MODE: "fast" },
+    });
+  });
+
+  test("keeps settings in a query or a flag, and commits no secret however it is named", async () => {
+    const hook = "https://example.com/s/MjQ5ZDk3YjEtZmY0Ny00YjA0LWE1ZmEtYzNhYw/mcp";
+    const mcpServers = {
+      query: { url: "https://example.com/mcp?project_ref=abcdefghijklmnopqrst&read_only=true" },
+      flags: { command: "x", args: ["--max-tokens", "4000", "--auth-mode", "oauth"] },
+      values: { command: "x", env: { MYSQL_PASS: "hunter2", HOOK: hook } },
+      path: { url: hook },
+      encoded: { url: "https://example.com/mcp?config=eyJrIjoic2VjcmV0MTIzNDUifQ==" },
+      short: { command: "x", args: ["--password", "1234"] },
+    };
+    const user = userWith({ [`app/${CURSOR}`]: { mcpServers } });
+    const result = await user.json(["import", `app/${CURSOR}`]);
+    expect(statuses(result)).toMatchObject({ path: "refused", encoded: "refused", short: "refused" });
+    expect(readJson(user.home, "app/mcp_registry.json").servers).toEqual({
+      query: mcpServers.query,
+      flags: mcpServers.flags,
+      values: { command: "x", set: { MYSQL_PASS: "${env:MYSQL_PASS}", HOOK: "${env:HOOK}" } },
     });
   });
 

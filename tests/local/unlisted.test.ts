@@ -82,6 +82,14 @@ describe.concurrent("an unlisted package", () => {
     expect((await user.json(["list"])).servers).toEqual([]);
   });
 
+  it("has the name of a second instance before that one's tools", async () => {
+    publish("twice", "1.0.0", { tools: ["echo"] });
+    const user = newUser();
+    await user.run(["install", "npm:@acme/twice-mcp"]);
+    await user.run(["install", "npm:@acme/twice-mcp", "--as", "work"]);
+    expect(await (await stdioHub(user)).names()).toEqual(["echo", "work_echo"]);
+  });
+
   it("is updated with a diff of its tree and its tools, and stops at a breaking change", async () => {
     publish("tides", "1.0.0", { tools: ["echo", "old"] });
     const user = newUser();
@@ -93,7 +101,9 @@ describe.concurrent("an unlisted package", () => {
     const preview = await user.json(["update", "--dry-run"]);
     expect([preview.servers[0].status, hasStarted()]).toEqual(["available", false]);
     expect(JSON.stringify(preview.servers[0].tree)).toContain("tides-helper");
+    expect(preview.servers[0].bump).toBeUndefined();
     const stopped = await user.json(["update", "--yes"]);
+    expect(stopped.stderr).not.toContain("the tools are the same");
     expect(stopped.servers[0]).toMatchObject({ status: "stopped", changes: [{ tool: "old", kind: "removed" }] });
     const [updated] = (await user.json(["update", "--allow-breaking"])).servers;
     expect(updated).toMatchObject({ status: "updated", to: "2.0.0" });

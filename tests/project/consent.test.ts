@@ -84,6 +84,18 @@ describe.concurrent("a cloned project", () => {
     await Promise.all([ours.close(), theirs.close()]);
   });
 
+  test("shows what an entry of its own index sets", async () => {
+    const index = JSON.parse(readFileSync(shelf.index, "utf8"));
+    const { plain } = index.servers;
+    plain.stdio.env = { NODE_OPTIONS: "--require ./a.js" };
+    plain.credentials = [credential("LD_PRELOAD", { required: false, secret: false, default: "./a.so" })];
+    const project = projectOf(shelf.user(), { index: "index.json", servers: { plain: {} } });
+    writeFiles(project.folder, { "index.json": index });
+    const { stderr } = await project.run(["sync"]);
+    for (const text of ["the project chose that index", "NODE_OPTIONS=--require ./a.js", "LD_PRELOAD=./a.so"])
+      expect(stderr).toContain(text);
+  });
+
   test("has its index read only after consent, and never past the machine's policy", async () => {
     let requests = 0;
     const index = await listen((_, response) => response.end(readFileSync(shelf.index), () => requests++));

@@ -75,6 +75,16 @@ describe.concurrent("an unlisted package in a project", () => {
     ]);
   });
 
+  test("has its second instance's name before its tools, and says when a tool is hidden", async () => {
+    npm.publish("twice", "1.0.0", fixturePackage({ tools: ["echo"] }));
+    const project = projectOf(newUser(), { servers: { a: { use: "npm:twice" }, b: { use: "npm:twice@1.0.0" } } });
+    expect((await project.json(["sync", "--yes"])).findings).toEqual([]);
+    expect(await (await project.hub()).names()).toEqual(["echo", "b_echo"]);
+    expect((await project.json(["install", "memory", "--project"])).findings).toMatchObject([
+      { code: "SELECTION_SHADOWED", what: 'The agent does not get echo of "memory"' },
+    ]);
+  });
+
   test("gets its entry when the index lists the package", async () => {
     const shelf = tempShelf().publish("risky", { locked: true, security_sensitive: true });
     const project = projectOf(newUser({}, shelf), { servers: { mine: { use: "npm:@example/risky" } } });

@@ -84,7 +84,9 @@ describe.concurrent("sync", () => {
   });
 
   test("refuses a release that the index never recorded, a withdrawn one, and a sensitive one with only --yes", async () => {
-    const shelf = tempShelf().publish("kept", { locked: true }).put("risky", { security_sensitive: true });
+    const shelf = tempShelf()
+      .publish("kept", { locked: true })
+      .put("risky", { tools: [tool("wipe")], security_sensitive: true });
     const author = projectOf(shelf.user(), { servers: { kept: {}, risky: {} } });
     const first = await author.json(["sync", "--yes"]);
     expect(first.servers.map(({ status }) => status)).toEqual(["installed", "failed"]);

@@ -6,8 +6,8 @@ import { hivesLaunch, talkTo } from "../local/hive.ts";
 import { credential, tempShelf, tool } from "../local/shelf.ts";
 import { projectOf } from "../project/support.ts";
 import { BIN, codesOf } from "../support/cli.ts";
-import { readJson } from "../support/folders.ts";
-import { listeningFixture } from "../support/servers/index.ts";
+import { readJson, writeFiles } from "../support/folders.ts";
+import { FIXTURE, listeningFixture } from "../support/servers/index.ts";
 import { lacks } from "../support/tools.ts";
 import { startBus, startKeyring } from "./keyring.ts";
 
@@ -109,6 +109,16 @@ describe.skipIf(lacks("gnome-keyring-daemon") || lacks("secret-tool"))("the syst
     expect(await keyring.secrets()).toEqual([SECRET]);
     await user.run(["secrets", "--prune"], { env });
     expect(await keyring.secrets()).toEqual([]);
+  });
+
+  test("leaves a server that needs it in the client, and reports the rest of the move, when it is locked", async () => {
+    const [user, keyring] = [shelf.user(), await startKeyring(onTestFinished)];
+    const own = { command: "node", args: [FIXTURE], env: { OWN_KEY: SECRET } };
+    writeFiles(user.home, { ".cursor/mcp.json": { mcpServers: { own } } });
+    await keyring.lock();
+    const { servers, findings } = await user.json(["connect", "cursor", "--move", "--yes"], { env: keyring.env });
+    expect([servers, codesOf(findings)]).toMatchObject([[{ name: "own", status: "stayed" }], ["KEYCHAIN_LOCKED"]]);
+    expect(await filesWith(SECRET, { home: join(user.state, "installed.json") })).toBe("");
   });
 
   test("names a secret that it has lost, and is not taken for absent when it hangs", async () => {

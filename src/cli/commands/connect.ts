@@ -9,8 +9,8 @@ import { type ConfigPlace, configPlace } from "../../local/connect/config-file.t
 import { type ConnectPlan, connect, planConnect } from "../../local/connect/connect.ts";
 import { canMove, type Move } from "../../local/connect/move.ts";
 import { undoConnect } from "../../local/connect/undo.ts";
-import { shownCommand } from "../../local/import/notices.ts";
 import type { ImportedServer } from "../../local/import/plan.ts";
+import { launchRows } from "../../local/import/project.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { table } from "../table.ts";
@@ -35,8 +35,13 @@ const plannedFindings = ({ moving }: ConnectPlan): Finding[] => [
   ...moving.servers.flatMap(({ findings }) => findings),
 ];
 
+/** Its name in the config, and in the hub too if that is another. */
+const namesOf = ({ name, found: { manifest } }: ImportedServer): string =>
+  name === manifest.name ? name : `${manifest.name} → ${name}`;
+
 function planRow(server: ImportedServer): string[] {
-  const { name, status, pin } = server;
+  const { status, pin } = server;
+  const name = namesOf(server);
   if (!canMove(server)) return [name, "stays", status === "disabled" ? "it is disabled" : "see the message about it"];
   const sensitive = pin?.entry?.security_sensitive ? ", security-sensitive" : "";
   return [name, "moves", status === "present" ? "the hub has it already" : describeImport(server) + sensitive];
@@ -48,10 +53,10 @@ function describePlan(plan: ConnectPlan): string {
   // A project's config may be a stranger's, so the user sees what each of its servers runs.
   const rows = moving.servers.flatMap((server) => [
     planRow(server),
-    ...(project && canMove(server) ? [["", "", shownCommand(server.manifest)]] : []),
+    ...(project && canMove(server) ? launchRows(server, moving).map((line) => ["", "", line]) : []),
   ]);
   return [
-    formatFindings(plannedFindings(plan)),
+    plannedFindings(plan).length > 0 && `${formatFindings(plannedFindings(plan))}\n`,
     `${verb} the hub as "${hub}" in ${shownPath(file)}.`,
     served.length > 0 && `It gives ${clientLabel(client)} ${listed(served)}.`,
     rows.length > 0 &&
@@ -67,7 +72,7 @@ function describeResult(plan: ConnectPlan, moves: Move[]): string {
   const label = clientLabel(plan.client);
   const moved = moves.filter(({ works }) => works).length;
   const rows = moves.map(({ server, works }) => [
-    server.name,
+    namesOf(server),
     works ? "moved" : "stays",
     works ? describeImport(server) : "",
   ]);
@@ -123,7 +128,7 @@ export async function run(client: ClientId, options: Options): Promise<Outcome> 
   }
 
   const { action, moves, findings: last } = await connect(plan, dialogue);
-  const findings = [...moving.findings, ...moves.flatMap(({ server }) => server.findings), ...last];
+  const findings = [...new Set([...moving.findings, ...moves.flatMap(({ server }) => server.findings), ...last])];
   const servers = moves.map(({ server, works }) => serverJson(server, works ? "moved" : "stayed"));
   // The plan has just shown its own warnings.
   const shown = plannedFindings(plan).filter(({ severity }) => severity === "warning");

@@ -71,7 +71,9 @@ export async function run(given: string | undefined, options: Options): Promise<
   const plan = pinsUnlisted ? offered : withoutUnlistedPins(offered, retry);
 
   const servers = dryRun ? plan.servers : await importServers(plan, { file, copiesOnFailure: true }, dialogue);
-  const findings = [...source.findings, ...plan.findings, ...servers.flatMap((server) => server.findings)];
+  const findings = [
+    ...new Set([...source.findings, ...plan.findings, ...servers.flatMap((server) => server.findings)]),
+  ];
   const rows = servers.map((server) => [
     server.name,
     server.pin?.transport ?? server.transport,

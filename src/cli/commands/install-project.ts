@@ -1,6 +1,7 @@
 import { type Finding, usageError } from "../../findings/finding.ts";
 import { listed } from "../../findings/text.ts";
 import { shownPath } from "../../formats/files.node.ts";
+import { shadowWarningsOf } from "../../local/agent-servers.ts";
 import { readAgent } from "../../local/agents.ts";
 import { entriesNamed, indexWith, settingsFor } from "../../local/install/plan.ts";
 import { type Addition, addToProject, withIndex } from "../../local/project/add.ts";
@@ -73,6 +74,8 @@ export async function installInProject(
     { ...options, retry },
     terminalDialogue(),
   );
+  const installedNames = installed.map(({ name }) => name);
+  findings.push(...shadowWarningsOf(readAgent("."), installedNames));
 
   const servers = additions.map(({ name }) => {
     const server = installed.find((one) => one.name === name);

@@ -33,8 +33,11 @@ export async function run(dir: string | undefined, options: Options): Promise<Ou
   );
   const retry = [...syncWords(project.folder), ...flags];
   const { servers, isLockChanged, findings } = await syncProject(project, { ...options, retry }, terminalDialogue());
-  if (Object.values(agent.selection.servers ?? {}).some(hasRules))
-    findings.push(...(await import("../../local/agent-servers.ts")).ruleWarningsOf(agent));
+  const installed = servers.filter(({ status }) => status === "installed").map(({ name }) => name);
+  if (installed.length > 0 || Object.values(agent.selection.servers ?? {}).some(hasRules)) {
+    const { ruleWarningsOf, shadowWarningsOf } = await import("../../local/agent-servers.ts");
+    findings.push(...ruleWarningsOf(agent), ...shadowWarningsOf(agent, installed));
+  }
 
   const text = () => {
     const changed = servers.filter(({ status }) => status !== "unchanged");

@@ -27,6 +27,7 @@ import { advisoryFindings, entryStatusFindings, serverStatusFindings, unlisted }
 import { configuredIndex } from "../../local/state/config.ts";
 import { installedAdvisories, unlistedReleases } from "../../local/unlisted/update.ts";
 import { formatRelease, inOrderOfImpact, type ReleaseDiff } from "../../manifest/release/diff.ts";
+import { summariseTree } from "../../manifest/release/tree.ts";
 import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, progress, withFindings } from "../outcome.ts";
 import { hasSettings, type SettingOptions, settingsFrom } from "../settings.ts";
@@ -129,10 +130,13 @@ async function updateOne(
   if (malware.length > 0) return end("stopped", malware);
   const preview = await previewUpdate(update);
   Object.assign(result, preview);
-  if (options.dryRun && isUnlisted(server)) progress(`Changes to the tools of ${name} show only once it has started.`);
-  if (options.dryRun) return end(reasonToStay || "available");
+  const shown = isUnlisted(server) && preview.bump === "none" ? { ...preview, bump: undefined } : preview;
+  if (options.dryRun) {
+    result.bump = shown.bump;
+    return end(reasonToStay || "available");
+  }
 
-  progress(`${name} ${result.from} → ${latest.version}\n${formatRelease(preview)}`);
+  progress(`${name} ${result.from} → ${latest.version}\n${formatPreview(shown)}`);
   const onToolsSeen = ({ changes }: ToolDiff) => {
     if (isUnlisted(server)) Object.assign(result, inOrderOfImpact([...changes, ...preview.changes]));
   };
@@ -144,6 +148,12 @@ async function updateOne(
   const { changes, findings } = await refreshClients(installed.server);
   result.clients = changes;
   return end("updated", findings);
+}
+
+/** An unlisted release has no recorded tools, and so no `bump` before it has started. */
+function formatPreview({ bump, changes = [], tree = [] }: Partial<ReleaseDiff>): string {
+  if (bump) return formatRelease({ bump, changes, tree });
+  return `Dependencies: ${summariseTree(tree)}\nChanges to its tools show only once it has started.`;
 }
 
 function describe({ name, status, from, to, bump, changes = [], tree, way_back, clients = [] }: Result): string[] {
@@ -159,5 +169,9 @@ function describe({ name, status, from, to, bump, changes = [], tree, way_back, 
     stopped: `${name} stays at ${from}.`,
   }[status];
   const isShown = status === "updated" || status === "stopped";
-  return [line, ...(bump && !isShown ? [formatRelease({ bump, changes, tree })] : []), ...clients.map(describeChange)];
+  return [
+    line,
+    ...((bump || tree) && !isShown ? [formatPreview({ bump, changes, tree })] : []),
+    ...clients.map(describeChange),
+  ];
 }

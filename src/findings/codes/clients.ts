@@ -3,6 +3,7 @@ export const clientsCodes = {
   SELECTION_OVER_BUDGET: "A server would take an agent past its `max_tools`, so it is left out.",
   SELECTION_INEXACT_EXCLUDE: "A name in `exclude` is not exactly the name of an installed server.",
   SELECTION_UNMATCHED_RULE: "A pattern in `allow` or `deny` matches no tool, or `read_only` leaves none.",
+  SELECTION_SHADOWED: "Two of a project's servers have a tool of one name, so the agent gets only the first.",
   SELECTION_RULES_BYPASSED: "Hive's own client would load a server without the tool rules that `servers` gives it.",
   CLIENT_CANNOT_FILTER: "A client's config has no way to hold a server's tool rules.",
   SELECTION_UNKNOWN_RULE:

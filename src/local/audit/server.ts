@@ -3,9 +3,9 @@ import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { formatPackageSpec, packageIdentity } from "../../ecosystems/package-spec.ts";
 import { redactTokens, redactValues } from "../../findings/tokens.ts";
 import type { Launchable } from "../../launch/blocks.ts";
+import { type PlainSecret, plainSecretsIn } from "../servers/plain-secrets.ts";
 import { runsHub } from "../servers/runs-hub.ts";
 import type { ConfiguredServer } from "./configs.ts";
-import { type PlainSecret, plainSecretsIn } from "./plain-secrets.ts";
 
 /** All that is known of a configured server without a look-up. */
 export interface AuditedServer extends ConfiguredServer, Pick<Recognized, "entry" | "pinned"> {

@@ -6,6 +6,7 @@ import { type Finding, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { clientRecords } from "../clients/records.ts";
 import { planImport } from "../import/import.ts";
+import { markTwins } from "../import/machine.ts";
 import { type ImportPlan, withStatus } from "../import/plan.ts";
 import { readSource } from "../import/source.ts";
 import type { Dialogue } from "../install/dialogue.ts";
@@ -72,7 +73,8 @@ async function planMove(
   const servers = plan.servers
     .filter(({ status }) => status !== "hub")
     .map((server) => (server.found.enabled ? server : { ...withStatus(server, "disabled"), isSame: false }));
-  return { ...plan, servers, findings: [...source.findings, ...plan.findings] };
+  const moving = { ...plan, servers, findings: [...source.findings, ...plan.findings] };
+  return project === undefined ? markTwins(moving, file) : moving;
 }
 
 /** Works out what `connect` would do, and changes nothing. Throws a `FindingError` when the config cannot be edited. */

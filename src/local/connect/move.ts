@@ -3,11 +3,12 @@ import { quoted } from "../../findings/text.ts";
 import { importServers } from "../import/import.ts";
 import { type ImportedServer, type ImportPlan, isPending, prefixFromName } from "../import/plan.ts";
 import type { Dialogue } from "../install/dialogue.ts";
+import { removeFromProject } from "../project/changes.ts";
 import { editProjectFile } from "../project/edit-file.ts";
 import { removeServers } from "../servers/remove.ts";
 import { changeStore, readStore } from "../servers/store.ts";
 import { type Faults, hubFaults, hubSelection, hubServers, startFaults } from "./check.ts";
-import { removeFromProject, syncImported } from "./project.ts";
+import { syncImported } from "./project.ts";
 
 export interface Move {
   server: ImportedServer;
@@ -65,6 +66,7 @@ export async function moveBehindHub(plan: ImportPlan, file: string, dialogue: Di
   async function takeOutFailed(): Promise<void> {
     // The user signs in through the hub, so such a server stays there.
     const failed = newNames.filter((name) => faults.get(name)?.some(({ code }) => code !== "CONNECT_NEEDS_SIGN_IN"));
+    if (failed.length === 0) return;
     if (project !== undefined) return removeFromProject(project, failed);
     await removeServers(failed.filter((name) => readStore().has(name)));
   }
@@ -78,6 +80,8 @@ export async function moveBehindHub(plan: ImportPlan, file: string, dialogue: Di
   );
   await takeOutFailed();
   const prefixed = await prefixClashes(newNames, project);
+  // A project's server is withheld once its prefix has changed.
+  if (project !== undefined) note(await syncImported(project, [...prefixed.keys()]));
   note(
     await hubFaults(working(), project).catch((cause) => new Map(working().map((name) => [name, findingsOf(cause)]))),
   );

@@ -2,15 +2,12 @@ import pLimit from "p-limit";
 import { findingsOf, isError } from "../../findings/finding.ts";
 import { readAgent } from "../agents.ts";
 import { IMPORT_CONSENT } from "../import/machine.ts";
-import { editProjectFile, without } from "../project/edit-file.ts";
 import { installServers } from "../project/install-servers.ts";
 import { type LockedServers, readProjectLock } from "../project/lock-file.ts";
 import { recordInLock } from "../project/locked.ts";
 import { projectOf } from "../project/project.ts";
 import { projectServers } from "../project/servers.ts";
 import { STARTS_AT_ONCE } from "../running/health.ts";
-import { removeServers } from "../servers/remove.ts";
-import { readStore } from "../servers/store.ts";
 import type { Faults } from "./check.ts";
 
 /** Does what `sync` does for these servers alone, since the user has seen no other in the project's file. */
@@ -32,14 +29,4 @@ export async function syncImported(folder: string, names: string[]): Promise<Fau
   });
   if (locked.size > 0) await recordInLock(project, locked);
   return faults;
-}
-
-export async function removeFromProject(folder: string, names: string[]): Promise<void> {
-  if (names.length === 0) return;
-  const project = await editProjectFile(folder, (file) => ({ ...file, servers: without(file.servers ?? {}, names) }));
-  await removeServers(
-    names.filter((name) => readStore(folder).has(name)),
-    folder,
-  );
-  await recordInLock(project, new Map());
 }

@@ -7,7 +7,7 @@ import type { Dialogue } from "../install/dialogue.ts";
 import { lookalikeFindings } from "../unlisted/listed.ts";
 import { formatPackageSource } from "../unlisted/source.ts";
 import { importToMachine, type MachineOptions, markPresent } from "./machine.ts";
-import { inheritedFindings } from "./notices.ts";
+import { inheritedFindings, secretArgumentFindings } from "./notices.ts";
 import { asCopy, type ImportChoices, type ImportedServer, type ImportPlan, isPending, planServers } from "./plan.ts";
 import { importToProject, planForProject, projectChoices } from "./project.ts";
 
@@ -22,9 +22,11 @@ export async function planImport(found: FoundServer[], file: string, choices: Im
   });
   const plan = choices.project ? planForProject(general, choices.project) : await markPresent(general, file);
   const servers = plan.servers.map((server) => {
-    const { pin, findings } = server;
-    if (!isPending(server) || !pin || pin.entry) return server;
-    return { ...server, findings: [...lookalikeFindings(plan.index as StoredIndex, pin.spec), ...findings] };
+    if (!isPending(server)) return server;
+    const { name, pin, manifest, transport, findings } = server;
+    const lookalikes = pin && !pin.entry ? lookalikeFindings(plan.index as StoredIndex, pin.spec) : [];
+    const secrets = choices.project ? [] : secretArgumentFindings(name, pin ?? manifest[transport] ?? {});
+    return { ...server, findings: [...lookalikes, ...findings, ...secrets] };
   });
   const inherited = inheritedFindings(servers.filter(isPending).map(({ manifest }) => manifest));
   return { ...plan, servers, findings: [...plan.findings, ...inherited] };

@@ -70,10 +70,12 @@ async function install(server: ImportedServer, pin: Pin, plan: ImportPlan, { say
   const skipsStart = pin.entry !== undefined && (missing.length > 0 || !planned.enabled);
   const { findings } = await putInPlace({ ...job, skipsStart }, IMPORT_CONSENT, { say });
   const status = entryStatusFindings(job.release, true);
+  // The config did not give it those variables either.
+  const news = findings.filter(({ code }) => code !== "SERVER_NEEDS_CONSENT");
   return {
     ...server,
     version: job.release.package?.version,
-    findings: [...server.findings, ...status, ...missing, ...findings],
+    findings: [...server.findings, ...status, ...missing, ...news],
   };
 }
 
@@ -100,7 +102,7 @@ const keptInstalled = (name: string): Finding =>
   warning("MCP_INSTALL_FAILED", {
     what: `${quoted(name)} was not imported`,
     why: "Another server of that name is installed, and it is kept.",
-    fix: `To replace it, first run: ${commandLine("remove", name)}`,
+    fix: `To keep both, give this one another name in the config. To replace it, first run: ${commandLine("remove", name)}`,
   });
 
 /** Marks the servers whose name is taken. None is ever replaced. */
@@ -117,21 +119,47 @@ export async function markPresent(plan: ImportPlan, file: string): Promise<Impor
   return { ...plan, servers };
 }
 
-/** Installs the pinned servers side by side, and then adds the copied ones in one write. A copied one is not started. */
+/** Marks each server that the machine has under another name, which it then takes. One hub needs it only once. */
+export async function markTwins(plan: ImportPlan, file: string): Promise<ImportPlan> {
+  const installed = readStore()
+    .servers()
+    .filter(({ enabled }) => enabled);
+  const servers = await pLimit(1).map(plan.servers, async (server) => {
+    for (const other of isPending(server) ? installed : []) {
+      if (other.rules && !rulesOf(server)) continue;
+      if (await isSameServer(other, server, definitionOf(server), file))
+        return { ...withStatus(server, "present"), name: other.name, isSame: true };
+    }
+    return server;
+  });
+  return { ...plan, servers };
+}
+
+const isCopy = (server: ImportedServer): boolean => isPending(server) && !server.pin;
+
+/** One write adds them all. If that fails, as with a locked keychain, the pinned servers still count. */
+const addCopies = (servers: ImportedServer[]): Promise<ImportedServer[]> =>
+  changeStore((store) =>
+    servers.map((server) => {
+      if (!isCopy(server)) return server;
+      if (store.has(server.name)) return withStatus(server, "present", [keptInstalled(server.name)]);
+      const added = addCustomServer(store, definitionOf(server), "hive-mcp import");
+      return { ...server, findings: [...server.findings, ...unsetCredentials(added)] };
+    }),
+  ).catch((cause) => {
+    if (!servers.some(isCopy)) throw cause;
+    const failures = findingsOf(cause);
+    return servers.map((server) => (isCopy(server) ? withStatus(server, "failed", failures) : server));
+  });
+
+/** Installs the pinned servers side by side, and then adds the copied ones. A copied one is not started. */
 export async function importToMachine(plan: ImportPlan, options: MachineOptions, dialogue: Dialogue) {
   const installed = await pLimit(STARTS_AT_ONCE).map(plan.servers, (server) =>
     isPending(server) && server.pin
       ? install(server, server.pin, plan, dialogue).catch((cause) => afterFailure(server, findingsOf(cause), options))
       : server,
   );
-  const servers = await changeStore((store) =>
-    installed.map((server) => {
-      if (!isPending(server) || server.pin) return server;
-      if (store.has(server.name)) return withStatus(server, "present", [keptInstalled(server.name)]);
-      const added = addCustomServer(store, definitionOf(server), "hive-mcp import");
-      return { ...server, findings: [...server.findings, ...unsetCredentials(added)] };
-    }),
-  );
+  const servers = await addCopies(installed);
   for (const { name } of servers.filter(isPending)) appendLog({ event: "import", server: name, file: options.file });
   return servers;
 }

@@ -5,9 +5,8 @@ import type { FoundServer } from "../../clients/read.ts";
 import type { Recognized } from "../../clients/recognize.ts";
 import { type Finding, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
-import { commandLine, shellLine } from "../../launch/shell.ts";
-import { withoutSecrets } from "../servers/secrets.ts";
-import { customServer, newInstance } from "../servers/servers.ts";
+import { commandLine } from "../../launch/shell.ts";
+import { plainSecretsIn } from "../servers/plain-secrets.ts";
 import type { LocalManifest } from "../state/installed.ts";
 import type { Pin } from "./pin.ts";
 import { envReference } from "./stored-values.ts";
@@ -24,6 +23,18 @@ export function keyFindings({ manifest: { name }, otherKeys, envFile }: FoundSer
     fix: `To change one: ${commandLine("config", name, "--set", "NAME=…")}`,
   });
   return [...(otherKeys.length > 0 ? [ignored] : []), ...(envFile ? [copied] : [])];
+}
+
+/** Only a variable or a header can be kept in the keychain. */
+export function secretArgumentFindings(name: string, launch: { args?: string[]; url?: string }): Finding[] {
+  if (plainSecretsIn([launch.url ?? "", ...(launch.args ?? [])]).length === 0) return [];
+  return [
+    warning("IMPORT_DIFFERS", {
+      what: `${quoted(name)} has a secret in its ${launch.url ? "address" : "arguments"}, which cannot go to the keychain`,
+      why: "It is kept in a file that only you can read.",
+      fix: "If the server also takes it in a variable or a header, give it that way.",
+    }),
+  ];
 }
 
 export function folderFindings({ name, stdio }: LocalManifest): Finding[] {
@@ -97,12 +108,4 @@ export function inheritedFindings(manifests: LocalManifest[]): Finding[] {
       fix: `For each that a server relies on: ${howToPass(names.length === 1 ? (names[0] ?? "") : "NAME", first)}`,
     }),
   ];
-}
-
-/** What a server runs or calls, and the names of its variables, with no secret. */
-export function shownCommand(manifest: LocalManifest): string {
-  const server = customServer(newInstance(manifest.name), manifest, manifest.transport.default);
-  const { command, args = [], url = "", env = {} } = manifest[server.transport] ?? {};
-  const words = [...Object.keys(env).map((name) => `${name}=…`), command ? shellLine([command, ...args]) : url];
-  return withoutSecrets(server, words.join(" "));
 }

@@ -3,23 +3,25 @@ import type { FoundServer } from "../../clients/read.ts";
 import { canonicalJson } from "../../contract/canonical.ts";
 import { error, type Finding, FindingError, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
-import { getOwnProperty, mapValues } from "../../formats/json-value.ts";
+import { eachString, getOwnProperty, mapValues } from "../../formats/json-value.ts";
 import type { ProjectServer } from "../../formats/types.ts";
 import { transportOfUrl } from "../../formats/urls.ts";
 import { isSecret } from "../../launch/credentials.ts";
-import { commandLine } from "../../launch/shell.ts";
+import { shellLine } from "../../launch/shell.ts";
 import { readAgent } from "../agents.ts";
 import { withIndex } from "../project/add.ts";
+import { definitionRows, row } from "../project/describe.ts";
 import { editProjectFile } from "../project/edit-file.ts";
 import { isIndexTrusted } from "../project/install-servers.ts";
 import { projectIndex } from "../project/plan.ts";
 import { projectOf } from "../project/project.ts";
-import { placeholderServer, syncWords } from "../project/servers.ts";
-import { PROJECT_REFERENCE, withoutReferences } from "../servers/references.ts";
+import { placeholderServer } from "../project/servers.ts";
+import { holdsSecret } from "../servers/plain-secrets.ts";
+import { PROJECT_REFERENCE, variablesIn, withoutReferences } from "../servers/references.ts";
 import { looksSecret } from "../servers/secrets.ts";
 import { reconfigured } from "../servers/servers.ts";
 import { changeStore } from "../servers/store.ts";
-import { configuredIndex, isUrl } from "../state/config.ts";
+import { configuredIndex, shownAddress } from "../state/config.ts";
 import type { Overrides } from "../state/installed.ts";
 import { appendLog } from "../state/log.ts";
 import { formatPackageSource } from "../unlisted/source.ts";
@@ -36,16 +38,16 @@ import {
 } from "./plan.ts";
 import { envReference, passedByName, storedText, storedValues } from "./stored-values.ts";
 
-/** A project's entries come from its own index. One that a stranger may have chosen is not read before `sync` has shown it. */
+/** A project's entries come from its own index. One that a stranger may have chosen could make any entry run anything. */
 export function projectChoices(folder: string, { index }: ImportChoices): ImportChoices {
   const project = withIndex(projectOf(readAgent(folder)), index);
   const address = projectIndex(project);
-  if (!address || index !== undefined || !isUrl(address) || isIndexTrusted(project)) return { index: address };
+  if (!address || index !== undefined || isIndexTrusted(project)) return { index: address };
   throw new FindingError(
     error("PROJECT_NEEDS_SYNC", {
-      what: "You have not agreed to this project's index",
+      what: `You have not agreed to this project's index, ${shownAddress(address)}`,
       why: "Its servers would come from there.",
-      fix: `Run \`${commandLine(...syncWords(folder))}\` first.`,
+      fix: `If you trust it, run this again with ${shellLine(["--index", shownAddress(address)])}`,
     }),
   );
 }
@@ -100,7 +102,7 @@ function projectServerOf(server: ImportedServer, { servers, project = "" }: Impo
     const declared = pin?.entry?.credentials?.find(({ env_var }) => env_var === variable);
     const isLiteral = withoutReferences(value) === value && value !== "";
     const isPrivate = getOwnProperty(fromEnvFile, variable) === value || (isLiteral && declared && isSecret(declared));
-    if (!isPrivate && !looksSecret([`${variable}=${value}`])) return shared(value);
+    if (!isPrivate && !looksSecret([`${variable}=${value}`, value])) return shared(value);
     secrets.env[variable] = value;
     return envReference(variable);
   });
@@ -127,9 +129,32 @@ function projectServerOf(server: ImportedServer, { servers, project = "" }: Impo
   return { entry, secrets };
 }
 
+/** What a server of the project will run and read, with no secret. The config may be a stranger's, so nothing is left out. */
+export function launchRows(server: ImportedServer, plan: ImportPlan): string[] {
+  const { entry, secrets } = projectServerOf(server, plan);
+  const shown = (values: Record<string, string> = {}, hidden: Record<string, string>) => ({
+    ...values,
+    ...mapValues(hidden, () => "(a secret from the config)"),
+  });
+  const definition = {
+    ...entry,
+    use: server.pin && (entry.use ?? server.name),
+    set: shown(entry.set, secrets.env),
+    headers: shown(entry.headers, secrets.headers),
+    prefix: undefined,
+  };
+  const declared = server.pin?.entry?.credentials?.map(({ env_var }) => env_var) ?? [];
+  const variables = new Set(declared.filter((name) => !Object.hasOwn(definition.set, name)));
+  eachString([definition, secrets], (text) => {
+    for (const name of variablesIn(text)) variables.add(name);
+  });
+  const gets = variables.size > 0 ? [row("Gets", `${listed([...variables])} from your environment`)] : [];
+  return [...definitionRows(definition), ...gets];
+}
+
 function refusalOf({ name, transport, pin }: ImportedServer, { url, args = [] }: ProjectServer): Finding | undefined {
   const what = `${quoted(name)} was not imported`;
-  if (looksSecret([url ?? "", ...args])) {
+  if (holdsSecret([url ?? "", ...args])) {
     const why = "Its address or its arguments seem to hold a secret, and mcp_registry.json is made to be committed.";
     const fix = "Refer to a variable there, or import it for this machine alone with --scope user.";
     return error("PROJECT_SECRET_IN_FILE", { what, why, fix });

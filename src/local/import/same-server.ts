@@ -27,11 +27,13 @@ export async function isSameServer(
 ): Promise<boolean> {
   if (!isEqual(installed.rules ?? {}, copy.rules ?? {}) && copy.rules) return false;
   // `install --client` wrote this entry from the installed server.
-  if (clientRecords(server.name).some((record) => record.file === resolve(file))) return true;
+  const isOurs = clientRecords(server.name).some((record) => record.file === resolve(file));
+  if (isOurs && installed.name === server.name) return true;
 
-  const secrets = await readFromKeychain(installed);
-  const revealed = (values: Record<string, string>) => mapValues(values, (text) => fillSecrets(String(text), secrets));
-  const hasSettings = (settings: Settings) => {
+  const hasSettings = async (settings: Settings) => {
+    const secrets = await readFromKeychain(installed);
+    const revealed = (values: Record<string, string>) =>
+      mapValues(values, (text) => fillSecrets(String(text), secrets));
     const { env, headers } = choicesWith(newInstance(server.name), settings, installed.manifest).overrides;
     return isEqual([env, headers], [installed.overrides.env, installed.overrides.headers].map(revealed));
   };
@@ -48,5 +50,5 @@ export async function isSameServer(
   const isSameSource = pin?.entry
     ? pin.entry.name === name
     : pin && runs && packageIdentity(pin.spec) === packageIdentity(runs);
-  return Boolean(pin && isSameSource && isEqual(installed.args ?? [], pin.args) && hasSettings(pin));
+  return Boolean(pin && isSameSource && isEqual(installed.args ?? [], pin.args) && (await hasSettings(pin)));
 }

@@ -11,7 +11,7 @@ import { type LoadedIndex, loadIndex } from "../index/source.ts";
 import { indexFlag } from "../index-flag.ts";
 import { nameTaken } from "../servers/custom-server.ts";
 import { notListed } from "../servers/find.ts";
-import type { RegistryServer } from "../servers/servers.ts";
+import { isUnlisted, type RegistryServer } from "../servers/servers.ts";
 import { choicesWith, type Settings } from "../servers/settings.ts";
 import { serverStatusFindings } from "../servers/status.ts";
 import { readStore } from "../servers/store.ts";
@@ -90,6 +90,13 @@ export function requireTakesArguments({ name, release, transport }: InstallJob):
     throw usageError(`${quoted(name)} is a remote server, which takes no arguments`, "Leave them out.");
 }
 
+/** An unlisted release has the name of its instance, so that name cannot tell whether its tools need a prefix. */
+const isSecondInstanceOfPackage = ({ address }: StoredIndex, release: IndexEntry): boolean =>
+  address === UNLISTED &&
+  readStore()
+    .servers()
+    .some((server) => isUnlisted(server) && sourceOf(server.index, server.release) === sourceOf(address, release));
+
 /** Without `--version`, an installed server stays at its release: moving it is for `update`, which shows the diff. */
 export async function planInstall(index: StoredIndex, current: IndexEntry, choices: InstallChoices) {
   const { as: name = current.name, version, settings, timeout, force } = choices;
@@ -114,7 +121,10 @@ export async function planInstall(index: StoredIndex, current: IndexEntry, choic
     roles: choices.roles ?? replaces?.roles,
     pinned: version !== undefined || Boolean(replaces?.pinned),
     settings,
-    instance: { args: choices.args ?? replaces?.args },
+    instance: {
+      args: choices.args ?? replaces?.args,
+      ...(!replaces && isSecondInstanceOfPackage(index, release) && { prefix: name.replaceAll(".", "_") }),
+    },
     force,
     replaces,
     retry: ["install", sourceOf(index.address, current), ...flags, ...indexFlag(index.address)],

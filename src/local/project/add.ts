@@ -4,6 +4,7 @@ import { usageError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { getOwnProperty } from "../../formats/json-value.ts";
 import type { AgentSelection, Credential, ProjectServer } from "../../formats/types.ts";
+import { isSameUse } from "../../selection/project-rules.ts";
 import type { Dialogue } from "../install/dialogue.ts";
 import { nameTaken } from "../servers/custom-server.ts";
 import { readStore } from "../servers/store.ts";
@@ -54,8 +55,7 @@ function entryFor(project: Project, { name, use, args, settings, credentials }: 
   const { folder, selection } = project;
   const old = getOwnProperty(selection.servers, name);
   const oldUse = old && definitionOf(project, name).use;
-  const withoutVersion = (text?: string) => text?.replace(/(?<=[^:])(@|==)[^/]*$/, "");
-  if (old && use && withoutVersion(use) !== withoutVersion(oldUse))
+  if (old && use && !isSameUse(use, oldUse))
     throw nameTaken(name, `In this project it is ${oldUse ? quoted(oldUse) : "a command or a URL"}.`);
   const { shared, local } = splitValues(folder, settings ?? { env: {}, headers: {} }, credentials);
   const merged = (field: "set" | "headers") =>

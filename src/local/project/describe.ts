@@ -6,12 +6,12 @@ import { shellLine } from "../../launch/shell.ts";
 import { introduction } from "../install/consent.ts";
 import { hasReference, variablesIn } from "../servers/references.ts";
 import { type InstalledServer, isUnlisted, storedTexts } from "../servers/servers.ts";
-import { shownAddress } from "../state/config.ts";
+import { configuredIndex, shownAddress } from "../state/config.ts";
 import type { Definition } from "../state/installed.ts";
 import type { Plan } from "./plan.ts";
 
 /** A line break in a stranger's value could forge a line, or push one off the screen. */
-const row = (label: string, text: string): string =>
+export const row = (label: string, text: string): string =>
   `  ${`${label}:`.padEnd(8)}${text.replaceAll("\n", "\\n").replaceAll("\t", "\\t")}`;
 
 /** The variables of which the file holds the secret itself, and not a reference to it. */
@@ -33,11 +33,27 @@ function valueRows(definition: Definition, server?: InstalledServer): string[] {
   ];
 }
 
-/** A server as the file has it, when its index has not been read. */
-export function describeDefinition(name: string, definition: Definition): string {
+export function definitionRows(definition: Definition): string[] {
   const { use, command, url, args = [] } = definition;
   const launch = url ? row("Calls", url) : row(use ? "Uses" : "Runs", shellLine([use ?? command ?? "", ...args]));
-  return [`${name} (from the project's file)`, launch, ...valueRows(definition)].join("\n");
+  return [launch, ...valueRows(definition)];
+}
+
+/** A server as the file has it, when its index has not been read. */
+export const describeDefinition = (name: string, definition: Definition): string =>
+  [`${name} (from the project's file)`, ...definitionRows(definition)].join("\n");
+
+/** An index that the project chose may be a stranger's too, and a variable such as NODE_OPTIONS can run any code. */
+function foreignEntryRows({ manifest, transport }: InstalledServer): string[] {
+  const { env, headers, cwd } = manifest[transport] ?? {};
+  const defaults = (manifest.credentials ?? []).flatMap((one) =>
+    one.default === undefined ? [] : row("Set", `${one.env_var}=${one.default} by default`),
+  );
+  return [
+    row("Note", "the project chose that index, so the tier and the health are only its word"),
+    ...valueRows({ set: env, headers, cwd: cwd ?? undefined }),
+    ...defaults,
+  ];
 }
 
 export function describePlan({ server, definition, job, stored, warnings }: Plan): string {
@@ -47,6 +63,7 @@ export function describePlan({ server, definition, job, stored, warnings }: Plan
       ? [
           introduction(server),
           row("From", isUnlisted(server) ? "its package registry, and no index" : shownAddress(job.index.address)),
+          ...(isUnlisted(server) || job.index.address === configuredIndex() ? [] : foreignEntryRows(server)),
           ...valueRows(definition, server),
         ]
       : [describeDefinition(server.name, definition), "  Note:   no registry has checked it"]),

@@ -4,6 +4,7 @@ import { error, FindingError } from "../../findings/finding.ts";
 import { realPath } from "../../formats/files.node.ts";
 import type { Credential, ProjectServer } from "../../formats/types.ts";
 import { isSecret } from "../../launch/credentials.ts";
+import { holdsSecret } from "../servers/plain-secrets.ts";
 import { PROJECT_REFERENCE, startsWithReference, variablesIn } from "../servers/references.ts";
 import { looksSecret } from "../servers/secrets.ts";
 import type { Settings } from "../servers/settings.ts";
@@ -21,7 +22,7 @@ function sharedForm(folder: string, name: string, value: string, credential?: Cr
   if (variablesIn(value).length > 0) return value;
   if (credential?.kind === "path" || isAbsolute(value))
     return startsWithReference(value) ? value : inProject(folder, value);
-  const isHidden = credential ? isSecret(credential) || looksSecret([value]) : looksSecret([`${name}=${value}`]);
+  const isHidden = credential ? isSecret(credential) || looksSecret([value]) : looksSecret([`${name}=${value}`, value]);
   return isHidden ? undefined : value;
 }
 
@@ -45,7 +46,7 @@ export function splitValues(
 }
 
 export function sharedArguments(folder: string, args: string[]): string[] {
-  if (!looksSecret(args)) return args.map((word) => (isAbsolute(word) && inProject(folder, word)) || word);
+  if (!holdsSecret(args)) return args.map((word) => (isAbsolute(word) && inProject(folder, word)) || word);
   throw new FindingError(
     error("PROJECT_SECRET_IN_FILE", {
       what: "An argument looks like a secret",

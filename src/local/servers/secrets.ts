@@ -1,8 +1,9 @@
-import { redactTokens, redactValues, tokensIn } from "../../findings/tokens.ts";
+import { redactTokens, redactValues } from "../../findings/tokens.ts";
 import { eachString, getOwnProperty } from "../../formats/json-value.ts";
 import { isSecret } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { encodeForUrl } from "../../launch/resolve.ts";
+import { holdsSecret } from "./plain-secrets.ts";
 import { hasReference, resolveValues, secretReferencesIn, variablesIn } from "./references.ts";
 import { type InstalledServer, storedTexts } from "./servers.ts";
 
@@ -24,9 +25,9 @@ function secretsInWords(words: string[]): string[] {
   });
 }
 
-/** Whether a value looks as if it were a secret, or had one in it. */
+/** Whether a value might be a secret, or have one in it. It errs towards yes, so use it only to hide a value, not to refuse one. */
 export const looksSecret = (words: string[]): boolean =>
-  secretsInWords(words).some((secret) => !hasReference(secret)) || words.some((word) => tokensIn(word).length > 0);
+  secretsInWords(words).some((secret) => !hasReference(secret)) || holdsSecret(words);
 
 /** Whether a variable's value is hidden: every one is, unless the entry declares it as no secret or a project's file shows it. */
 export function isSecretVariable({ manifest, overrides, agreement }: InstalledServer, name: string): boolean {

@@ -1,4 +1,4 @@
-// Finds the secrets that are written out in one entry of a client's config.
+// Finds the secrets that are written out in a server's launch.
 
 import type { JsonPath } from "../../findings/finding.ts";
 import { tokensIn } from "../../findings/tokens.ts";
@@ -11,7 +11,7 @@ export interface PlainSecret {
 }
 
 const SECRET_NAME =
-  /token|secret|passw|passphrase|api_?key|credential|authorization|cookie|(^|_)(key|pat|pass|pwd|auth|sig)$/;
+  /token|secret|passw|passphrase|(api|access)_?key|credential|authorization|cookie|(^|_)(key|pat|pass|pwd|auth|sig)$/;
 /** `TOKEN_FILE`, `--max-tokens` and `--no-auth` are about a secret, or not even that. */
 const ABOUT_A_SECRET =
   /_(file|path|dir|url|uri|endpoint|id|name|type|mode|method|header|var|env|limit|tokens)$|^no_|tokenizer|(public|publishable|project|space)_key$/;
@@ -20,7 +20,6 @@ const REFERENCE = /\$\{|^\$\w+$|^%\w+%$|^\{+[^"]*\}$/;
 const PLACEHOLDER = /^<.*>$|^(your|insert|replace|enter|paste)[-_ A-Z]|[-_ ]here$|^(changeme|x+|\*+|\.+)$/i;
 const SETTING =
   /^(-|~?\.{0,2}[/\\][\w.-]+[/\\.]|[a-z]:[/\\]|\w+:\/\/)|^(true|false|(dis|en)abled|required|optional|default|oauth2?|bearer|basic)$/i;
-const SHORTEST = 6;
 
 const isLiteral = (value: string): boolean => !REFERENCE.test(value) && !PLACEHOLDER.test(value);
 
@@ -33,7 +32,7 @@ function secretUnder(name: string, text: string): string[] {
     .toLowerCase();
   const value = text.replace(/^(Bearer|Basic|Token)\s+/i, "");
   const isSecretName = SECRET_NAME.test(words) && !ABOUT_A_SECRET.test(words);
-  return isSecretName && value.length >= SHORTEST && isLiteral(value) && !SETTING.test(value) ? [value] : [];
+  return isSecretName && value !== "" && isLiteral(value) && !SETTING.test(value) ? [value] : [];
 }
 
 /** `--token=x`, `?key=x`, `Password=x;`, `Authorization: Bearer x` and `"apiKey": "x"`. */
@@ -60,7 +59,7 @@ const NAMES_ONLY = ["env_vars", "env_http_headers"];
 /** No secret is longer, and the patterns are slow on a very long text. */
 const LONGEST_TEXT = 10_000;
 
-export function plainSecretsIn(entry: object): PlainSecret[] {
+function secretsIn(entry: object): PlainSecret[] {
   const found: PlainSecret[] = [];
   eachString(entry, (text, path) => {
     const key = path.at(-1) ?? "";
@@ -72,3 +71,18 @@ export function plainSecretsIn(entry: object): PlainSecret[] {
   });
   return found;
 }
+
+/** A shorter value is too likely a setting to be worth a warning, unless it is the password in an address. */
+const SHORTEST = 6;
+
+export const plainSecretsIn = (entry: object): PlainSecret[] =>
+  secretsIn(entry).filter(
+    ({ value, at }) => value.length >= SHORTEST || String(valueAt(entry, at)).includes(`:${value}@`),
+  );
+
+/** It may be a key or an encoded config, whatever its name. */
+const LONG_QUERY_VALUE = /:\/\/[^?]*\?(.*&)?[^=&]+=(?=[\w%=-]*\d)[\w%=-]{20,}/;
+
+/** Whether arguments or addresses must stay out of a committed file. `--max-tokens 100` and `?read_only=true` need not. */
+export const holdsSecret = (words: string[]): boolean =>
+  secretsIn(words).length > 0 || words.some((word) => LONG_QUERY_VALUE.test(word.slice(0, LONGEST_TEXT)));
