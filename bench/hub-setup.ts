@@ -6,9 +6,9 @@ import { indexEntry } from "../src/catalog/index.ts";
 import { loadCatalog } from "../src/catalog/load.ts";
 import { packageRoot } from "../src/formats/package-root.node.ts";
 import type { Contract, Manifest } from "../src/formats/types.ts";
-import { installationFolder, type KnownListing } from "../src/local/state/installation.ts";
+import { installationFolder, type KnownListing, storedListing } from "../src/local/state/installation.ts";
 import { type InstalledEntry, newEntry } from "../src/local/state/installed.ts";
-import { writePrivateFile } from "../src/local/state/private-files.ts";
+import { compactVersionedText, writePrivateFile } from "../src/local/state/private-files.ts";
 import { writeScratchJson } from "./corpus.ts";
 
 const PACKAGES = {
@@ -56,7 +56,7 @@ export function placeServers(state: string, servers: Placed[], token?: string): 
       writeScratchJson(join(folder, file), { format_version: 1, ...value });
     const index = join(state, "index", "registry_index.json");
     if (published) write("installation.json", { index, entry: published, transport: manifest.transport.default });
-    if (known) write("tools.json", known);
+    if (known) writePrivateFile(join(folder, "tools.json"), compactVersionedText(known));
     return [manifest.name, entry];
   });
   writeScratchJson(join(state, "installed.new"), { servers: Object.fromEntries(entries) });
@@ -66,5 +66,5 @@ export function placeServers(state: string, servers: Placed[], token?: string): 
 /** This registry's servers that have a contract. They are for listing: never call one. */
 export const registryServers = (): Placed[] =>
   loadCatalog(packageRoot, new Date()).entries.flatMap(({ manifest, contract }) =>
-    contract ? { manifest, contract, known: contract } : [],
+    contract ? { manifest, contract, known: storedListing(contract) } : [],
   );

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build, type Plugin } from "esbuild";
+import { escapeNonAscii } from "../src/findings/text.ts";
 import { generateFormats } from "./generate-formats.ts";
 import { generateWordLists } from "./generate-word-lists.ts";
 import { writeSiteBuilderPackage } from "./site-builder-package.ts";
@@ -13,18 +14,22 @@ const programs = readdirSync("src", { recursive: true, encoding: "utf8" })
   .filter((file) => file.endsWith(".entry.ts"))
   .map((file) => ({ in: `src/${file}`, out: basename(file, ".entry.ts") }));
 
-/** undici is large and seldom needed, so it is a file of its own: otherwise every command would pay for reading it. */
-const undiciApart: Plugin = {
-  name: "undici-apart",
+/** These are large and seldom needed, so each is a file of its own: otherwise every command would pay for reading them. */
+const APART = new Map([
+  ["undici", "undici"],
+  ["@modelcontextprotocol/client", "mcp-client"],
+]);
+const librariesApart: Plugin = {
+  name: "libraries-apart",
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^undici$/ }, ({ kind }) =>
-      kind === "entry-point" ? undefined : { path: "./undici.cjs", external: true },
+    onResolve({ filter: new RegExp(`^(${[...APART.keys()].join("|")})$`) }, ({ kind, path }) =>
+      kind === "entry-point" ? undefined : { path: `./${APART.get(path)}.cjs`, external: true },
     ),
 };
 
 rmSync("lib", { recursive: true, force: true });
 await build({
-  entryPoints: [...programs, { in: "undici", out: "undici" }],
+  entryPoints: [...programs, ...[...APART].map(([name, out]) => ({ in: name, out }))],
   // As deep as a source file, so that `packageRoot` is right in both.
   outdir: "lib/cli",
   outExtension: { ".js": ".cjs" },
@@ -40,7 +45,7 @@ await build({
   inject: ["scripts/import-meta-url.ts"],
   // A native library cannot be bundled.
   external: ["@napi-rs/keyring"],
-  plugins: [undiciApart],
+  plugins: [librariesApart],
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: "external",
@@ -48,10 +53,8 @@ await build({
 });
 writeSiteBuilderPackage();
 
-// `hive-mcp.entry.ts` reads this bundle as Latin-1, which is quickest, and calls it as a function.
-const MAIN = "lib/cli/main.cjs";
-const ascii = readFileSync(MAIN, "utf8").replace(
-  /[\u0080-\uffff]/g,
-  (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-);
-writeFileSync(MAIN, `(function (require, __filename, __dirname) {${ascii}\n})`);
+// `hive-mcp.entry.ts` reads these bundles as Latin-1, which is quickest, and calls each as a function.
+for (const bundle of ["lib/cli/main.cjs", "lib/cli/serve.cjs"]) {
+  const ascii = escapeNonAscii(readFileSync(bundle, "utf8"));
+  writeFileSync(bundle, `(function (require, __filename, __dirname) {${ascii}\n})`);
+}

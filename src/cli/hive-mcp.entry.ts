@@ -4,11 +4,11 @@ import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 
-const bundle = join(__dirname, "main.cjs");
 // Each command compiles other functions, so each has a cache of its own.
 const [first = "", second = ""] = process.argv.includes("--help") ? [] : process.argv.slice(2);
 const command = /^[a-z-]{1,16}$/.test(first) ? first : "help";
 const subcommand = /^(registry|skill)$/.test(first) && /^[a-z]{1,16}$/.test(second) ? second : "";
+const bundle = join(__dirname, command === "serve" ? "serve.cjs" : "main.cjs");
 const cacheFile = join(__dirname, `${command}-${subcommand}-${process.version}.cache`);
 
 /** The cache only saves time: an installation that cannot read or write it still works. */

@@ -8,6 +8,10 @@ export function printable(text: string): string {
     .replace(UNPRINTABLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 }
 
+/** For JSON or JavaScript. A text that is all ASCII is decoded faster, and takes half the memory. */
+export const escapeNonAscii = (code: string): string =>
+  code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
 export const oneLine = (text: string): string => text.replace(/\s{2,}|[^\S ]/g, " ").trim();
 
 export function truncate(text: string, length: number): string {

@@ -39,7 +39,8 @@ export function parseJsonDocument(text: string, file: string): JsonDocument {
   const keys = countKeys(value, LIMITS.nesting);
   if (keys === undefined) return document(undefined, [tooDeep()]);
   // Each key ends in `":`. If that count equals the number of keys, there is no duplicate, and the slow scan is skipped.
-  return document(value, keys === (text.match(/"\s*:/g)?.length ?? 0) ? [] : duplicateKeys(text));
+  // A quote after a lone backslash is inside a string, such as one that holds JSON itself.
+  return document(value, keys === (text.match(/"(?<![^\\]\\")\s*:/g)?.length ?? 0) ? [] : duplicateKeys(text));
 }
 
 function bracketDepth(text: string): number {

@@ -49,6 +49,11 @@ function withPathsInWording(tools: Tool[], literalTexts?: string[], cwd?: string
 /** Every agent's list is put together again at each change, so a server's tools are searched only once. */
 const searched = new WeakMap<Tool[], Tool[]>();
 
+/** Searching the file that the tools were read from is much quicker than writing them out to search them. */
+export function skipSearchUnlessIn(fileText: string, tools: Tool[]): void {
+  if (!fileText.match(PLACEHOLDER)) searched.set(tools, tools);
+}
+
 export function asListedHere(recorded: KnownListing, literalTexts?: string[], cwd?: string): KnownListing {
   const tools = searched.get(recorded.tools) ?? withPathsInWording(recorded.tools, literalTexts, cwd);
   searched.set(recorded.tools, tools);

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import type { Installed } from "../../ecosystems/installed.ts";
 import type { Contract, IndexEntry, Role, Transport } from "../../formats/types.ts";
+import { skipSearchUnlessIn } from "../running/local-paths.ts";
 import { fileNameOf, storePath } from "./home.ts";
 import type { InstalledEntry } from "./installed.ts";
-import { readVersionedFile, writeVersionedFile } from "./private-files.ts";
+import { compactVersionedText, readVersionedFile, writePrivateFile, writeVersionedFile } from "./private-files.ts";
 
 /** What `installed.json` has no field for. */
 export interface Installation {
@@ -55,11 +56,18 @@ export const readInstallation = (folder: string): Installation | undefined =>
 export const writeInstallation = (folder: string, installation: Installation): void =>
   writeVersionedFile(join(folder, "installation.json"), installation);
 
-export const readListing = (folder: string): KnownListing | undefined => readVersionedFile(join(folder, "tools.json"));
+export function readListing(folder: string): KnownListing | undefined {
+  let fileText: string | undefined;
+  const listing = readVersionedFile<KnownListing>(join(folder, "tools.json"), (text) => {
+    fileText = text;
+  });
+  if (fileText && Array.isArray(listing?.tools)) skipSearchUnlessIn(fileText, listing.tools);
+  return listing;
+}
 
-export function writeListing(folder: string, listing: KnownListing): void {
+export function storedListing(listing: KnownListing): KnownListing {
   const { tools, variants, instructions, prompts, resources, resource_templates, literal_texts } = listing;
-  writeVersionedFile(join(folder, "tools.json"), {
+  return {
     tools,
     variants,
     instructions,
@@ -68,5 +76,8 @@ export function writeListing(folder: string, listing: KnownListing): void {
     resource_templates,
     literal_texts,
     extras_checked: true,
-  });
+  };
 }
+
+export const writeListing = (folder: string, listing: KnownListing): void =>
+  writePrivateFile(join(folder, "tools.json"), compactVersionedText(storedListing(listing)));

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { error, FindingError, type JsonPath } from "../../findings/finding.ts";
+import { escapeNonAscii } from "../../findings/text.ts";
 import { readJsonDocument, shownPath, writeTextFile } from "../../formats/files.node.ts";
 import { isObject, toJsonText } from "../../formats/json-value.ts";
 import { LIMITS } from "../../formats/limits.ts";
@@ -45,9 +46,12 @@ export function readStateFile(path: string): Record<string, unknown> | undefined
 }
 
 /** The fast path for a file that people do not edit: it skips the check for duplicate keys. */
-function parseQuickly(path: string): Record<string, unknown> | undefined {
+function parseQuickly(path: string, onText?: (text: string) => void): Record<string, unknown> | undefined {
   try {
-    const value = existsSync(path) && JSON.parse(readFileSync(path, "utf8"));
+    if (!existsSync(path)) return undefined;
+    const text = readFileSync(path, "utf8");
+    onText?.(text);
+    const value = JSON.parse(text);
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;
@@ -55,8 +59,8 @@ function parseQuickly(path: string): Record<string, unknown> | undefined {
 }
 
 /** Reads a file that has our `format_version`. Hive's files have none. */
-export function readVersionedFile<T extends object>(path: string): T | undefined {
-  const value = parseQuickly(path) ?? readStateFile(path);
+export function readVersionedFile<T extends object>(path: string, onText?: (text: string) => void): T | undefined {
+  const value = parseQuickly(path, onText) ?? readStateFile(path);
   if (value === undefined || value.format_version === FORMAT_VERSION) return value as T | undefined;
   if (typeof value.format_version !== "number") throw damaged(path, "The file has no format_version");
   throw new FindingError(
@@ -68,6 +72,10 @@ export function readVersionedFile<T extends object>(path: string): T | undefined
     }),
   );
 }
+
+/** In the form that is quickest to read, for a large file that only programs read. */
+export const compactVersionedText = (value: object): string =>
+  `${escapeNonAscii(JSON.stringify({ format_version: FORMAT_VERSION, ...value }))}\n`;
 
 export const writeVersionedFile = (path: string, value: object): void =>
   writePrivateJson(path, { format_version: FORMAT_VERSION, ...value });
