@@ -99,8 +99,8 @@ describe("import", () => {
     const other = { ...state, json: (args) => state.json(args, { env: { HOME: user.home } }) };
     const { servers, findings } = await other.json(["import", "--client", client]);
     expect(servers).toEqual([{ name: "notes", transport: "stdio", status: "imported" }]);
-    // VS Code keeps a secret in a store of its own.
-    expect(codesOf(findings)).toEqual(client === "vscode" ? ["MCP_AUTH_MISSING"] : []);
+    // VS Code keeps a secret in a store of its own, and Codex's entry has a timeout.
+    expect(codesOf(findings)).toEqual({ vscode: ["MCP_AUTH_MISSING"], codex: ["IMPORT_KEY_IGNORED"] }[client] ?? []);
     if (client === "vscode") await other.json(["config", "notes", "--set", "TOKEN=the-token"]);
     const { args, env } = await talkTo(hivesLaunch(other, "notes"));
     expect([args.at(-1), env.TOKEN]).toEqual(["a b&'c", "the-token"]);

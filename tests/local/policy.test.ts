@@ -82,8 +82,10 @@ test("a running hub follows the policy and the index, and the commands say why a
   changeIndex(shelf, ({ servers }) => delete servers.notes);
   await serves(["list_tasks"]);
   await expect(hub.call("echo", { text: "hi" })).rejects.toThrow();
-  expect(hub.log("server")).toContainEqual(
-    expect.objectContaining({ server: "notes", skipped_reason: "policy", what: expect.stringContaining(file) }),
+  await eventually(() =>
+    expect(hub.log("server")).toContainEqual(
+      expect.objectContaining({ server: "notes", skipped_reason: "policy", what: expect.stringContaining(file) }),
+    ),
   );
   await Promise.all(["doctor", "update", "accept"].map((command) => expectRefusal([command, "notes"])));
   await expectRefusal(["doctor", "mine"]);

@@ -69,9 +69,8 @@ test("the user's npm settings do not change the tree that is installed", async (
   const userconfig = join(tempFolder({ npmrc: settings.join("\n") }), "npmrc");
   const env = { ...npm.env, npm_config_userconfig: userconfig, HIVE_HOME: tempFolder() };
   await hiveMcp(["registry", "index"], { cwd: root });
-  expect(await hiveMcp(["install", "notes", "--index", "registry_index.json"], { cwd: root, env })).toMatchObject({
-    exitCode: 0,
-  });
+  const installed = await hiveMcp(["install", "notes", "--index", "registry_index.json"], { cwd: root, env });
+  expect(installed.exitCode, installed.stdout).toBe(0);
   const [folder] = readdirSync(join(env.HIVE_HOME, "mcp_registry/servers"));
   expect(existsSync(join(env.HIVE_HOME, "mcp_registry/servers", folder, "package/node_modules/peer"))).toBe(true);
 });

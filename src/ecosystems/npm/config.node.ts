@@ -37,7 +37,8 @@ const withVariables = (text: string, env: NodeJS.ProcessEnv): string =>
 async function askNpm(env: NodeJS.ProcessEnv): Promise<NpmConfig> {
   // npm cannot start in a folder that its user may not enter.
   const npm = execa({ env, extendEnv: false, cwd: packageRoot, reject: false, timeout: 30_000, stdin: "ignore" });
-  const { stdout, failed } = await npm`npm config list --json --global --no-update-notifier --logs-max=0`;
+  const { stdout, failed } =
+    await npm`npm config list --json --global --workspaces=false --no-update-notifier --logs-max=0`;
   if (failed) throw new UnreachableError("`npm config list` failed, so npm's registry is not known");
   const listed = JSON.parse(stdout);
   return { ...listed, ...unprintedSettings([listed.globalconfig, listed.userconfig], env) };
