@@ -5,6 +5,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { FindingError } from "../findings/finding.ts";
 import type { Block, Launchable } from "../launch/blocks.ts";
 import { type Launch, type LaunchChoices, type NetworkLaunch, resolveLaunch } from "../launch/resolve.ts";
+import type { ProcessLaunch } from "../process/launch.ts";
+import type { Sandbox } from "../process/sandbox.ts";
 import { privateFolder, removeFolder } from "../process/temp-folders.ts";
 import { notRun } from "./not-run.ts";
 
@@ -42,20 +44,28 @@ export interface LaunchPlan extends Pick<LaunchChoices, "transport" | "values"> 
   manifest: Launchable;
   /** Makes last changes to the resolved launch, such as a user's overrides. */
   customize?(launch: Launch): Launch;
+  /** Gives the sandbox that its process must start in, and the process as it runs there. */
+  confine?(process: ProcessLaunch): { process: ProcessLaunch; sandbox: Sandbox };
+}
+
+export interface PlacedLaunch {
+  launch: Launch;
+  /** The folder of its socket. */
+  folder?: string;
+  sandbox?: Sandbox;
 }
 
 /** Gives a locally started server a free port or a private socket, if its launch takes one. */
-export async function placeLaunch({
-  manifest,
-  customize,
-  ...choices
-}: LaunchPlan): Promise<{ launch: Launch; folder?: string }> {
+export async function placeLaunch({ manifest, customize, confine, ...choices }: LaunchPlan): Promise<PlacedLaunch> {
   const block = manifest[choices.transport ?? manifest.transport.default];
   const port = takesPlaceholder(block, "port") ? await freePort() : undefined;
   const folder = takesPlaceholder(block, "socket_path") ? privateFolder() : undefined;
   const socketPath = folder && socketIn(folder, "mcp.sock");
-  const launch = resolveLaunch(manifest, { ...choices, port, socketPath });
-  return { launch: customize?.(launch) ?? launch, folder };
+  const resolved = resolveLaunch(manifest, { ...choices, port, socketPath });
+  const launch = customize?.(resolved) ?? resolved;
+  if (!confine || !launch.process) return { launch, folder };
+  const { process, sandbox } = confine(launch.process);
+  return { launch: { ...launch, process }, folder, sandbox };
 }
 
 export type Address = { path: string } | { host: string; port: number };

@@ -8,7 +8,7 @@ import { type Exit, type ProcessTree, spawnTree } from "../process/process-tree.
 import { type Sandbox, spawnSandboxed } from "../process/sandbox.ts";
 import { keepTail } from "../process/tail.ts";
 import { privateFolder, removeFolder } from "../process/temp-folders.ts";
-import { addressOf, type LaunchPlan, placeLaunch, socketIn, untilListening } from "./address.ts";
+import { addressOf, type LaunchPlan, type PlacedLaunch, placeLaunch, socketIn, untilListening } from "./address.ts";
 import type { HttpChannel, HttpOptions } from "./http-channel.ts";
 import { spawnBehindRelay } from "./relay.ts";
 import { stdioChannel } from "./stdio-transport.ts";
@@ -50,8 +50,9 @@ const spawnServer = (launch: ProcessLaunch, sandbox: Sandbox | undefined): Proce
 
 /** Starts the process of a launch, if it has one, with its own variables and a few safe ones. Nothing is sent yet. */
 export async function startServer(target: Launch | LaunchPlan, options: StartOptions = {}): Promise<StartedServer> {
-  const { sandbox, maxMessageBytes = MAX_MESSAGE_BYTES } = options;
-  const { launch, folder } = "manifest" in target ? await placeLaunch(target) : { launch: target, folder: undefined };
+  const { maxMessageBytes = MAX_MESSAGE_BYTES } = options;
+  const placed: PlacedLaunch = "manifest" in target ? await placeLaunch(target) : { launch: target };
+  const { launch, folder, sandbox = options.sandbox } = placed;
   let tree: ProcessTree | undefined;
   let http: HttpChannel | undefined;
   const stop = async (how?: "now") => {

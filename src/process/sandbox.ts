@@ -1,12 +1,12 @@
 import { execFile } from "node:child_process";
-import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import { error, FindingError } from "../findings/finding.ts";
 import { MEGABYTE } from "../formats/limits.ts";
 import { guardNetwork, inGuardedNamespace, RESOLVER_FILES } from "./guard/guard.ts";
 import { type NetworkPolicy, NO_HOSTS } from "./guard/policy.ts";
 import type { ProcessLaunch } from "./launch.ts";
+import { fileSystemOptions, type Mount, NODE_FOLDER } from "./mounts.ts";
 import { describeExit, type ProcessTree, spawnTree } from "./process-tree.ts";
 import { keepTail } from "./tail.ts";
 
@@ -17,13 +17,16 @@ export interface Sandbox {
   /** Files and folders that it sees, at their own absolute paths. Besides them it has only the system's programs. */
   readOnly?: string[];
   writable?: string[];
+  /** What it sees at another path than the machine has it, and what is hidden from it. */
+  mounts?: Mount[];
   /**
    * What the network guard lets it reach. `machine` is the machine's own network, loopback included, with no guard.
    * Left out, it has no network.
    */
   network?: NetworkPolicy | "machine";
   /** Memory is for each process; disk is for each temporary folder, and for the writable ones together. */
-  caps?: Partial<typeof DEFAULT_CAPS>;
+  caps?: Partial<typeof DEFAULT_CAPS> | "none";
+  hostname?: string;
 }
 
 /** Descriptors of bubblewrap's, after 3 for its options and 4 for the caller. */
@@ -31,59 +34,32 @@ const [INFO, GO_AHEAD] = [5, 6];
 
 const SANDBOX_HOME = "/home/sandbox";
 
-/** The Node that runs us is `node` in there, wherever it is installed. */
-const NODE_FOLDER = "/opt/node/bin";
 export const SANDBOX_PATH = `${NODE_FOLDER}:/usr/local/bin:/usr/bin:/bin`;
 
-/** Not all of /usr or /etc: checkouts live in /usr/src, and tokens in /usr/etc/npmrc. */
-const SYSTEM = [
-  ...["", "/usr", "/usr/local"].flatMap((prefix) =>
-    ["bin", "sbin", "lib", "lib64", "libexec", "share", "include"].map((name) => `${prefix}/${name}`),
-  ),
-  ...["alternatives", "ld.so.cache", "ssl/certs", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust"].map(inEtc),
-  ...["passwd", "group", "os-release", "mime.types"].map(inEtc),
-];
+const capsOf = ({ caps }: Sandbox) => (caps === "none" ? undefined : { ...DEFAULT_CAPS, ...caps });
 
-function inEtc(name: string): string {
-  return `/etc/${name}`;
+function resolverMounts(network: Sandbox["network"]): Mount[] {
+  if (network !== "machine") return RESOLVER_FILES;
+  return RESOLVER_FILES.filter(({ path }) => existsSync(path)).map(({ path }) => ({ path, source: path }));
 }
 
-function systemMount(path: string): string[] {
-  if (!existsSync(path)) return [];
-  const isAlias = !path.startsWith("/etc/") && lstatSync(path).isSymbolicLink();
-  return isAlias ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path];
-}
-
-/** A Node such as conda's loads libraries from its own prefix. Only those are shown: the rest may be the user's. */
-function nodeMounts(): string[] {
-  const folder = join(process.execPath, "..", "..", "lib");
-  const libraries = existsSync(folder) ? readdirSync(folder).filter((name) => /\.so\.\d+$/.test(name)) : [];
-  return [
-    ["--ro-bind", process.execPath, `${NODE_FOLDER}/node`],
-    ...libraries.map((name) => ["--ro-bind-try", join(folder, name), join(NODE_FOLDER, "..", "lib", name)]),
-  ].flat();
-}
-
-function networkOptions(network: Sandbox["network"]): string[] {
-  if (network === "machine") return ["--share-net", ...RESOLVER_FILES.flatMap(({ path }) => systemMount(path))];
-  const resolver = RESOLVER_FILES.flatMap(({ source, path }) => ["--ro-bind", source, path]);
-  // The network that it shares is the guard's namespace. It waits there until the guard listens.
-  return network ? [...resolver, "--share-net", "--block-fd", String(GO_AHEAD)] : resolver;
-}
-
-function bubblewrapOptions({ env, cwd }: ProcessLaunch, sandbox: Sandbox, diskBytes: number): string[] {
+function bubblewrapOptions({ env, cwd }: ProcessLaunch, sandbox: Sandbox): string[] {
+  const { readOnly = [], writable = [], network, hostname = "localhost" } = sandbox;
   const variables = { PATH: SANDBOX_PATH, HOME: SANDBOX_HOME, LANG: "C.UTF-8", ...env };
+  const mounts = [
+    ...readOnly.map((path) => ({ path, source: path })),
+    ...writable.map((path) => ({ path, source: path, isWritable: true })),
+    ...(sandbox.mounts ?? []),
+  ];
+  const replacements = resolverMounts(network).filter(({ path }) => !mounts.some((mount) => mount.path === path));
+  const temporary = { paths: ["/tmp", "/dev/shm", SANDBOX_HOME], bytes: capsOf(sandbox)?.diskBytes };
   return [
     ["--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
-    ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"],
-    ["--uid", String(process.getuid?.()), "--gid", String(process.getgid?.()), "--info-fd", String(INFO)],
-    SYSTEM.flatMap(systemMount),
-    networkOptions(sandbox.network),
-    nodeMounts(),
-    ["/tmp", "/dev/shm", SANDBOX_HOME].flatMap((path) => ["--size", String(diskBytes), "--tmpfs", path]),
-    (sandbox.readOnly ?? []).flatMap((path) => ["--ro-bind", path, path]),
-    (sandbox.writable ?? []).flatMap((path) => ["--bind", path, path]),
-    ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", cwd ?? SANDBOX_HOME, "--clearenv"],
+    ["--uid", String(process.getuid?.()), "--gid", String(process.getgid?.()), "--hostname", hostname],
+    // With a guard, the network that it shares is the guard's namespace. It waits there until the guard listens.
+    network ? ["--share-net", ...(network === "machine" ? [] : ["--block-fd", String(GO_AHEAD)])] : [],
+    fileSystemOptions({ mounts, replacements, temporary }),
+    ["--info-fd", String(INFO), "--chdir", cwd ?? SANDBOX_HOME, "--clearenv"],
     Object.entries(variables).flatMap((variable) => ["--setenv", ...variable]),
   ].flat();
 }
@@ -93,13 +69,13 @@ function bubblewrapOptions({ env, cwd }: ProcessLaunch, sandbox: Sandbox, diskBy
  * `descriptor` is open in there as number 4.
  */
 export function spawnSandboxed(launch: ProcessLaunch, sandbox: Sandbox, descriptor?: number | "pipe"): ProcessTree {
-  const { memoryBytes, diskBytes, processes } = { ...DEFAULT_CAPS, ...sandbox.caps };
-  const options = bubblewrapOptions(launch, sandbox, diskBytes);
+  const caps = capsOf(sandbox);
+  const options = bubblewrapOptions(launch, sandbox);
   if (options.some((option) => option.includes("\0"))) throw new TypeError("A variable or a path holds a null byte");
 
   // `--as` would break Node, which reserves far more addresses than it uses.
-  const limits = [`--data=${memoryBytes}`, `--fsize=${diskBytes}`, `--nproc=${processes}`, "--core=0"];
-  const args = ["--args", "3", "--", "/usr/bin/prlimit", ...limits, "--", launch.command, ...launch.args];
+  const limits = caps ? [`--data=${caps.memoryBytes}`, `--fsize=${caps.diskBytes}`, `--nproc=${caps.processes}`] : [];
+  const args = ["--args", "3", "--", "/usr/bin/prlimit", "--core=0", ...limits, "--", launch.command, ...launch.args];
   const policy = sandbox.network === "machine" ? undefined : sandbox.network;
   let info = "";
   const tree = spawnTree(
@@ -122,7 +98,7 @@ export function spawnSandboxed(launch: ProcessLaunch, sandbox: Sandbox, descript
   if (policy) guardNetwork(tree.child, policy, () => (pipes[GO_AHEAD] as Writable).end("\n"));
   // Through a pipe, the variables are neither in the process list nor in effect on bubblewrap itself.
   (pipes[3] as Writable).end(`${options.join("\0")}\0`);
-  if (sandbox.writable?.length) capDisk(tree, sandbox.writable, diskBytes);
+  if (caps && sandbox.writable?.length) capDisk(tree, sandbox.writable, caps.diskBytes);
   return tree;
 }
 
@@ -150,9 +126,21 @@ const trials: Partial<Record<"plain" | "guarded", Promise<string | undefined>>> 
 
 /** Why no sandbox can be made on this machine, or undefined when one can. Some systems forbid only the guarded kind. */
 export function sandboxProblem(kind: "plain" | "guarded" = "plain"): Promise<string | undefined> {
-  trials[kind] ??= trySandbox(kind === "guarded" ? NO_HOSTS : undefined);
+  trials[kind] ??= trySandbox(kind === "guarded" ? NO_HOSTS : undefined).then((problem) => {
+    if (problem && !isLastingProblem(problem)) trials[kind] = undefined;
+    return problem;
+  });
   return trials[kind];
 }
+
+/** Whether the machine lacks or forbids the sandbox. A shortage of memory or processes may pass. */
+export const isLastingProblem = (problem: string): boolean =>
+  /only on Linux|ENOENT|No such file|permission|not permitted|not allow|not support|Unknown option|setuid|ENOSPC|No space left|EACCES|EPERM|shared librar/i.test(
+    problem,
+  );
+
+export const HOW_TO_GET_A_SANDBOX =
+  "On Linux, run `sudo apt-get install bubblewrap`. Ubuntu 24.04 also needs `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`.";
 
 export async function requireSandbox(): Promise<void> {
   const problem = await sandboxProblem("guarded");
@@ -162,7 +150,7 @@ export async function requireSandbox(): Promise<void> {
       what: "No sandbox can be made on this machine",
       why: "A listed server is a stranger's code, and never runs without one.",
       detail: problem,
-      fix: "On Linux, run `sudo apt-get install bubblewrap`. Ubuntu 24.04 also needs `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`.",
+      fix: HOW_TO_GET_A_SANDBOX,
     }),
   );
 }

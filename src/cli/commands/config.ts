@@ -5,6 +5,9 @@ import { readAgent } from "../../local/agents.ts";
 import { refreshClients } from "../../local/clients/entries.ts";
 import { changeValuesHere } from "../../local/clients/project-values.ts";
 import { describeChange } from "../../local/clients/report.ts";
+import { type ConfinementOptions, changedChoices, changesConfinement, choicesOf } from "../../local/confine/choices.ts";
+import { choiceFindings } from "../../local/confine/describe.ts";
+import { confinementFields, confinementOf, describeConfinement } from "../../local/confine/status.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
 import { editServers } from "../../local/servers/edit.ts";
 import { requireServer } from "../../local/servers/find.ts";
@@ -26,7 +29,7 @@ import { table } from "../table.ts";
 import { configureIndex, type IndexOptions } from "./config-index.ts";
 import { changedRules, changesRules, type RuleOptions, ruleRows, writeProjectRules } from "./config-rules.ts";
 
-interface Options extends SettingOptions, Consent, IndexOptions, RuleOptions {
+interface Options extends SettingOptions, Consent, IndexOptions, RuleOptions, ConfinementOptions {
   unset?: string[];
   autoUpdate?: "on" | "off";
   check: boolean;
@@ -37,7 +40,7 @@ const HIDDEN = "(hidden)";
 export async function run(name: string | undefined, options: Options): Promise<Outcome> {
   const { set, secret, header, secretHeader, autoUpdate, indexUrl, indexToken, refreshHours } = options;
   const isAboutServer =
-    (changesRules(options) || undefined) ??
+    (changesRules(options) || changesConfinement(options) || undefined) ??
     set ??
     secret ??
     header ??
@@ -65,11 +68,12 @@ export async function run(name: string | undefined, options: Options): Promise<O
     return reconfigured(cleared.server, {
       ...choicesWith(cleared.server, settings, server.manifest),
       ...(!server.project && { rules: changedRules(server.rules, options) }),
+      confinement: changedChoices(server.confinement, options),
       ...(autoUpdate && { autoUpdate: autoUpdate === "on" }),
     });
   });
 
-  findings.push(...unsetCredentials(after), ...absentFolders(after));
+  findings.push(...unsetCredentials(after), ...absentFolders(after), ...(await choiceFindings(after, options)));
   if (
     options.check &&
     before.kind === "registry" &&
@@ -83,11 +87,11 @@ export async function run(name: string | undefined, options: Options): Promise<O
     findings.push(...(after.project ? ruleWarningsOf(readAgent(after.project)) : unmatchedRules(ruledServer(after))));
   await changeValuesHere(after, { names: [...Object.keys(settings.env), ...(options.unset ?? [])] });
   const clients = await refreshClients(after);
-  const outcome = shown(after, [...findings, ...clients.findings], { clients: clients.changes });
+  const outcome = await shown(after, [...findings, ...clients.findings], { clients: clients.changes });
   return { ...outcome, text: () => [outcome.text(), ...clients.changes.map(describeChange)].join("\n") };
 }
 
-function shown(server: InstalledServer, findings: Finding[], more = {}): Outcome {
+async function shown(server: InstalledServer, findings: Finding[], more = {}): Promise<Outcome> {
   const { kind, name, overrides, manifest, values, pinned, autoUpdate } = server;
   const env = mapValues(overrides.env, (value, key) =>
     isSecretVariable(server, key) ? HIDDEN : withoutSecrets(server, value),
@@ -95,6 +99,9 @@ function shown(server: InstalledServer, findings: Finding[], more = {}): Outcome
   const headers = mapValues(overrides.headers, () => HIDDEN);
   const others = (manifest.credentials ?? []).filter(({ env_var }) => getOwnProperty(env, env_var) === undefined);
   const notAllowed = variablesNotAllowed(server, manifest);
+  const confinement = await confinementOf(server);
+  const { allow_hosts, allow_paths } = choicesOf(server);
+  const reach = { ...confinementFields(confinement), allow_hosts, allow_paths };
   const rows = [
     ...Object.entries(env),
     ...others.map(({ env_var, default: preset }) => [
@@ -108,9 +115,14 @@ function shown(server: InstalledServer, findings: Finding[], more = {}): Outcome
     ]),
     ...Object.entries(headers).map(([header, value]) => [`${header}:`, value]),
     ...ruleRows(server),
+    ...(confinement && manifest.permissions ? [["sandbox", describeConfinement(confinement)]] : []),
+    ...allow_hosts.map((host) => ["allowed host", host]),
+    ...allow_paths.map((path) => ["allowed path", path]),
     ...(kind === "registry" ? [["auto-update", pinned ? "off (pinned)" : autoUpdate ? "on" : "off"]] : []),
   ];
-  return withFindings(findings, { name, env, headers, auto_update: autoUpdate, rules: rulesOf(server), ...more }, () =>
-    rows.length > 0 ? `${name}\n${table(rows, "  ")}` : `${name} has no settings.`,
+  return withFindings(
+    findings,
+    { name, env, headers, auto_update: autoUpdate, rules: rulesOf(server), ...reach, ...more },
+    () => (rows.length > 0 ? `${name}\n${table(rows, "  ")}` : `${name} has no settings.`),
   );
 }

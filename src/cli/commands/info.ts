@@ -10,6 +10,7 @@ import { commandLine } from "../../launch/shell.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { ago } from "../../local/age.ts";
 import { clientRecordsOf } from "../../local/clients/records.ts";
+import { confinementFields, confinementOf } from "../../local/confine/status.ts";
 import { loadIndex } from "../../local/index/source.ts";
 import { indexFlag } from "../../local/index-flag.ts";
 import { findServer, notListed } from "../../local/servers/find.ts";
@@ -73,7 +74,11 @@ export async function run(name: string, options: Options): Promise<Outcome> {
           server,
         ]);
   const agents = used?.agents.map(({ name, folder }) => ({ name, folder }));
-  const facts = withoutSecrets(server, { ...factsOf(server, Boolean(installed)), agents });
+  const facts = withoutSecrets(server, {
+    ...factsOf(server, Boolean(installed)),
+    ...confinementFields(await confinementOf(server)),
+    agents,
+  });
   return withFindings([...findings, ...(used?.findings ?? [])], facts, () => describe(facts));
 }
 
@@ -114,7 +119,9 @@ function factsOf(server: InstalledServer, installed: boolean) {
   };
 }
 
-function describe(facts: ReturnType<typeof factsOf> & { agents?: { folder: string }[] }): string {
+function describe(
+  facts: ReturnType<typeof factsOf> & ReturnType<typeof confinementFields> & { agents?: { folder: string }[] },
+): string {
   const { name, version, latest_version, installed, last_health_check_at: checked, tools, agents } = facts;
   const other = latest_version && latest_version !== version && `the index has ${latest_version}`;
   const joined = (...parts: unknown[]) => parts.filter(Boolean).join(", ");
@@ -131,6 +138,12 @@ function describe(facts: ReturnType<typeof factsOf> & { agents?: { folder: strin
     ["Entry", facts.entry],
     ["Project", facts.project],
     ["Caution", joined(facts.security_sensitive && "security-sensitive", facts.untrusted_output && "untrusted output")],
+    [
+      "Sandbox",
+      facts.confined
+        ? "confined when hive-mcp starts it"
+        : facts.not_confined_reason && `not confined: ${facts.not_confined_reason}`,
+    ],
     ["Profiles", joined(...facts.profiles)],
     ["Setup", facts.needs && NEED_LABELS[facts.needs]],
     ...[...facts.setup_steps, ...facts.prerequisites].map((need) => ["Needs", need]),

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { ClientId } from "../../clients/clients.ts";
 import { type Finding, FindingError, findingsOf, hasErrors, usageError } from "../../findings/finding.ts";
 import { counted } from "../../findings/text.ts";
@@ -6,6 +7,13 @@ import { commandLine, shellLine } from "../../launch/shell.ts";
 import { addToClient, type ClientChange, planClientEntry, refreshClients } from "../../local/clients/entries.ts";
 import { changeValuesHere, keepProjectValues } from "../../local/clients/project-values.ts";
 import { describeChange } from "../../local/clients/report.ts";
+import {
+  type ConfinementOptions,
+  changedChoices,
+  changesConfinement,
+  confinementFlags,
+} from "../../local/confine/choices.ts";
+import { confinementFields, confinementOf } from "../../local/confine/status.ts";
 import type { StoredIndex } from "../../local/index/cache.ts";
 import type { Consent } from "../../local/install/dialogue.ts";
 import { type InstallJob, installRelease } from "../../local/install/install.ts";
@@ -23,7 +31,7 @@ import { terminalDialogue } from "../dialogue.ts";
 import { type Outcome, withFindings } from "../outcome.ts";
 import { type SettingOptions, settingsFrom } from "../settings.ts";
 
-export interface InstallOptions extends Omit<InstallChoices, "settings">, SettingOptions, Consent {
+export interface InstallOptions extends Omit<InstallChoices, "settings">, SettingOptions, Consent, ConfinementOptions {
   index?: string;
   client?: ClientId;
   scope?: "user" | "project";
@@ -36,6 +44,8 @@ interface Result {
   status: "installed" | "unchanged" | "failed";
   pinned?: boolean;
   tools?: string[];
+  confined?: boolean | null;
+  not_confined_reason?: string;
   clients: ClientChange[];
 }
 
@@ -43,6 +53,11 @@ export async function run(words: string[], given: InstallOptions): Promise<Outco
   const { names, args } = splitAtDashes(words);
   const options = { ...given, args };
   if (options.scope && !options.client) throw usageError("--scope needs --client", "Name the client too.");
+  if (options.project && changesConfinement(options))
+    throw usageError(
+      "--allow-host, --allow-path and --no-confine do not go with --project",
+      'Write "allow_hosts", "allow_paths" or "confine" in mcp_registry.json, or use `hive-mcp config` for this machine alone.',
+    );
   if (options.project) {
     const { installInProject } = await import("./install-project.ts");
     return installInProject(names, options, (finding) => withArguments(finding, args));
@@ -113,10 +128,13 @@ async function installOne(
   if (hasErrors(findings)) throw new FindingError(findings);
   const target = client && client !== "hive" ? { client, scope } : undefined;
   const plan = await planInstall(index, entry, options);
+  const confinement = changedChoices(plan.job.replaces?.confinement, options);
   const job: InstallJob = {
     ...plan.job,
+    ...(changesConfinement(options) && { instance: { ...plan.job.instance, confinement } }),
     retry: [
       ...plan.job.retry,
+      ...confinementFlags(options),
       ...(target ? ["--client", target.client, ...(options.scope ? ["--scope", scope] : [])] : []),
     ],
     beforeFetch: (server) => target && planClientEntry(server, target),
@@ -126,7 +144,8 @@ async function installOne(
   const isForOneProject = target?.scope === "project" && (changed.names.length > 0 || changed.args);
   if (isForOneProject && job.replaces) await keepProjectValues(job.replaces);
 
-  let server = plan.isInPlace && !force ? job.replaces : undefined;
+  let server =
+    plan.isInPlace && !force && isDeepStrictEqual(confinement, job.replaces?.confinement) ? job.replaces : undefined;
   Object.assign(result, { version: job.release.version, pinned: job.pinned, ...(server && { status: "unchanged" }) });
   if (!server) {
     const installed = await installRelease(job, options, terminalDialogue());
@@ -134,6 +153,7 @@ async function installOne(
     Object.assign(result, { status: "installed", tools: installed.listing?.tools.map(({ name }) => name) });
     findings.push(...installed.findings);
   }
+  Object.assign(result, confinementFields(await confinementOf(server)));
   await changeValuesHere(server, changed);
   if (result.status === "installed") {
     const refreshed = await refreshClients(server);
@@ -147,7 +167,7 @@ async function installOne(
 
 const describe =
   (entries: IndexEntry[]) =>
-  ({ name, version, status, pinned, tools, clients }: Result): string[] => {
+  ({ name, version, status, pinned, tools, clients, confined, not_confined_reason }: Result): string[] => {
     const latest = (entries.find((entry) => entry.name === name) ?? entries[0])?.version;
     const newer = !pinned && latest !== version ? ` The index has ${latest}: ${commandLine("update", name)}` : "";
     const facts = [tools && counted(tools.length, "tool"), pinned && "pinned"].filter(Boolean).join(", ");
@@ -156,5 +176,8 @@ const describe =
       unchanged: `${name} ${version} is installed already.${newer}`,
       failed: `${name} was not installed.`,
     }[status];
-    return [line, ...clients.map(describeChange)];
+    const held = confined
+      ? `It is confined when hive-mcp starts it. Hive's own launch of it is not confined.`
+      : not_confined_reason && `It is not confined: ${not_confined_reason}.`;
+    return [line, ...(held ? [held] : []), ...clients.map(describeChange)];
   };

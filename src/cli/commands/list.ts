@@ -1,6 +1,7 @@
 import { asWarning } from "../../findings/finding.ts";
 import { byCodeUnit, oneLine, truncate } from "../../findings/text.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
+import { confinementFields, confinementOf } from "../../local/confine/status.ts";
 import { serversHere } from "../../local/project/servers.ts";
 import { damageOf, indexOf } from "../../local/servers/servers.ts";
 import { readServers } from "../../local/servers/store.ts";
@@ -13,18 +14,21 @@ interface Options {
   index?: string;
 }
 
-export const run = (options: Options): Outcome | Promise<Outcome> =>
+export const run = (options: Options): Promise<Outcome> =>
   options.available ? listAvailable(options.index) : listInstalled();
 
-function listInstalled(): Outcome {
+async function listInstalled(): Promise<Outcome> {
   const installed = serversHere().sort((a, b) => byCodeUnit(a.name, b.name));
-  const servers = installed.map(summaryOf);
+  const servers = await Promise.all(
+    installed.map(async (server) => ({ ...summaryOf(server), ...confinementFields(await confinementOf(server)) })),
+  );
   const rows = servers.map((server) => {
     const { name, version, status, health, tier, transport, pinned, deprecated, latest_version } = server;
     const other = latest_version && latest_version !== version && `index has ${latest_version}`;
     const notes = [
       server.project && "this project's",
       server.entry && `uses ${server.entry}`,
+      server.confined !== null && (server.confined ? "confined" : "not confined"),
       pinned && "pinned",
       deprecated && "deprecated",
       other,

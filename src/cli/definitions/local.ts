@@ -44,6 +44,17 @@ const withSettings = (command: Command): Command =>
     .option("--header <Name: value>", "set an HTTP header", repeated)
     .option("--secret-header <Name>", "the same, with the value typed unseen or piped in", repeated);
 
+const withConfinement = (command: Command): Command =>
+  command
+    .option("--allow-host <host>", "let a confined server reach HOST, HOST:PORT or *.DOMAIN too (repeatable)", repeated)
+    .option(
+      "--allow-path <path>",
+      "let a confined server read and write this file or folder too (repeatable)",
+      repeated,
+    )
+    .option("--confine", "start it in the sandbox again")
+    .option("--no-confine", "start it outside the sandbox, with all of your permissions");
+
 const withConsent = (command: Command): Command =>
   command
     .option("-y, --yes", "answer the ordinary questions with yes")
@@ -110,7 +121,9 @@ function defineInstall(program: Command): void {
     .option("--roles <roles>", "the agent roles that get it, with commas between", roleList)
     .option("--force", "install it again though it is installed")
     .addOption(timeoutOption());
-  withConsent(withSettings(install)).addOption(sensitiveOption()).addOption(skipMalwareOption());
+  withConfinement(withConsent(withSettings(install)))
+    .addOption(sensitiveOption())
+    .addOption(skipMalwareOption());
 
   defineCommand(program, {
     usage: "sync [dir]",
@@ -203,7 +216,8 @@ function defineUpkeep(program: Command): void {
     ],
     load: () => import("../commands/config.ts"),
   });
-  withConsent(withSettings(config))
+  withConfinement(withConsent(withSettings(config)))
+    .option("--revoke <host|path>", "take back an --allow-host or an --allow-path", repeated)
     .option("--unset <NAME>", "remove a variable or a header", repeated)
     .option("--allow <tool>", "give agents only such tools; * matches any text (repeatable)", repeated)
     .option("--deny <tool>", "keep such tools from agents, even if they are allowed (repeatable)", repeated)

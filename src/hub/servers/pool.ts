@@ -3,6 +3,7 @@ import { commandLine } from "../../launch/shell.ts";
 import { type InstalledServer, knownListing } from "../../local/servers/servers.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
 import type { SourceContext } from "../source.ts";
+import { ConfinedSource } from "./confined-source.ts";
 import { wouldStartHubsForEver } from "./loops.ts";
 import { ServerSource } from "./server-source.ts";
 import type { Timing } from "./upstream.ts";
@@ -16,10 +17,10 @@ export interface PooledServer {
 
 /** When any of this changes, the running process is no longer the one that the user wants. */
 const identityOf = ({
-  server: { folder, manifest, transport, values, overrides, enabled },
+  server: { folder, manifest, transport, values, overrides, enabled, confinement },
   refusal,
 }: Omit<PooledServer, "source">) =>
-  JSON.stringify([folder, manifest[transport], manifest.hive, values, overrides, enabled, refusal]);
+  JSON.stringify([folder, manifest[transport], manifest.hive, values, overrides, enabled, confinement, refusal]);
 
 function checkUsable(server: InstalledServer): Pick<PooledServer, "refusal"> & { known?: KnownListing } {
   if (server.withdrawn) {
@@ -62,7 +63,8 @@ export class Pool {
       const { known, refusal } = checkUsable(server);
       const kept = before.get(server.name);
       if (!kept || identityOf(kept) !== identityOf({ server, refusal })) {
-        return { server, refusal, source: new ServerSource(server, known, this.#context, this.#timing) };
+        const Source = server.manifest.permissions ? ConfinedSource : ServerSource;
+        return { server, refusal, source: new Source(server, known, this.#context, this.#timing) };
       }
       before.delete(server.name);
       kept.source.update(known);

@@ -86,6 +86,9 @@ function writeEntry(server: InstalledServer, { client, scope, file }: ClientPlac
     .filter(({ delivery }) => delivery !== "left_out")
     .map(({ credential, delivery }) => ({ variable: credential.env_var, secret: isSecret(credential), delivery }));
   const notes = withoutSecrets(server, entryAdvice(config, CONFIG_CLIENTS[client].label, osOf(process.platform)));
+  const startsHub = JSON.stringify(config.entry).includes(JSON.stringify(server.folder));
+  if (server.manifest.permissions && server.manifest[server.transport]?.command && !startsHub && !server.withdrawn)
+    notes.push(`There it is not confined, since ${CONFIG_CLIENTS[client].label} starts it itself.`);
   return { ...place, server: server.name, action, credentials, notes };
 }
 

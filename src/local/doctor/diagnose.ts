@@ -9,6 +9,7 @@ import { withoutSecrets } from "../servers/secrets.ts";
 import { damageOf, type InstalledServer, isUnlisted } from "../servers/servers.ts";
 import { serverStatusFindings, unlisted } from "../servers/status.ts";
 import { type Check, judged, notChecked, skipped } from "./check.ts";
+import { checkConfinement } from "./confinement.ts";
 import { checkExamples } from "./examples.ts";
 import { checkCredentials, checkRuntime } from "./machine.ts";
 import { checkAdvisories, checkDatePin } from "./package.ts";
@@ -97,6 +98,7 @@ export async function diagnose(server: InstalledServer, options: DiagnosisOption
     examples: listing
       ? await checkExamples(server, options.timeout).catch((cause) => judged("", findingsOf(cause)))
       : unseen,
+    sandbox: await checkConfinement(server),
     hive: checkHiveRange(server, options.hiveVersion),
     package: pin,
     advisories,

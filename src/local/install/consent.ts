@@ -51,7 +51,7 @@ export async function warnThatServersRunCode(
   const notices = readVersionedFile<{ runs_code?: boolean }>(path);
   if (notices?.runs_code) return;
   dialogue.say(
-    "Warning: registry servers run code on your machine, with your permissions. Install only those you trust.",
+    "Warning: registry servers run code on your machine, with your permissions unless they are confined. Install only those you trust.",
   );
   if (!yes && (await dialogue.confirm?.("Go on?", true)) === false) throw declined(name, "runs_code", retry);
   writeVersionedFile(path, { ...notices, runs_code: true });

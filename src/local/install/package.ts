@@ -13,6 +13,8 @@ import { observe } from "../../probe/observe.ts";
 import { probeLaunch } from "../../probe/probe-launch.ts";
 import { makeWorkspace } from "../../probe/workspace.ts";
 import { removeFolder } from "../../process/temp-folders.ts";
+import { packageMounts } from "../confine/files.ts";
+import { confinementOf } from "../confine/status.ts";
 import { storedIndex } from "../index/cache.ts";
 import { fetchLock } from "../index/lock.ts";
 import { loadIndex } from "../index/source.ts";
@@ -57,14 +59,12 @@ async function recordedLock({ index: address, release }: RegistryServer): Promis
 }
 
 /** What the server lists with the probe's values and folders in place of the user's, or undefined if it will not say. */
-export async function listAsProbed({
-  manifest: own,
-  installed,
-  folder,
-}: RegistryServer): Promise<KnownListing | undefined> {
-  const manifest = own as Manifest;
-  const options = { now: new Date(), own: { folder: process.cwd() } };
-  const workspace = makeWorkspace(manifest, options, installed !== undefined);
+export async function listAsProbed(server: RegistryServer): Promise<KnownListing | undefined> {
+  const { installed, folder } = server;
+  const manifest = server.manifest as Manifest;
+  const sandbox = (await confinementOf(server))?.confined === true;
+  const options = { now: new Date(), own: { folder: process.cwd(), sandbox } };
+  const workspace = makeWorkspace(manifest, options, installed !== undefined || sandbox);
   try {
     const launch = await probeLaunch(
       manifest,
@@ -72,6 +72,7 @@ export async function listAsProbed({
       { ...workspace, packageFolder: packageFolder(folder) },
       options,
     );
+    if (launch.start.sandbox) launch.start.sandbox.mounts = packageMounts(packageFolder(folder));
     const { listing } = await observe(
       launch,
       Math.max(DEFAULT_TIMEOUT_MS, 1000 * (manifest.probe?.timeout_seconds ?? 0)),

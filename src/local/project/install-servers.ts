@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { error, type Finding, FindingError, findingsOf } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
+import { reachRows } from "../confine/describe.ts";
 import { type LoadedIndex, loadIndex } from "../index/source.ts";
 import type { Dialogue } from "../install/dialogue.ts";
 import { requireAllowed } from "../policy.ts";
@@ -113,8 +114,9 @@ export async function installServers(request: InstallRequest, consent: SyncConse
 
   if (plans.length > 0) {
     const planned = plans.map(({ server }) => server.name);
-    dialogue.say(plans.map(describePlan).join("\n\n"));
-    dialogue.say("These servers run code on your machine, with your permissions.");
+    const described = plans.map(async (plan) => [describePlan(plan), ...(await reachRows(plan.server))].join("\n"));
+    dialogue.say((await Promise.all(described)).join("\n\n"));
+    dialogue.say("These servers run code on your machine. One that is not confined has all of your permissions.");
     if (!isTyped)
       await requireConsent(`Install and run ${listed(planned)}?`, listed(planned.map(quoted)), consent, dialogue).catch(
         (cause) => Promise.reject(new FindingError([...findings, ...findingsOf(cause)])),

@@ -187,6 +187,8 @@ export async function planServer(
       agreement: { definition, lockDigest: lockDigest(locked) },
       args,
       overrides,
+      // What the user permitted one entry does not go to another.
+      confinement: installed && installed.release.name !== release.name ? undefined : before?.confinement,
       // The user is shown each variable that this release reads, and agrees to all of them or to none.
       allowedEnv: undefined,
       secrets: before?.secrets.filter((variable) => installed && stored.kept.includes(variable)),

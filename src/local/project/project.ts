@@ -37,11 +37,21 @@ export const declares = ({ selection }: Project, name: string): boolean =>
 
 /** All that the file says of a server and that needs the user's consent. */
 export function definitionOf({ selection }: Project, name: string): Definition {
-  const { use = name, command, url, cwd, set, args, headers, prefix } = getOwnProperty(selection.servers, name) ?? {};
+  const written = getOwnProperty(selection.servers, name) ?? {};
+  const { use = name, command, url, cwd, set, args, headers, prefix, confine, allow_hosts, allow_paths } = written;
   const source = command || url ? { command, url } : { use, index: selection.index };
   const filled = <T extends object>(value?: T) => (value && Object.keys(value).length > 0 ? value : undefined);
+  const confinement = { confine, allow_hosts: filled(allow_hosts), allow_paths: filled(allow_paths) };
   // As it will be read back from the store, with no undefined field.
   return JSON.parse(
-    JSON.stringify({ ...source, cwd, set: filled(set), args: filled(args), headers: filled(headers), prefix }),
+    JSON.stringify({
+      ...source,
+      cwd,
+      set: filled(set),
+      args: filled(args),
+      headers: filled(headers),
+      prefix,
+      ...confinement,
+    }),
   );
 }

@@ -1,7 +1,9 @@
-import { error, type Finding, serverOutput, withSubject } from "../../findings/finding.ts";
+import { about, error, type Finding, serverOutput, withSubject } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { isSecret } from "../../launch/credentials.ts";
 import { commandLine } from "../../launch/shell.ts";
+import { HOW_TO_GET_A_SANDBOX } from "../../process/sandbox.ts";
+import { Refusals } from "../confine/refusals.ts";
 import { withoutSecrets } from "../servers/secrets.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { setCommand } from "../servers/settings.ts";
@@ -29,7 +31,33 @@ function blamedCredentials({ manifest }: InstalledServer, finding: Finding): str
 
 /** Rewrites a finding that was made for an entry's author. A user gets Hive's error code, a fix that a user can make, and no secret. */
 export const explainToUser = (server: InstalledServer, finding: Finding, retry = ["config", server.name]): Finding =>
+  withoutSecrets(server, blamedOnSandbox(server, finding, retry)) ??
   reworded(server, withoutSecrets(server, finding), retry);
+
+/** A confined server's start may have failed because of something that it was refused, or because of the sandbox itself. */
+function blamedOnSandbox(server: InstalledServer, finding: Finding, retry: string[]): Finding | undefined {
+  const refusals = Refusals.of(server);
+  if (!refusals || !finding.code.startsWith("PROBE_")) return undefined;
+  // Only `install` takes the flags before there is a server to configure.
+  const command = retry[0] === "install" && !server.project ? retry : ["config", server.name];
+  const turnOff = commandLine(...command, "--no-confine");
+  const { detail = "" } = finding;
+  if (/^(bwrap|network guard):/.test(detail) || (finding.code === "PROBE_COMMAND_NOT_FOUND" && !detail))
+    return error("SANDBOX_UNAVAILABLE", {
+      ...about(quoted(server.name), "is confined, and its sandbox could not be made"),
+      why: "It is never started outside the sandbox unless you say so.",
+      detail: detail || "bwrap is not on the PATH",
+      fix: `${HOW_TO_GET_A_SANDBOX} To run it with all of your permissions: ${turnOff}`,
+    });
+  const plain = reworded(server, withoutSecrets(server, finding), retry);
+  const refused = refusals.explain(serverOutput(finding), 0, command);
+  if (refused.length === 0)
+    return finding.code === "PROBE_EXITED" && plain.code !== "MCP_AUTH_MISSING"
+      ? { ...plain, fix: `${plain.fix}\nIt is confined. If that is the cause: ${turnOff}` }
+      : plain;
+  const why = [plain.why, ...refused.map(({ what }) => `${what}.`)].join(" ");
+  return { ...plain, why, fix: [...refused.map(({ fix }) => fix), `Otherwise: ${plain.fix}`].join("\n") };
+}
 
 function reworded(server: InstalledServer, finding: Finding, retry: string[]): Finding {
   const { name, manifest, kind } = server;

@@ -6,6 +6,7 @@ import type { LaunchPlan } from "../../mcp/address.ts";
 import type { Listing } from "../../mcp/list.ts";
 import { listVariants } from "../../mcp/list-variants.ts";
 import { startAndList } from "../../mcp/start-and-list.ts";
+import { confinerOf } from "../confine/confine.ts";
 import { readSecrets } from "../secrets/read.ts";
 import { fillSecrets } from "../servers/references.ts";
 import { type InstalledServer, knownListing, runnableManifest, usersLaunch } from "../servers/servers.ts";
@@ -45,8 +46,9 @@ export async function startPlanOf(
     mayDownload ? DOWNLOAD_TIMEOUT_SECONDS : TIMEOUT_SECONDS,
     manifest.probe?.timeout_seconds ?? 0,
   );
+  const confine = await confinerOf(server, values);
   return {
-    plan: { manifest, transport, values, customize: (launch) => withSecrets(usersLaunch(server, launch)) },
+    plan: { manifest, transport, values, confine, customize: (launch) => withSecrets(usersLaunch(server, launch)) },
     timeoutMs: 1000 * (seconds ?? usual),
   };
 }

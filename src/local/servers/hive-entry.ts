@@ -77,8 +77,8 @@ export function serverOfEntry(name: string, entry: InstalledEntry, project?: str
     return { ...customServer(instance, manifest, transport), ...versions };
   };
   try {
-    const { allowedEnv, secrets, rules, prefix } = readConsent(name, project) ?? {};
-    Object.assign(instance, { secrets, rules, prefix });
+    const { allowedEnv, secrets, rules, prefix, confinement } = readConsent(name, project) ?? {};
+    Object.assign(instance, { secrets, rules, prefix, confinement });
     const installation = installationOf(name, entry, project);
     if (!installation) return asHiveRunsIt();
     const { index, entry: release, ...choices } = installation;

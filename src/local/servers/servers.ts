@@ -12,7 +12,7 @@ import { type Launch, resolveLaunch } from "../../launch/resolve.ts";
 import type { ToolRules } from "../../selection/rules.ts";
 import { storedIndexPath } from "../index/cache.ts";
 import { UNLISTED } from "../state/config.ts";
-import type { VariableConsent } from "../state/consent.ts";
+import { type ConfinementChoices, consentFolder, type VariableConsent } from "../state/consent.ts";
 import { absolutePath } from "../state/home.ts";
 import {
   type Installation,
@@ -46,6 +46,8 @@ export interface Instance extends Partial<VariableConsent> {
   rules?: ToolRules;
   /** The word before its tools' names, or "" for none, when `import` has chosen one. */
   prefix?: string;
+  /** What the user permits it on this machine. A project's file may permit more, in its `agreement`. */
+  confinement?: ConfinementChoices;
   /** It names the instance's folder, so each install or update has a new time. */
   installedAt: string;
   enabled: boolean;
@@ -120,6 +122,7 @@ export const indexesOf = (servers: InstalledServer[]): string[] => [
 /** The files whose change may change these servers. Accepting a server's tools rewrites the first too. */
 export const watchedFiles = (servers: InstalledServer[], project?: string): string[] => [
   installedPath(project),
+  consentFolder(project),
   ...policyPaths(),
   ...indexesOf(servers).map(storedIndexPath),
 ];

@@ -1,5 +1,7 @@
 import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import type { ProjectServer } from "../../formats/types.ts";
 import type { ToolRules } from "../../selection/rules.ts";
 import { fileNameOf, storePath } from "./home.ts";
 import { readVersionedFile, writeVersionedFile } from "./private-files.ts";
@@ -12,11 +14,15 @@ export interface VariableConsent {
   secrets: string[];
 }
 
-/** The tool rules and the tools' prefix are kept with it, so that they outlast an update too. */
-type StoredConsent = VariableConsent & { rules?: ToolRules; prefix?: string };
+/** What a user or a project permits a server beyond its entry's `permissions`. */
+export type ConfinementChoices = Pick<ProjectServer, "confine" | "allow_hosts" | "allow_paths">;
 
-const pathOf = (server: string, project?: string): string =>
-  storePath(project, "consent", `${fileNameOf(server)}.json`);
+/** The user's other choices are kept with it, so that they outlast an update too. */
+type StoredConsent = VariableConsent & { rules?: ToolRules; prefix?: string; confinement?: ConfinementChoices };
+
+export const consentFolder = (project?: string): string => storePath(project, "consent");
+
+const pathOf = (server: string, project?: string): string => join(consentFolder(project), `${fileNameOf(server)}.json`);
 
 export function readConsent(server: string, project?: string): StoredConsent | undefined {
   const stored = readVersionedFile<{
@@ -24,6 +30,7 @@ export function readConsent(server: string, project?: string): StoredConsent | u
     secrets?: string[];
     tool_rules?: ToolRules;
     prefix?: string;
+    confinement?: ConfinementChoices;
   }>(pathOf(server, project));
   return (
     stored && {
@@ -31,6 +38,7 @@ export function readConsent(server: string, project?: string): StoredConsent | u
       secrets: stored.secrets ?? [],
       rules: stored.tool_rules,
       prefix: stored.prefix,
+      confinement: stored.confinement,
     }
   );
 }
@@ -38,11 +46,17 @@ export function readConsent(server: string, project?: string): StoredConsent | u
 /** Call it under the lock. */
 export function writeConsent(
   server: string,
-  { allowedEnv, secrets, rules, prefix }: StoredConsent,
+  { allowedEnv, secrets, rules, prefix, confinement }: StoredConsent,
   project?: string,
 ): void {
-  if (isDeepStrictEqual(readConsent(server, project), { allowedEnv, secrets, rules, prefix })) return;
-  writeVersionedFile(pathOf(server, project), { allowed_env: allowedEnv, secrets, tool_rules: rules, prefix });
+  if (isDeepStrictEqual(readConsent(server, project), { allowedEnv, secrets, rules, prefix, confinement })) return;
+  writeVersionedFile(pathOf(server, project), {
+    allowed_env: allowedEnv,
+    secrets,
+    tool_rules: rules,
+    prefix,
+    confinement,
+  });
 }
 
 export const removeConsent = (server: string, project?: string): void =>

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { DAY_MS } from "../../formats/time.ts";
 import { isRunning } from "../../process/is-running.ts";
 import { removeFolder } from "../../process/temp-folders.ts";
+import { dataFolder } from "./home.ts";
 import { installationFolder, installationsFolder, packageFolder, withoutTime } from "./installation.ts";
 import { changeInstalled, hiveTime, type InstalledEntries } from "./installed.ts";
 import { makePrivateFolder } from "./private-files.ts";
@@ -62,12 +63,16 @@ export async function inNewFolder<T>(
   project?: string,
 ): Promise<T> {
   let folder: string | undefined;
-  const cleanUp = () => folder && removeFolder(folder);
+  const made: string[] = [];
+  const cleanUp = () => made.forEach(removeFolder);
   const cancelCleanUp = whenInterrupted(cleanUp);
   try {
     const { installed_at, abandoned } = await changeInstalled((entries) => {
       const installed_at = hiveTime();
       folder = installationFolder(name, { installed_at }, project);
+      made.push(folder);
+      // The first start of a new server makes its data folder.
+      if (!entries.has(name) && !existsSync(dataFolder({ name, project }))) made.push(dataFolder({ name, project }));
       makePrivateFolder(folder);
       writeFileSync(join(folder, PENDING), String(process.pid));
       return { installed_at, abandoned: abandonedFolders(entries, project) };

@@ -24,3 +24,7 @@ export const addressKey = (address: string): string => createHash("sha256").upda
 /** A path in the state of one project's servers, or with no project, of the whole machine's. Both have the same layout. */
 export const storePath = (project: string | undefined, ...parts: string[]): string =>
   project === undefined ? statePath(...parts) : statePath("projects", addressKey(project), ...parts);
+
+/** Holds what a confined server keeps from one release to the next, such as its home. */
+export const dataFolder = ({ name, project }: { name: string; project?: string }): string =>
+  storePath(project, "data", fileNameOf(name));

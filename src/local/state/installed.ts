@@ -18,7 +18,7 @@ export interface Overrides {
 /** The part of a project's file that decides what one server runs and gets. Its tool rules are not part of it. */
 export type Definition = Pick<
   ProjectServer,
-  "use" | "set" | "args" | "command" | "cwd" | "url" | "headers" | "prefix"
+  "use" | "set" | "args" | "command" | "cwd" | "url" | "headers" | "prefix" | "confine" | "allow_hosts" | "allow_paths"
 > & {
   index?: string;
 };

@@ -34,16 +34,17 @@ export function serveDns(socket: Socket, policy: NetworkPolicy, standIns: StandI
     // `_mongodb._tcp.example.com` asks about example.com.
     const host = name.toLowerCase().replace(/^(_[\w-]+\.)+/, "");
     if (!HOST_NAME.test(host) || /(^|\.)(arpa|localhost)$/.test(host)) return undefined;
-    policy.onLookup?.(host);
-    if (policy.ports.every((port) => policy.access(host, port) === "none")) {
+    const isPermitted = policy.ports.some((port) => policy.access(host, port) !== "none");
+    const address = isPermitted ? standIns.addressOf(host) : undefined;
+    policy.onLookup?.(host, address);
+    if (!isPermitted) {
       policy.onRefusal?.({ host, reason: "not-permitted" });
       return undefined;
     }
     if (type === "SRV")
       return (await resolveSrv(name)).map((data) => ({ name, type, data: { ...data, target: data.name } }));
     if (type === "TXT") return (await resolveTxt(name)).map((data) => ({ name, type, data }));
-    const address = type === "A" && standIns.addressOf(host);
-    return address ? [{ name, type: "A", data: address }] : [];
+    return type === "A" && address ? [{ name, type: "A", data: address }] : [];
   }
 
   async function reply(query: Buffer): Promise<Buffer> {

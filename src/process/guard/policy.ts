@@ -18,8 +18,8 @@ export interface NetworkPolicy {
   addresses?: string[];
   /** A name can be looked up if it has access on any of the ports. */
   access(host: string, port: number): Access;
-  /** Told of every query, permitted or not, so a name comes more than once. */
-  onLookup?(name: string): void;
+  /** Told of every query, permitted or not, so a name comes more than once. A permitted one has a stand-in address. */
+  onLookup?(name: string, standIn?: string): void;
   onRefusal?(refusal: Refusal): void;
 }
 

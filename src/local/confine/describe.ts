@@ -1,0 +1,54 @@
+import { existsSync, readdirSync } from "node:fs";
+import { type Finding, warning } from "../../findings/finding.ts";
+import { oneLine, quoted } from "../../findings/text.ts";
+import type { InstalledServer } from "../servers/servers.ts";
+import { absolutePath } from "../state/home.ts";
+import { type ConfinementOptions, changesConfinement, choicesOf } from "./choices.ts";
+import { realPathOf } from "./files.ts";
+import { ownFoldersOf } from "./own-folders.ts";
+import { confinementOf, describeConfinement } from "./status.ts";
+
+/** A link in a cloned project may lead anywhere, so the user is shown where. */
+function shownWithTarget(path: string): string {
+  const real = realPathOf(path) ?? path;
+  return real === path ? path : `${path} (a link to ${real})`;
+}
+
+/** For the consent to a project's server: whether it is confined, and what the file permits it beyond its entry. */
+export async function reachRows(server: InstalledServer): Promise<string[]> {
+  const confinement = await confinementOf(server);
+  const { allow_hosts = [] } = server.agreement?.definition ?? {};
+  return [
+    ...(confinement ? [`  Note:   it is ${describeConfinement(confinement)}`] : []),
+    ...allow_hosts.map((host) => `  Allow:  the host ${oneLine(host)}`),
+    ...choicesOf(server).allow_paths.map((path) => `  Allow:  the files in ${oneLine(shownWithTarget(path))}`),
+  ];
+}
+
+/** What the user should know after a change to a server's confinement. */
+export async function choiceFindings(server: InstalledServer, options: ConfinementOptions): Promise<Finding[]> {
+  const confinement = changesConfinement(options) && server.kind !== "damaged" && (await confinementOf(server));
+  if (confinement === false || (server.project && !server.agreement)) return [];
+  const name = quoted(server.name);
+  if (confinement?.confined)
+    return (options.allowPath ?? [])
+      .map((path) => absolutePath(path))
+      .filter((path) => !existsSync(path))
+      .map((path) =>
+        warning("SERVER_RUNTIME_MISSING", {
+          what: `${path} does not exist`,
+          why: `${name} is shown only what exists when it starts.`,
+          fix: "Make the folder, or correct the path.",
+        }),
+      );
+  const { home } = ownFoldersOf(server);
+  const hasSaved = options.confine === false && existsSync(home) && readdirSync(home).length > 0;
+  const uses = hasSaved ? ` It now uses your home. What it saved in its own stays in ${home}.` : "";
+  return [
+    warning("SERVER_NOT_CONFINED", {
+      what: `${name} is ${confinement ? describeConfinement(confinement) : "remote, and so not confined"}`,
+      why: confinement ? `It runs with all of your permissions.${uses}` : "Nothing of it runs on this machine.",
+      fix: confinement?.fix ?? "Nothing needs to be allowed for it.",
+    }),
+  ];
+}

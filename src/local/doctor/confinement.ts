@@ -1,0 +1,20 @@
+import { warning } from "../../findings/finding.ts";
+import { quoted } from "../../findings/text.ts";
+import { choicesOf } from "../confine/choices.ts";
+import { pathsInSettings } from "../confine/earlier-files.ts";
+import { Refusals } from "../confine/refusals.ts";
+import { confinementOf, describeConfinement } from "../confine/status.ts";
+import type { InstalledServer } from "../servers/servers.ts";
+import { type Check, judged, skipped } from "./check.ts";
+
+/** Call it after the server has been started, which works out what it can reach now. */
+export async function checkConfinement(server: InstalledServer): Promise<Check> {
+  const confinement = await confinementOf(server);
+  if (!confinement) return skipped("nothing of it runs on this machine");
+  const note = describeConfinement(confinement);
+  if (confinement.confined) return judged(note, Refusals.of(server)?.standing(pathsInSettings(server)));
+  const { fix } = confinement;
+  if (!fix || !choicesOf(server).confine) return skipped(note);
+  const what = `${quoted(server.name)} is ${note}`;
+  return judged(note, [warning("SERVER_NOT_CONFINED", { what, why: "It runs with all of your permissions.", fix })]);
+}
