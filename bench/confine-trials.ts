@@ -48,7 +48,16 @@ async function calls(): Promise<void> {
   const env = { HIVE_HOME: process.env.HIVE_HOME ?? "" };
   const server = requireServer("everything");
   if (server.kind !== "registry") throw new Error("everything must be installed from the index.");
-  const install = ["install", "everything", "--as", "plain", "--no-confine", "--index", server.index, "--accept-sensitive"];
+  const install = [
+    "install",
+    "everything",
+    "--as",
+    "plain",
+    "--no-confine",
+    "--index",
+    server.index,
+    "--accept-sensitive",
+  ];
   measureOnce(hiveMcp(install, { env: { ...process.env, ...env, npm_config_offline: "true" } }));
 
   const hub = start(hiveMcp(["serve"], { env }));

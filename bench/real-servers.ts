@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import which from "which";
 import { packagesIn } from "../src/ecosystems/lock.ts";
 import { packageCommandOf } from "../src/ecosystems/package-command.ts";
 import { writeTextFile } from "../src/formats/files.node.ts";
@@ -56,4 +57,7 @@ export function medianRow(rows: Row[], goal: Row["goal"]): Row {
 export function writeNodeStandIn(folder: string, marker: string): void {
   const script = `#!/bin/sh\ncase "$1" in */node_modules/.bin/*) echo "$1" >> '${marker}'; exit 1;; esac\nexec '${process.execPath}' "$@"\n`;
   writeTextFile(join(folder, "node"), script, { mode: 0o755 });
+  // A confined server would get the real Node, so this machine seems to have no sandbox. Only `WITHOUT_NETWORK` passes.
+  const bwrap = `#!/bin/sh\n[ "$1" = --dev-bind ] && exec '${which.sync("bwrap")}' "$@"\necho 'not permitted' >&2\nexit 1\n`;
+  writeTextFile(join(folder, "bwrap"), bwrap, { mode: 0o755 });
 }

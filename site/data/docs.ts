@@ -15,6 +15,7 @@ const GROUPS = {
   "Use servers": [
     "audit",
     "install",
+    "permissions",
     "secrets",
     "clients",
     "search",
