@@ -48,7 +48,7 @@ export function overStdio({ child }: Started): Peer {
   };
 }
 
-export function overHttp(port: number, token: string): Peer {
+export function overHttp(port: number, token: string): Peer & { headers: Record<string, string> } {
   const agent = new Agent({ keepAlive: true });
   const headers: Record<string, string> = {
     "content-type": "application/json",
@@ -73,6 +73,7 @@ export function overHttp(port: number, token: string): Peer {
       outgoing.on("error", reject).end(JSON.stringify({ jsonrpc: "2.0", ...message }));
     });
   return {
+    headers,
     async ask(method, params) {
       const body = await post({ id: ++lastId, method, params });
       return JSON.parse(body.startsWith("{") ? body : body.slice(body.lastIndexOf("data: {") + "data: ".length)).result;

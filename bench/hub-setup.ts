@@ -4,11 +4,15 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { indexEntry } from "../src/catalog/index.ts";
 import { loadCatalog } from "../src/catalog/load.ts";
+import { digestOf } from "../src/contract/digest.node.ts";
 import { packageRoot } from "../src/formats/package-root.node.ts";
 import type { Contract, Manifest } from "../src/formats/types.ts";
+import { lockDigest, writeProjectLock } from "../src/local/project/lock-file.ts";
+import { addressKey, fileNameOf } from "../src/local/state/home.ts";
 import { installationFolder, type KnownListing, storedListing } from "../src/local/state/installation.ts";
 import { type InstalledEntry, newEntry } from "../src/local/state/installed.ts";
 import { compactVersionedText, writePrivateFile } from "../src/local/state/private-files.ts";
+import type { ToolRules } from "../src/selection/rules.ts";
 import { writeScratchJson } from "./corpus.ts";
 
 const PACKAGES = {
@@ -19,6 +23,8 @@ const PACKAGES = {
   supergateway: "4.0.0",
 };
 const RESOLVED_AT = "2027-01-02T00:00:00Z";
+
+export const TOKEN = "a-token-for-the-benchmark-alone-0123456789";
 
 /** Put before a command, this leaves it nothing but loopback. Other people's programs run no other way. */
 export const WITHOUT_NETWORK = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"];
@@ -42,13 +48,14 @@ export interface Placed {
   contract?: Contract;
   /** The list that is on record for it. */
   known?: KnownListing;
+  rules?: ToolRules;
   entry?: Partial<InstalledEntry>;
 }
 
 /** Writes the state that installing these servers leaves, with no package fetched and nothing started. */
 export function placeServers(state: string, servers: Placed[], token?: string): void {
   if (token) writePrivateFile(join(state, "hub", "token"), token);
-  const entries = servers.map(({ manifest, contract, known, entry: fields }) => {
+  const entries = servers.map(({ manifest, contract, known, rules, entry: fields }) => {
     const published = contract && indexEntry({ manifest, contract });
     const entry = newEntry(published ?? manifest, { source: contract ? "registry" : "local", ...fields });
     const folder = join(state, "servers", basename(installationFolder(manifest.name, entry)));
@@ -57,10 +64,30 @@ export function placeServers(state: string, servers: Placed[], token?: string): 
     const index = join(state, "index", "registry_index.json");
     if (published) write("installation.json", { index, entry: published, transport: manifest.transport.default });
     if (known) writePrivateFile(join(folder, "tools.json"), compactVersionedText(known));
+    const consent = join(state, "consent", `${fileNameOf(manifest.name)}.json`);
+    if (rules) writeScratchJson(consent, { format_version: 1, tool_rules: rules });
     return [manifest.name, entry];
   });
   writeScratchJson(join(state, "installed.new"), { servers: Object.fromEntries(entries) });
   renameSync(join(state, "installed.new"), join(state, "installed.json"));
+}
+
+/** Writes a project with these servers and their rules, its lock, and the state that `sync` leaves. `folder` is a real path. */
+export function placeProject(state: string, folder: string, servers: Placed[]): void {
+  const lock = new Map(
+    servers.map(({ manifest: { name, version }, contract }) => {
+      const tools = Object.fromEntries(contract?.tools.map((tool) => [tool.name, digestOf(tool)]) ?? []);
+      return [name, { use: name, version, package: contract?.package, tools }];
+    }),
+  );
+  const members = servers.map(({ manifest, rules }) => [manifest.name, rules ?? {}]);
+  writeScratchJson(join(folder, "mcp_registry.json"), { servers: Object.fromEntries(members) });
+  writeProjectLock(folder, lock);
+  const agreed = servers.map(({ rules: _inFile, ...server }) => {
+    const { name } = server.manifest;
+    return { ...server, entry: { agreement: { definition: { use: name }, lockDigest: lockDigest(lock.get(name)) } } };
+  });
+  placeServers(join(state, "projects", addressKey(folder)), agreed);
 }
 
 /** This registry's servers that have a contract. They are for listing: never call one. */

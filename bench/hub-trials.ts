@@ -1,4 +1,5 @@
 // The hub's speed trials. They start other people's programs, so `suites/hub.ts` runs this file with no network.
+import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -7,13 +8,13 @@ import type { Contract, Manifest } from "../src/formats/types.ts";
 import { shellLine } from "../src/launch/shell.ts";
 import { freePort, untilListening } from "../src/mcp/address.ts";
 import { greet, overHttp, overStdio, type Peer, start } from "./hub-peers.ts";
-import { type Placed, placeServers, realProgram, registryServers } from "./hub-setup.ts";
+import { type Placed, placeProject, placeServers, realProgram, registryServers, TOKEN } from "./hub-setup.ts";
 import { BARE_NODE, hiveMcp, median, type Row, type Run, sideBySide, timed } from "./measure.ts";
 
 const SERVERS = 20;
 const IN_FLIGHT = 16;
 const CALLS_A_ROUND = 300;
-const TOKEN = "a-token-for-the-benchmark-alone-0123456789";
+const THROUGHPUT_RUNS = 3;
 
 /** The least that any Node process between a client and a server can cost. */
 const BARE_PIPE = `const server = require("child_process").spawn(process.argv[1], process.argv.slice(2));
@@ -53,12 +54,17 @@ async function held(runs: Run[]): Promise<Placed[]> {
   });
 }
 
+/** Rules that every tool is checked against, and that leave nearly all of the list. */
+const withRules = (servers: Placed[]): Placed[] =>
+  servers.map((server) => ({ ...server, rules: { allow: ["*"], deny: [server.known?.tools.at(-1)?.name ?? "*"] } }));
+
+/** The call log is always on. */
 function hubOf(name: string, servers: Placed[], ...flags: string[]): Run {
-  placeServers(join(scratch, name, "mcp_registry"), servers, TOKEN);
+  placeServers(join(scratch, name, "mcp_registry"), withRules(servers), TOKEN);
   return hiveMcp(["serve", ...flags], { env: { HIVE_HOME: join(scratch, name) } });
 }
 
-async function timeToList(name: string, hub: Run): Promise<number> {
+async function timeToList(name: string, hub: Run, atMost: number): Promise<number> {
   const [hubs, bare]: [number[], number[]] = [[], []];
   for (let round = 0; round <= 20; round++) {
     const { listings, milliseconds } = await listFrom([hub]);
@@ -71,22 +77,23 @@ async function timeToList(name: string, hub: Run): Promise<number> {
     ours: median(hubs),
     unit: "ms",
     baseline: { name: "node -e 0", value: median(bare) },
-    goal: { atMost: 5 },
+    goal: { atMost },
   });
   return median(hubs);
 }
 
 async function startUp(): Promise<void> {
   const runs = Array.from({ length: SERVERS }, (_, position) => REAL[position % REAL.length] as Run);
-  const ours = await timeToList("Spawn to tool list, 20 reference servers", hubOf("reference", await held(runs)));
+  const ours = await timeToList("Spawn to tool list, 20 reference servers", hubOf("reference", await held(runs)), 5);
   const direct: number[] = [];
   for (let round = 0; round < 3; round++) direct.push((await listFrom(runs)).milliseconds);
   const baseline = { name: "starting all 20 at once", value: median(direct) };
   report({ name: "The same", ours, unit: "ms", baseline, goal: { atMost: 1 / 20 } });
-  await timeToList(
-    "Spawn to tool list, the registry's first 20",
-    hubOf("registry", registryServers().slice(0, SERVERS)),
-  );
+  const first = registryServers().slice(0, SERVERS);
+  await timeToList("Spawn to tool list, the registry's first 20", hubOf("registry", first), 3);
+  const project = join(realpathSync(scratch), "project");
+  placeProject(join(scratch, "team", "mcp_registry"), project, withRules(first));
+  await timeToList("The same, as a project's servers with its lock", hubOf("team", [], "--agent", project), 3);
 }
 
 async function echo(peer: Peer): Promise<void> {
@@ -117,7 +124,13 @@ async function latency(servers: Placed[]): Promise<void> {
     baseline: { name: "a direct call", value },
     goal: { atMost: 2.5 },
   });
-  report({ name: "The same", ours, unit: "ms", baseline: { name: "a process that only copies bytes", value: piped } });
+  report({
+    name: "The same",
+    ours,
+    unit: "ms",
+    baseline: { name: "a process that only copies bytes", value: piped },
+    goal: { atMost: 1.2 },
+  });
 }
 
 /** The same through the client that most agents are built on. */
@@ -153,7 +166,7 @@ async function callsPerSecond(peer: Peer, milliseconds: number): Promise<number>
   return (calls * 1000) / took;
 }
 
-async function throughput(servers: Placed[]): Promise<void> {
+async function throughput(servers: Placed[], run: number): Promise<void> {
   const gateways: Record<string, (port: string) => Run> = {
     hub: (port) => hubOf("throughput", servers, "--http", port),
     "mcp-proxy": (port) =>
@@ -188,19 +201,18 @@ async function throughput(servers: Placed[]): Promise<void> {
   }
   await Promise.all(entrants.map(({ stop }) => stop()));
   const [ours, ...others] = entrants.map(({ name, rates }) => ({ name, value: median(rates) }));
-  for (const baseline of others) {
-    report({
-      name: "HTTP to stdio, 16 in flight",
-      ours: ours?.value ?? 0,
-      unit: "calls/s",
-      baseline,
-      goal: { atLeast: 2 },
-    });
-  }
+  const [better] = others.sort((a, b) => b.value - a.value);
+  report({
+    name: `HTTP to stdio, ${IN_FLIGHT} in flight, run ${run}`,
+    ours: ours?.value ?? 0,
+    unit: "calls/s",
+    baseline: better && { name: `${better.name}, the better of two`, value: better.value },
+    goal: { atLeast: 4 },
+  });
 }
 
 await startUp();
 const everything = await held([EVERYTHING]);
 await latencyWithSdk(everything);
 await latency(everything);
-await throughput(everything);
+for (let run = 1; run <= THROUGHPUT_RUNS; run++) await throughput(everything, run);

@@ -26,8 +26,10 @@ async function compactCut(home: string): Promise<Row> {
 export const run: Suite = async function* (scratch) {
   // Installing needs the network, which the trials do not have.
   realProgram("mcp-proxy");
-  const trials = fileURLToPath(new URL("../hub-trials.ts", import.meta.url));
-  const command = [...WITHOUT_NETWORK, process.execPath, "--import", "tsx", trials, scratch];
-  for await (const line of execa({ timeout: 600_000 })`${command}`) yield JSON.parse(line);
+  for (const file of ["../hub-trials.ts", "../hub-soak.ts"]) {
+    const trials = fileURLToPath(new URL(file, import.meta.url));
+    const command = [...WITHOUT_NETWORK, process.execPath, "--import", "tsx", trials, scratch];
+    for await (const line of execa({ timeout: 600_000 })`${command}`) yield JSON.parse(line);
+  }
   yield await compactCut(join(scratch, "compact"));
 };
