@@ -97,7 +97,12 @@ export class CallLog {
     this.#timer = undefined;
     this.#writtenAt = Date.now();
     if (calls.length === 0) return;
-    for (const call of calls) call.time = new Date(call.time).toISOString();
+    // Writing a date costs as much as the rest of a line, and a busy hub has many calls in each millisecond.
+    let last = { time: 0 as number | string, text: "" };
+    for (const call of calls) {
+      if (call.time !== last.time) last = { time: call.time, text: new Date(call.time).toISOString() };
+      call.time = last.text;
+    }
     try {
       appendCalls(calls.map((call) => stringifyExactly(call)));
       if (this.#lostLines > 0) this.#log("call_log_resumed", { lost_lines: this.#lostLines });
