@@ -22,6 +22,7 @@ const GROUPS = {
     "selection",
     "team",
     "hub",
+    "call-log",
     "skills",
     "migrating",
     "troubleshooting",
