@@ -24,15 +24,16 @@ export function proxyFor(host: string, port: number): string | undefined {
 }
 
 /** Asks a proxy to CONNECT, and gives the connection. */
-export async function tunnel(proxy: string, host: string, port: number): Promise<Socket> {
+export async function tunnel(proxy: string, host: string, port: number, signal: AbortSignal): Promise<Socket> {
   const { protocol, origin, username, password } = new URL(proxy.includes("://") ? proxy : `http://${proxy}`);
+  if (!/^https?:$/.test(protocol)) throw new UnreachableError("only an http:// or https:// proxy can be used");
   const { request } = protocol === "https:" ? await import("node:https") : await import("node:http");
   const path = `${isIPv6(host) ? `[${host}]` : host}:${port}`;
   const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
   const headers = { host: path, ...(username && { "proxy-authorization": `Basic ${credentials}` }) };
   // The proxy's certificate has its own name, and not the one in the `host` header.
   const servername = /^[\d.]+$|^\[/.test(new URL(origin).hostname) ? "" : new URL(origin).hostname;
-  const asked = request(origin, { method: "CONNECT", path, headers, servername, agent: false }).end();
+  const asked = request(origin, { method: "CONNECT", path, headers, servername, agent: false, signal }).end();
   const [{ statusCode }, socket, head] = (await once(asked, "connect")) as [IncomingMessage, Socket, Buffer];
   if (statusCode !== 200) {
     socket.destroy();

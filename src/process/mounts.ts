@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 
-/** A file or folder of the machine, shown at `path`. With no `source`, it hides what the machine has there. */
+/** A file or folder of the machine, shown at `path`. With no `source`, an empty one hides what the machine has there. */
 export interface Mount {
   path: string;
   source?: string;
@@ -73,7 +73,10 @@ export function fileSystemOptions({ mounts, replacements, temporary }: FileSyste
     : replacements;
   // A folder is mounted before what lies in it.
   const inOrder = mounts.filter(({ path }) => path !== "/").sort((a, b) => a.path.length - b.path.length);
-  const readOnly = [...mounts.filter(isHiddenFolder).map(({ path }) => path), ...(hasRoot ? [] : ["/dev", "/"])];
+  const readOnly = [
+    ...mounts.filter((mount) => isHiddenFolder(mount) && !mount.isWritable).map(({ path }) => path),
+    ...(hasRoot ? [] : ["/dev", "/"]),
+  ];
   return [
     ...(hasRoot ? [["--dev-bind", "/", "/"]] : system()),
     [...inOrder, ...replaced].flatMap(mountOptions),

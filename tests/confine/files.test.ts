@@ -4,6 +4,8 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { credential, tempShelf } from "../local/shelf.ts";
 import { codesOf } from "../support/cli.ts";
 import { tempFolder, writeFiles } from "../support/folders.ts";
+import { PYTHON_SERVER, startPythonIndex } from "../support/python-index.ts";
+import { lacks } from "../support/tools.ts";
 import { hubInWorld, publishReacher, runtimeFolder } from "./support.ts";
 
 const shelf = tempShelf();
@@ -185,6 +187,39 @@ describe.concurrent("confinement", () => {
     const call = await hubInWorld(user);
     expect(await call("read", { path: "<code>/stopped" })).toBe("written");
     expect(await call("read", { path: "~/.ssh/id_ed25519" })).toMatch(/^ENOENT/);
+  });
+
+  it("lets an imported server keep its files, and the paths and URLs of its settings", async () => {
+    const user = shelf.user();
+    const [argument, value] = [tempFolder({ "a.txt": "kept" }), tempFolder({ "a.txt": "kept" })];
+    const env = { STORE: value, BASE_URL: "http://inner.example.test:8081/api" };
+    const closed = { command: "npx", args: ["-y", "@example/closed", argument], env };
+    writeFiles(user.home, { ".cursor/mcp.json": { mcpServers: { closed } }, ".closed-mcp/a.txt": "kept" });
+    await user.run(["import", "--client", "cursor"]);
+    const call = await hubInWorld(user);
+    for (const folder of [argument, value, "~/.closed-mcp"])
+      expect(await call("read", { path: `${folder}/a.txt` })).toBe("kept");
+    expect(await call("get", { url: env.BASE_URL })).toBe("hello from inner.example.test:8081");
+    expect(await call("read", { path: "~/.cursor/mcp.json" })).toMatch(/^ENOENT/);
+  });
+
+  it.skipIf(lacks("uv"))("holds a server from PyPI, with the Python that it was installed for", async () => {
+    const pypi = await startPythonIndex();
+    const source = `import os\nassert not os.path.exists(os.path.expanduser("~/.ssh"))\n${PYTHON_SERVER}`;
+    const pin = {
+      ecosystem: "pip",
+      name: "py-echo",
+      version: "1.0.0",
+      digest: pypi.publish("py-echo", "1.0.0", { source }),
+    };
+    const launch = { install: { pip: "py-echo" }, stdio: { command: "uvx", args: ["py-echo"] } };
+    const tools = [{ name: "echo", inputSchema: { type: "object" } }];
+    const user = tempShelf()
+      .pin("py-echo", { ...launch, tools, pin, permissions: {} })
+      .user({ env: pypi.env });
+    writeFiles(user.home, HOME_FILES);
+    const { servers } = await user.json(["install", "py-echo"]).finally(pypi.close);
+    expect(servers).toMatchObject([{ confined: true, tools: ["echo"] }]);
   });
 
   it("gives a project's server what the file permits, once the user has seen it and agreed", async () => {

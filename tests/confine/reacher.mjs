@@ -45,7 +45,7 @@ async function answer({ id, method, params }) {
   }
 }
 
-const port = process.argv[2];
+const port = Number(process.argv[2]);
 if (port) {
   process.on("SIGTERM", () => process.exit(TOOLS.write({ path: "<code>/stopped" }) && 0));
   createServer(async (request, response) => {
@@ -53,7 +53,7 @@ if (port) {
     const message = JSON.parse(Buffer.concat(await request.toArray()));
     if (message.id === undefined) return response.writeHead(202).end();
     response.writeHead(200, { "content-type": "application/json" }).end(await answer(message));
-  }).listen(Number(port), "127.0.0.1");
+  }).listen(port, "127.0.0.1");
 } else {
   createInterface({ input: process.stdin }).on("line", async (line) => {
     const message = JSON.parse(line);

@@ -16,16 +16,18 @@ import { SANDBOX_PATH } from "../../process/sandbox.ts";
 import { tell } from "../secrets/write.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { readStore } from "../servers/store.ts";
+import { isPending } from "../state/folders.ts";
 import { absolutePath, dataFolder } from "../state/home.ts";
 import { packageFolder } from "../state/installation.ts";
 import { writePrivateFile } from "../state/private-files.ts";
 import { choicesOf, hostsIn } from "./choices.ts";
-import { copyEarlierFiles, pathsInSettings } from "./earlier-files.ts";
+import { copyEarlierFiles } from "./earlier-files.ts";
 import { holdsHome, mountsFor, realPathOf } from "./files.ts";
 import { hostsFileBlocking, policyFor } from "./hosts.ts";
 import { ownFoldersOf, prepareOwnFolders } from "./own-folders.ts";
 import { readRecord, writeRecord } from "./record.ts";
 import { Refusals } from "./refusals.ts";
+import { pathsInArguments, pathsInValues } from "./settings.ts";
 import { confinementOf, lacksPackage, reinstallCommand } from "./status.ts";
 
 /** Look-ups through this cache would pass the guard by. */
@@ -37,20 +39,23 @@ function permittedPaths(server: InstalledServer, files: ResolvedPermissions["fil
   const declared = files.flatMap((path) =>
     path !== "project" ? absolutePath(path, cwd) : holdsHome(project) ? [] : project,
   );
-  return [...declared, ...choicesOf(server).allow_paths];
+  return [...declared, ...pathsInArguments(server), ...choicesOf(server).allow_paths];
 }
 
 /** Notes which home the server now has. When it first gets its own, what it has saved comes along. Gives its kept paths. */
 function settleHome(server: InstalledServer, permitted: string[]): string[] {
   const record = readRecord(server);
   const home = isUnder(homedir(), permitted) ? "users" : "own";
-  const inSettings = pathsInSettings(server);
-  if (record?.home === home) return inSettings.filter((path) => record.kept_paths?.includes(path));
+  const inSettings = pathsInValues(server);
+  // During an update, the store still has the release that ran before. An earlier update may have been given up.
+  const stored = () => readStore(server.project).get(server.name);
+  const replacesUnconfined = isPending(server.folder) && !stored()?.manifest.permissions;
+  if (record?.home === home && !replacesUnconfined)
+    return inSettings.filter((path) => record.kept_paths?.includes(path));
 
-  // During an update, the store still has the release that ran before.
-  const earlier = home === "own" ? readStore(server.project).get(server.name) : undefined;
+  const earlier = home === "own" ? stored() : undefined;
   const hasRun = earlier?.kind === "registry" && earlier.manifest.name === server.manifest.name;
-  const kept = hasRun ? pathsInSettings(earlier).filter((path) => existsSync(path) && !holdsHome(path)) : [];
+  const kept = hasRun ? pathsInValues(earlier).filter((path) => existsSync(path)) : [];
   const ownHome = ownFoldersOf(server).home;
   const copied = hasRun ? copyEarlierFiles(earlier, ownHome, [...permitted, ...kept]) : [];
   writeRecord(server, { home, kept_paths: kept });
@@ -98,8 +103,7 @@ function confine(server: InstalledServer, permissions: ResolvedPermissions, laun
   }
 
   // The guard takes each connection to the proxy itself.
-  const isForOutside = (name: string) => (policy && /_proxy$/i.test(name)) || (!hasAllFiles && name === "TMPDIR");
-  const inherited = Object.entries(safeEnvironment()).filter(([name]) => !isForOutside(name));
+  const inherited = Object.entries(safeEnvironment()).filter(([name]) => !(policy && /_proxy$/i.test(name)));
   const env = {
     ...Object.fromEntries(inherited),
     HOME: homedir(),

@@ -6,6 +6,7 @@ import { absolutePath } from "../state/home.ts";
 import { type ConfinementOptions, changesConfinement, choicesOf } from "./choices.ts";
 import { realPathOf } from "./files.ts";
 import { ownFoldersOf } from "./own-folders.ts";
+import { pathsInArguments, pathsInValues } from "./settings.ts";
 import { confinementOf, describeConfinement } from "./status.ts";
 
 /** A link in a cloned project may lead anywhere, so the user is shown where. */
@@ -18,10 +19,14 @@ function shownWithTarget(path: string): string {
 export async function reachRows(server: InstalledServer): Promise<string[]> {
   const confinement = await confinementOf(server);
   const { allow_hosts = [] } = server.agreement?.definition ?? {};
+  const named = confinement?.confined ? [...pathsInArguments(server), ...pathsInValues(server)] : [];
+  const links = named.filter((path) => shownWithTarget(path) !== path);
   return [
     ...(confinement ? [`  Note:   it is ${describeConfinement(confinement)}`] : []),
     ...allow_hosts.map((host) => `  Allow:  the host ${oneLine(host)}`),
-    ...choicesOf(server).allow_paths.map((path) => `  Allow:  the files in ${oneLine(shownWithTarget(path))}`),
+    ...[...choicesOf(server).allow_paths, ...links].map(
+      (path) => `  Allow:  the files in ${oneLine(shownWithTarget(path))}`,
+    ),
   ];
 }
 

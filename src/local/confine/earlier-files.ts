@@ -1,12 +1,13 @@
 // A server that ran unconfined may have saved files in the user's home. No system says which, so this looks for evidence.
 import { constants, cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { parseOrUndefined } from "../../formats/json-value.ts";
 import { isUnder } from "../../launch/permissions.ts";
 import type { InstalledServer } from "../servers/servers.ts";
-import { absolutePath, statePath } from "../state/home.ts";
+import { statePath } from "../state/home.ts";
 import { packageFolder } from "../state/installation.ts";
+import type { LocalManifest } from "../state/installed.ts";
 import { isOutOfReach, realPathOf } from "./files.ts";
 import { clearWayTo } from "./own-folders.ts";
 
@@ -51,28 +52,36 @@ function codeOf({ folder, manifest }: InstalledServer): string[] {
   );
 }
 
+const pathsInHome = (): string[] =>
+  PLACES.map((place) => join(homedir(), place))
+    .filter((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
+
+/** Straight in the home, a folder with no dot is one of the user's, such as a project or a clone of the server. */
+const isUsersFolder = (path: string): boolean =>
+  dirname(path) === homedir() &&
+  !basename(path).startsWith(".") &&
+  Boolean(statSync(path, { throwIfNoEntry: false })?.isDirectory());
+
+/** What the home has under the name of an entry's package. A name such as `aws` would be another program's too. */
+export function namedAfter({ name, package: pin }: Pick<LocalManifest, "name" | "package">): string[] {
+  const packageName = plainName(basename(pin?.name ?? ""));
+  const ownNames = [`${name}-mcp`, `mcp-${name}`, ...(/mcp.|.mcp|server-/.test(packageName) ? [packageName] : [])];
+  return pathsInHome().filter((path) => ownNames.includes(plainName(basename(path))) && !isUsersFolder(path));
+}
+
 /** What is named after the server's package, and what its code names and was made since it was installed. */
 function savedInHome(server: InstalledServer): string[] {
-  const packageName = plainName(basename(server.manifest.package?.name ?? ""));
-  const entry = server.manifest.name;
-  const ownNames = [`${entry}-mcp`, `mcp-${entry}`, ...(/mcp.|.mcp|server-/.test(packageName) ? [packageName] : [])];
   const [since, code] = [firstInstalledAt(server), codeOf(server)];
   const isInCode = (name: string) => {
     const quotedName = new RegExp(`["'\`/]${name.replace(/[^\w-]/g, "\\$&")}["'\`/]`);
     return code.some((text) => quotedName.test(text));
   };
   const isSaved = (path: string) => {
-    const name = basename(path);
-    if (ownNames.includes(plainName(name))) return true;
-    const stats = statSync(path, { throwIfNoEntry: false });
-    // Straight in the home, a folder with no dot is one of the user's, such as a project.
-    const isUsersFolder = join(homedir(), name) === path && !name.startsWith(".") && stats?.isDirectory();
-    return !NOT_A_SERVERS.test(name) && !isUsersFolder && (stats?.birthtimeMs ?? 0) >= since && isInCode(name);
+    const isNew = (statSync(path, { throwIfNoEntry: false })?.birthtimeMs ?? 0) >= since;
+    return isNew && !NOT_A_SERVERS.test(basename(path)) && !isUsersFolder(path) && isInCode(basename(path));
   };
-  return PLACES.map((place) => join(homedir(), place))
-    .filter((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)))
-    .filter(isSaved);
+  return [...new Set([...namedAfter(server.manifest), ...pathsInHome().filter(isSaved)])];
 }
 
 /** Copies them into the server's own home, and gives their paths. The originals stay. */
@@ -96,9 +105,3 @@ export function copyEarlierFiles(earlier: InstalledServer, home: string, permitt
     });
   return paths;
 }
-
-/** The absolute paths among the user's values and arguments. */
-export const pathsInSettings = ({ values, args = [] }: InstalledServer): string[] =>
-  [...Object.values(values), ...args.map((arg) => arg.replace(/^--?[\w-]+=/, ""))]
-    .filter((text) => /^~?\/[^\0\n]+$/.test(text ?? ""))
-    .map((text) => absolutePath(text ?? ""));

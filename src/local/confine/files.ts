@@ -111,6 +111,8 @@ export function mountsFor({ permitted, needed, hidden, packageFolder, cwd, own }
   const isShown = (path: string) => isUnder(path, SYSTEM_PATHS) || mountAt(mounts, path)?.source !== undefined;
   const program = [...SETTINGS, ...needed].flatMap((path) => (existsSync(path) ? { path, source: path } : []));
   mounts.push(...[...program, ...packageMounts(packageFolder)].filter(({ path }) => !isShown(path)));
+  if (!isShown(tmpdir()) && tmpdir() !== "/tmp" && !holdsHome(tmpdir()))
+    mounts.push({ path: tmpdir(), isWritable: true });
   if (!isShown(homedir()) && homedir() !== "/") mounts.push({ path: homedir(), source: own.home, isWritable: true });
 
   const holdsSystem = [...SYSTEM_PATHS, "/tmp", tmpdir(), homedir()].some((path) => isUnder(path, [cwd]));

@@ -1,5 +1,6 @@
 // What a confined server was refused. The guard tells of hosts. A path can be known only from the words of a failure.
 import { existsSync } from "node:fs";
+import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { type Finding, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
@@ -128,7 +129,9 @@ export class Refusals {
     const { policy, blocked } = this.#reach;
     if ("path" in refused) return this.#isUnseen(refused.path);
     const { host, port, reason } = refused;
-    if (!policy || (reason === "not-permitted" && blocked.some((rule) => matchesHost(rule, host)))) return false;
+    // Programs look the machine's own name up only to learn their address.
+    const isQuiet = blocked.some((rule) => matchesHost(rule, host)) || (!port && host === hostname().toLowerCase());
+    if (!policy || (reason === "not-permitted" && isQuiet)) return false;
     const aliases = /^(localhost|127\.0\.0\.1)$/.test(host) ? ["localhost", "127.0.0.1", "::1"] : [host];
     const access = aliases.flatMap((name) => (port ? [port] : policy.ports).map((one) => policy.access(name, one)));
     if (reason === "private-address") return !access.includes("private");

@@ -1,8 +1,8 @@
 import { warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { choicesOf } from "../confine/choices.ts";
-import { pathsInSettings } from "../confine/earlier-files.ts";
 import { Refusals } from "../confine/refusals.ts";
+import { pathsInValues } from "../confine/settings.ts";
 import { confinementOf, describeConfinement } from "../confine/status.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { type Check, judged, skipped } from "./check.ts";
@@ -12,7 +12,7 @@ export async function checkConfinement(server: InstalledServer): Promise<Check> 
   const confinement = await confinementOf(server);
   if (!confinement) return skipped("nothing of it runs on this machine");
   const note = describeConfinement(confinement);
-  if (confinement.confined) return judged(note, Refusals.of(server)?.standing(pathsInSettings(server)));
+  if (confinement.confined) return judged(note, Refusals.of(server)?.standing(pathsInValues(server)));
   const { fix } = confinement;
   if (!fix || !choicesOf(server).confine) return skipped(note);
   const what = `${quoted(server.name)} is ${note}`;

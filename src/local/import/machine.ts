@@ -3,6 +3,7 @@ import { asWarning, type Finding, findingsOf, warning } from "../../findings/fin
 import { quoted } from "../../findings/text.ts";
 import { isRequired } from "../../launch/credentials.ts";
 import { commandLine } from "../../launch/shell.ts";
+import { choicesForImport } from "../confine/settings.ts";
 import type { StoredIndex } from "../index/cache.ts";
 import type { Dialogue } from "../install/dialogue.ts";
 import { type InstallJob, plannedServer, putInPlace } from "../install/install.ts";
@@ -51,6 +52,7 @@ async function installJob(server: ImportedServer, pin: Pin, plan: ImportPlan): P
     instance: {
       args,
       allowedEnv,
+      confinement: choicesForImport(entry, pin.env, pin.args),
       enabled: found.enabled,
       rules: rulesOf(server),
       prefix: prefixOf(server, plan.servers),

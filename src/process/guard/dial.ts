@@ -7,7 +7,7 @@ import { proxyFor, tunnel } from "../../network/proxy.ts";
 import { PrivateAddressError } from "../../network/unreachable.ts";
 import type { Access } from "./policy.ts";
 
-async function connectTo(addresses: LookupAddress[], port: number): Promise<Socket> {
+async function connectTo(addresses: LookupAddress[], port: number, signal: AbortSignal): Promise<Socket> {
   // The socket takes the addresses that were checked, so DNS cannot change its answer after the check.
   const socket = connect({
     host: "checked",
@@ -15,13 +15,14 @@ async function connectTo(addresses: LookupAddress[], port: number): Promise<Sock
     lookup: (_name, _options, done) => process.nextTick(done, null, addresses),
     autoSelectFamily: true,
     allowHalfOpen: true,
+    signal,
   });
   await once(socket, "connect");
   return socket;
 }
 
 /** Opens the real connection to a permitted host, through the user's proxy where there is one. */
-export async function dial(host: string, port: number, access: Access): Promise<Socket> {
+export async function dial(host: string, port: number, access: Access, signal: AbortSignal): Promise<Socket> {
   const proxy = proxyFor(host, port);
   const addresses = await lookup(host, { all: true }).catch((cause) => {
     // Behind a proxy, only the proxy may be able to look a public name up.
@@ -34,5 +35,5 @@ export async function dial(host: string, port: number, access: Access): Promise<
   // No program sends these to a proxy: this machine, and a service such as a database on the user's own network.
   const isThisMachine = host === "localhost" || (isIP(host) && isLoopbackAddress(host));
   const isDirect = isThisMachine || (isPrivate && port !== 80 && port !== 443);
-  return proxy && !isDirect ? tunnel(proxy, host, port) : connectTo(addresses, port);
+  return proxy && !isDirect ? tunnel(proxy, host, port, signal) : connectTo(addresses, port, signal);
 }

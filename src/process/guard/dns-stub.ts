@@ -33,7 +33,7 @@ export function serveDns(socket: Socket, policy: NetworkPolicy, standIns: StandI
   async function answersTo({ name, type }: Question): Promise<Answer[] | undefined> {
     // `_mongodb._tcp.example.com` asks about example.com.
     const host = name.toLowerCase().replace(/^(_[\w-]+\.)+/, "");
-    if (!HOST_NAME.test(host) || /(^|\.)(arpa|localhost)$/.test(host)) return undefined;
+    if (!HOST_NAME.test(host) || /^localhost$|\.(in-addr|ip6)\.arpa$/.test(host)) return undefined;
     const isPermitted = policy.ports.some((port) => policy.access(host, port) !== "none");
     const address = isPermitted ? standIns.addressOf(host) : undefined;
     policy.onLookup?.(host, address);

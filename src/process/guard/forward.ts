@@ -11,7 +11,7 @@ const MAX_CONNECTIONS = 256;
 const LINGER_MS = 2000;
 
 /** A program that is given one of these may connect to another. */
-const THIS_MACHINE = ["localhost", "127.0.0.1", "::1"];
+const THIS_MACHINE = ["localhost", "127.0.0.1", "::1", "0.0.0.0"];
 
 /** Passes on the bytes of each permitted connection that a sandbox makes to one port. TLS stays whole. Returns what stops it. */
 export function forwardConnections(server: Server, policy: NetworkPolicy, standIns: StandInAddresses): () => void {
@@ -29,9 +29,14 @@ export function forwardConnections(server: Server, policy: NetworkPolicy, standI
       if (!inside.destroyed) inside.resetAndDestroy();
     };
     if (!permitted) return refuse("not-permitted");
+    const closed = new AbortController();
+    const abort = () => closed.abort();
+    inside.once("close", abort);
     try {
-      join(inside, await dial(permitted, port, policy.access(permitted, port)));
+      const outside = await dial(permitted, port, policy.access(permitted, port), closed.signal);
+      join(inside.off("close", abort), outside);
     } catch (cause) {
+      if (closed.signal.aborted) return;
       if (cause instanceof PrivateAddressError) refuse("private-address");
       else refuse("unreachable", errorCode(cause) ?? messageOf(cause));
     }

@@ -29,7 +29,9 @@ const portsOf = ({ ports }: NetworkPolicy) => [...new Set(ports)];
  * right to bind low ports stays out here with our own binder, and the sandbox has none.
  */
 export function inGuardedNamespace(policy: NetworkPolicy, command: string[]): string[] {
-  const addresses = [...new Set(policy.addresses)].filter((address) => isIP(address) && !/^127\.|^::1$/.test(address));
+  const addresses = [...new Set(policy.addresses)].filter(
+    (address) => isIP(address) && !/^127\.|^::1$|^0\.0\.0\.0$/.test(address),
+  );
   const job = JSON.stringify({ ports: portsOf(policy), addresses });
   return [
     ["--unshare-user", "--unshare-net", "--die-with-parent", "--uid", "0", "--gid", "0", "--cap-add", "ALL"],
