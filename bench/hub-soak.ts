@@ -69,7 +69,7 @@ async function slowHttpClient(bytesASecond: number): Promise<void> {
 const slowStdioClient = ({ child }: Started) =>
   every(100, () => {
     child.stdin.write(`${callFor(MEGABYTE / 4)}\n`);
-    child.stdout.read(Math.min(child.stdout.readableLength, MEGABYTE / 40) | 0);
+    child.stdout.read(Math.floor(MEGABYTE / 40));
   });
 
 const waits: number[] = [];

@@ -5,6 +5,7 @@ import { appendCalls, type CallOutcome, callLogFolder, type LoggedCall } from ".
 import type { Call } from "./call.ts";
 import { findingsIn, type Log } from "./log.ts";
 import { type Params, type Result, RpcError } from "./protocol/messages.ts";
+import type { View } from "./view.ts";
 
 /** A line is written at once, unless one was written this recently. Then it waits, so that many share one write. */
 const WRITE_EVERY_MS = 100;
@@ -42,6 +43,12 @@ function outcomeOf({ cancelled, target }: Call, { result, cause }: Ending): [Cal
   return [OUTCOME_OF_CODE[code ?? ""] ?? "failed", code];
 }
 
+/** Where a call would have gone, if it ended before it was routed. */
+function intendedTarget(params: Params, view: View | undefined): NonNullable<Call["target"]> {
+  const route = view?.table.tools.get(params.name as string);
+  return route ? { source: route.source, params: { ...params, name: route.name } } : { params };
+}
+
 /** Writes a line for each tool call. A call never waits for the disk, and never fails because of it. */
 export class CallLog {
   /** Set when the user asks for the arguments. It gives them with their secrets masked. */
@@ -58,13 +65,13 @@ export class CallLog {
     process.on("exit", () => this.flush());
   }
 
-  begin(agent: string | undefined, params: Params, call: Call): (ending: Ending) => void {
+  begin(agent: string | undefined, params: Params, call: Call, view?: View): (ending: Ending) => void {
     const time = Date.now();
     const began = performance.now();
     const end = (ending: Ending): void => {
       if (!this.#running.delete(end)) return;
       const [outcome, code] = outcomeOf(call, ending);
-      const { source, params: sent = params } = call.target ?? {};
+      const { source, params: sent } = call.target ?? intendedTarget(params, view);
       this.#waiting.push({
         time,
         agent: agent ?? null,

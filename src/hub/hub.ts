@@ -62,7 +62,7 @@ export class Hub implements SourceContext {
     const agent = new AgentView(this.#pool, this.#builtIn, this.#options.compact);
     if (typeof audience === "string") await this.#followFolder(agent, audience);
     else agent.file = { selection: audience, findings: [] };
-    agent.view.logCall = (params, call) => this.callLog.begin(agent.file.folder, params, call);
+    agent.view.logCall = (params, call) => this.callLog.begin(agent.file.folder, params, call, agent.view);
     this.#agents.push(agent);
     agent.logChanges(this.log);
     return agent.view;
