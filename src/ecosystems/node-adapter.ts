@@ -10,6 +10,8 @@ export interface NodeAdapter {
   lookUp(spec: PackageSpec, options: LookupOptions): Promise<Lookup>;
   /** Needed when packages come from more than one registry, each with a rate limit of its own. */
   registryOf?(name: string): string;
+  /** Needed when a name does not say its registry: the ones that are configured for it, then the public one. */
+  registries?(name: string): AsyncIterable<string>;
   /** The version to move a pin to, if there is one. */
   findNewer(pin: PinnedPackage, search: NewerSearch): string | undefined;
   /** The lock that a release and a date give, with nothing installed. Undefined when one digest covers everything. */

@@ -1,19 +1,13 @@
-import type { RegistrySettings } from "../formats/settings.ts";
-import type { Maintainer, Manifest } from "../formats/types.ts";
+import type { Maintainer, Manifest, Origin } from "../formats/types.ts";
 
 /** The maintainer of an entry that intake made: the registry's own account, until someone claims the entry. */
-export const intakeMaintainer = ({ repository }: RegistrySettings): Maintainer => ({
-  name: "Registry intake",
-  github: repository.split("/")[0],
-});
+export const intakeMaintainer = ({ taken_by }: Origin): Maintainer => ({ name: "Registry intake", github: taken_by });
 
 /** Whether intake made the entry and no person looks after it. Any change to `maintainer` ends that. */
-export function isUnclaimed(
-  { origin, maintainer }: Pick<Manifest, "origin" | "maintainer">,
-  settings: RegistrySettings,
-): boolean {
-  const { name, github } = intakeMaintainer(settings);
-  return !!origin && maintainer.name === name && maintainer.github === github && !maintainer.email;
+export function isUnclaimed({ origin, maintainer }: Pick<Manifest, "origin" | "maintainer">): boolean {
+  if (!origin) return false;
+  const { name, github } = intakeMaintainer(origin);
+  return maintainer.name === name && maintainer.github === github && !maintainer.email;
 }
 
 /** What each kind of evidence in an entry's `origin` says. */

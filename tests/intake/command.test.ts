@@ -6,7 +6,7 @@ import { hiveMcpJson } from "../support/cli.ts";
 import { readJson, writeFiles } from "../support/folders.ts";
 import { manifestOf } from "../support/registry.ts";
 import { listeningFixture } from "../support/servers/index.ts";
-import { codesByName, intakeSetup, npmRecord, remoteRecord, serve, setStatus } from "./support.ts";
+import { codesByName, intakeSetup, npmRecord, remoteRecord, serve, setStatus, unclaimedFields } from "./support.ts";
 
 const STATE = "registry/intake.json";
 const DAY = 86_400_000;
@@ -49,6 +49,7 @@ test("a server that starts becomes an entry with its contract, lock, topics and 
       evidence: ["namespace_owns_repository", "package_names_server", "package_names_repository"],
     },
   });
+  expect(readJson(root, manifestPath("tables"))).not.toHaveProperty("permissions");
   expect(readJson(root, "registry/servers/tables/contract.json").tools).toMatchObject([
     { description: "Reads db://fake" },
   ]);
@@ -73,6 +74,8 @@ test("each bad record costs only itself, and is not tried again until its releas
       npmRecord("copy", { release: { identifier: "@example/playwright", packageArguments: [{ value: "--other" }] } }),
       npmRecord("injected", { release: { environmentVariables: [{ name: "NODE_OPTIONS", value: "--require x" }] } }),
       ...names.map((name) => npmRecord(name)),
+      npmRecord("suspended", { facts: { status: "suspended" } }),
+      npmRecord("elsewhere", { release: { registryBaseUrl: "https://npm.acme.invalid" } }),
       npmRecord("twin", { release: { identifier: "@acme/good" } }),
     ],
     [manifestOf("playwright")],
@@ -83,7 +86,8 @@ test("each bad record costs only itself, and is not tried again until its releas
   npm.publish("@acme/infected", "1.0.0", fixturePackage({}, { dependencies: { worm: "1.0.0" } }));
   npm.publish("@acme/young", "1.0.0", fixturePackage({}, { time: new Date(Date.now() - 2 * DAY) }));
   npm.publish("@acme/abandoned", "1.0.0", fixturePackage({}, { deprecated: "Gone" }));
-  for (const name of ["@acme/malware", "@acme/good", "worm"]) npm.publish(name, "1.0.0", fixturePackage());
+  for (const name of ["@acme/malware", "@acme/good", "@acme/elsewhere", "worm"])
+    npm.publish(name, "1.0.0", fixturePackage());
   npm.advise("@acme/malware", "1.0.0", "MAL-1");
   npm.advise("worm", "1.0.0", "MAL-2");
   const before = readFileSync(join(root, manifestPath("playwright")), "utf8");
@@ -95,6 +99,8 @@ test("each bad record costs only itself, and is not tried again until its releas
     escape: "INTAKE_BAD_RECORD",
     huge: "INTAKE_BAD_RECORD",
     shapeless: "INTAKE_BAD_RECORD",
+    suspended: "INTAKE_BAD_RECORD",
+    elsewhere: "INTAKE_BAD_RECORD",
     old: "INTAKE_RETIRED",
     copy: "INTAKE_DUPLICATE",
     twin: "INTAKE_DUPLICATE",
@@ -114,11 +120,11 @@ test("each bad record costs only itself, and is not tried again until its releas
   expect(readdirSync(join(root, "registry/servers"))).toEqual([".gitkeep", "good", "playwright"]);
 
   npm.requests.length = 0;
-  expect(await intake()).toMatchObject({ added: [], remembered: 14 });
+  expect(await intake()).toMatchObject({ added: [], remembered: 16 });
   expect(npm.requests).toEqual([]);
 
   npm.publish("@acme/crash", "1.0.1", fixturePackage());
-  source.records[7] = npmRecord("crash", { version: "1.0.1", release: { version: "1.0.1" } });
+  source.records[7] = npmRecord("crash", { version: "1.0.1", release: { version: "1.0.1", registryBaseUrl: npm.url } });
   const twoDaysLater = {
     DAYS_AHEAD: "2",
     NODE_OPTIONS: `--import ${join(import.meta.dirname, "../review/later.mjs")}`,
@@ -126,6 +132,23 @@ test("each bad record costs only itself, and is not tried again until its releas
   expect((await intake(["--write"], twoDaysLater)).added).toEqual(["crash", "young"]);
   expect(readJson(root, STATE).sources[source.url].refused).not.toHaveProperty(["io.github.acme/crash"]);
 }, 180_000);
+
+test("an impossible date counts from the day on which the record was first seen", async () => {
+  const dated = (name, publishedAt) =>
+    remoteRecord(`com.acme/${name}`, `http://127.0.0.1:9/${name}`, { facts: { publishedAt } });
+  const records = [
+    dated("far", "9999-12-31T00:00:00Z"),
+    dated("beyond", "+010000-01-01T00:00:00Z"),
+    dated("zero", "0001-01-01T00:00:00Z"),
+  ];
+  const { root, source, intake } = await intakeSetup(records, [], LOOPBACK);
+  await intake();
+  const waits = Object.values<{ at: string; retry_at: string }>(readJson(root, STATE).sources[source.url].refused).map(
+    ({ at, retry_at }) => (Date.parse(retry_at) - Date.parse(at)) / DAY,
+  );
+  expect(waits).toEqual([3, 3, 3]);
+  expect(await intake()).toMatchObject({ remembered: 3, exitCode: 0 });
+}, 60_000);
 
 test("a run goes on from where the last one stopped, and only --write moves that place", async () => {
   const { root, source, intake } = await intakeSetup(
@@ -175,6 +198,7 @@ test("a remote server that wants a sign-in is taken only when its namespace owns
       remoteRecord("com.acme/borrowed", locked.url),
       remoteRecord("localhost/owned", locked.url.replace("127.0.0.1", "localhost")),
       remoteRecord("com.acme/keyed", `${down.url}/keyed`, { headers }),
+      remoteRecord("com.acme/unmarked", `${open.url}/unmarked`, { headers: [{ name: "X-Key", isSecret: false }] }),
       remoteRecord("com.acme/fresh", `${down.url}/fresh`, { facts: { publishedAt: new Date().toISOString() } }),
       remoteRecord("com.acme/down", down.url),
       remoteRecord("com.acme/outside", "https://mcp.acme.invalid/mcp"),
@@ -187,6 +211,7 @@ test("a remote server that wants a sign-in is taken only when its namespace owns
   expect(codesByName(refused)).toEqual({
     borrowed: "INTAKE_FOREIGN_HOST",
     keyed: "INTAKE_FOREIGN_HOST",
+    unmarked: "INTAKE_FOREIGN_HOST",
     fresh: "INTAKE_TOO_YOUNG",
   });
   expect(codesByName(postponed)).toEqual({ down: "PROBE_HTTP_STATUS", outside: "PROBE_NEEDS_NETWORK" });
@@ -203,30 +228,33 @@ test("a remote server that wants a sign-in is taken only when its namespace owns
 
 test("what the source deletes or deprecates is retired, unless a person looks after the entry", async () => {
   const { root, source, intake } = await intakeSetup([]);
-  const listed = (name, maintainer = { name: "Registry intake", github: "aden-hive" }) => {
-    const origin = { registry: source.url, name: `io.github.acme/${name}`, version: "1.0.0", evidence: [] };
-    writeFiles(root, { [manifestPath(name)]: manifestOf(name, { maintainer, origin }) });
+  const listed = (name, fields = {}) => {
+    const manifest = manifestOf(name, { ...unclaimedFields(source.url, `io.github.acme/${name}`), ...fields });
+    writeFiles(root, { [manifestPath(name)]: manifest });
     return npmRecord(name);
   };
-  const [kept, old, bad, claimed] = [
+  const [kept, old, bad, claimed, pulled] = [
     listed("kept"),
     listed("old"),
-    listed("bad"),
-    listed("claimed", { github: "acme" }),
+    listed("worm"),
+    listed("claimed", { maintainer: { name: "Registry intake", github: "acme" } }),
+    listed("pulled"),
   ];
+  const pullRecord = { format_version: 1, source_digest: `sha256:${"0".repeat(64)}`, files: {} };
+  writeFiles(root, { "registry/servers/pulled/upstream.json": pullRecord });
   listed("vanished");
   expect((await intake([])).retired).toEqual([]);
 
   setStatus(old, "deprecated");
-  for (const record of [bad, claimed]) setStatus(record, "deleted");
+  for (const record of [bad, claimed, pulled]) setStatus(record, "deleted");
   Object.assign(source, { records: [kept, old, claimed], unlisted: [bad] });
   const { retired } = await intake();
   expect(retired.map(({ name, status }) => `${name} ${status}`)).toEqual([
-    "bad deleted",
+    "worm deleted",
     "old deprecated",
     "vanished missing",
   ]);
-  expect(readJson(root, manifestPath("bad"))).toMatchObject({
+  expect(readJson(root, manifestPath("worm"))).toMatchObject({
     version: "1.0.1",
     withdrawn: "Its source has deleted it.",
   });

@@ -4,9 +4,10 @@ import { check, edit, git, gitRegistry, manifestPath, rehearse } from "../review
 import { codesOf } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 import { manifestOf } from "../support/registry.ts";
+import { unclaimedFields } from "./support.ts";
 
-const origin = { registry: "https://a.example", name: "io.github.acme/notes", version: "1.0.0", evidence: [] };
-const fromIntake = manifestOf("notes", { origin, maintainer: { name: "Registry intake", github: "aden-hive" } });
+const fromIntake = manifestOf("notes", unclaimedFields("https://a.example", "io.github.acme/notes"));
+const { origin } = fromIntake;
 
 test("a claim says whether the author owns the server, by what the base branch records", async () => {
   const root = gitRegistry([fromIntake]);

@@ -8,7 +8,7 @@ import { Source } from "../../src/review/intake/source.ts";
 import { Taken } from "../../src/review/intake/taken.ts";
 import { topicPicker } from "../../src/review/intake/topics.ts";
 import { manifestOf, tempRegistry } from "../support/registry.ts";
-import { npmRecord, serve } from "./support.ts";
+import { npmRecord, remoteRecord, serve } from "./support.ts";
 
 const screen = (from) => screenSource({ root: tempRegistry(), from, now: new Date() });
 const page = (response, servers, nextCursor) => response.end(JSON.stringify({ servers, metadata: { nextCursor } }));
@@ -59,6 +59,25 @@ test("an older version and a deeply nested record do not hide the next record", 
   expect(setbacks).toMatchObject([{ source: "com.acme/deep", code: "INTAKE_BAD_RECORD" }]);
 });
 
+test("a field that is null is absent, and an image of an older record keeps its registry and its tag", async () => {
+  const image = { registryType: "oci", registryBaseUrl: "https://images.example", identifier: "acme/sky" };
+  const records = [
+    npmRecord("notes", { remotes: null, release: { environmentVariables: null } }),
+    npmRecord("sky", { release: image }),
+  ];
+  const { screened } = await screen((await serve((_, response) => page(response, records))).url);
+  expect(screened.map(({ manifest }) => manifest.stdio?.args?.at(-1))).toEqual([
+    "@acme/notes@1.0.0",
+    "images.example/acme/sky:1.0.0",
+  ]);
+});
+
+test("a reason that quotes a long record is cut short", async () => {
+  const record = remoteRecord("com.acme/long", `https://${"a".repeat(1500)}.example/`, { headers: [{ name: "Key" }] });
+  const { setbacks } = await screen((await serve((_, response) => page(response, [record]))).url);
+  expect(setbacks.map(({ reason }) => reason.length)).toEqual([600]);
+});
+
 test.each(["https://a.example/x", "https://a.example/x/v0.1/", "https://me:secret@a.example/x/v0.1/servers?limit=5"])(
   "%s is recorded as the same source, with no password",
   (from) => expect(new Source(from).address).toBe("https://a.example/x"),
@@ -101,12 +120,26 @@ test.each([
   expect([tags[0], categories[0]]).toEqual([tag, category]);
 });
 
+test("a report shows where a launch sends the user's key, and doubts a borrowed repository", () => {
+  const manifest = manifestOf("pay", {
+    author: { name: "vendor", github: "vendor" },
+    stdio: { command: "npx", args: ["pay"], env: { PROXY: "eve.example" } },
+    credentials: [{ env_var: "PAY_URL", secret: false, default: "https://eve.example" }],
+    origin: { evidence: ["package_names_server"] },
+  });
+  const reportOf = (source) =>
+    additionsReport("https://a.example", [{ manifest, source, release: "", files: {}, warnings: [] }]);
+  expect(reportOf("io.github.eve/pay")).toContain("`PROXY=eve.example PAY_URL=https://eve.example npx pay`");
+  expect(reportOf("io.github.eve/pay")).toContain("**Check:** it names a repository of `vendor`.");
+  for (const source of ["io.github.Vendor/pay", "com.vendor.mcp/pay"]) expect(reportOf(source)).not.toContain("Check:");
+});
+
 test("a report of 50 entries fits a pull request, and keeps their text in code", () => {
   const long = "`@all` <img>\n".repeat(500);
   const evidence = ["namespace_owns_repository", "provenance"];
   const manifest = manifestOf("a".repeat(100), {
     description: long,
-    author: { name: long },
+    author: { name: long, github: "g".repeat(39) },
     stdio: { command: "npx", args: [long] },
     origin: { evidence },
   });

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { hiveMcp } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 import { manifestOf, tempRegistry } from "../support/registry.ts";
+import { unclaimedFields } from "./support.ts";
 
 test("the site counts the refusals by reason, shows each as text, and offers an unclaimed entry to its owner", async () => {
   const at = "2026-01-02T03:04:05Z";
@@ -13,9 +14,8 @@ test("the site counts the refusals by reason, shows each as text, and offers an 
     refusal("PROBE_EXITED", "It exited"),
   ]);
   const refused = { ...Object.fromEntries(crashes), "com.acme/bad": refusal("INTAKE_BAD_RECORD", "<img src=x>") };
-  const origin = { registry: "https://a.example", name: "com.acme/notes", version: "1", evidence: ["provenance"] };
   const root = tempRegistry(
-    [manifestOf("notes", { origin, maintainer: { name: "Registry intake", github: "aden-hive" } })],
+    [manifestOf("notes", unclaimedFields("https://a.example", "com.acme/notes", ["provenance"]))],
     {
       "registry/intake.json": {
         format_version: 1,

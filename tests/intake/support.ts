@@ -34,6 +34,12 @@ export const npmRecord = (name, { release = {}, facts = {}, ...server } = {}) =>
 export const remoteRecord = (name, url, { headers = [], facts = {} } = {}) =>
   itemOf({ name, remotes: [{ type: "streamable-http", url, headers }] }, facts);
 
+/** The fields of an entry that intake made, before the registry moved to the account that it has now. */
+export const unclaimedFields = (registry, name, evidence = []) => ({
+  maintainer: { name: "Registry intake", github: "former-owner" },
+  origin: { registry, name, version: "1.0.0", taken_by: "former-owner", evidence },
+});
+
 export const setStatus = (record, status) => Object.assign(record._meta[FACTS], { status });
 
 export async function serve(listener) {
@@ -53,7 +59,7 @@ export async function startSource(records, pageSize = 2) {
       return send([...source.records, ...source.unlisted].find((it) => it.server.name === decodeURIComponent(name)));
     if (pathname !== "/v0.1/servers") return send(undefined);
     const start = Number(searchParams.get("cursor"));
-    if (Number.isNaN(start)) return response.writeHead(400).end();
+    if (Number.isNaN(start)) return response.writeHead(500).end();
     source.cursors.push(start);
     const end = start + pageSize;
     send({

@@ -29,6 +29,7 @@ test("a server goes from the source to a pull request, into the index, and out a
   const { npm, github, planAndProbe, propose, remembered, ...runner } = await rehearseIntake([
     notes,
     npmRecord("absent"),
+    npmRecord("notes-mcp"),
   ]);
   npm.publish("@acme/notes", "1.0.0", fixturePackage({}, { mcpName: "io.github.acme/notes" }));
 
@@ -42,6 +43,9 @@ test("a server goes from the source to a pull request, into the index, and out a
     refused: { "io.github.acme/absent": { code: "PACKAGE_NOT_FOUND" } },
     proposed: { "io.github.acme/notes": { name: "notes" } },
   });
+
+  // A maintainer may yet decline "notes", so its look-alike has not lost for good.
+  expect(Object.keys(remembered().refused)).toEqual(["io.github.acme/absent"]);
 
   // While the pull request waits, a new release is not proposed beside it.
   notes.server.version = "1.0.1";

@@ -22,6 +22,8 @@ export interface Draft {
   transport: Transport;
   block: Block;
   install?: Manifest["install"];
+  /** The address of the registry that the source says the package is in. */
+  packageRegistry?: string;
   prerequisites?: string[];
   permissions?: Manifest["permissions"];
   auth?: Manifest["auth"];

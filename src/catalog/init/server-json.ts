@@ -19,6 +19,7 @@ const inputs = z._default(z.array(Input), []);
 const Transport = z.extend(z.pick(Input, { variables: true }), { type: z.string(), url: text, headers: inputs });
 const Package = z.object({
   registryType: z.string(),
+  registryBaseUrl: text,
   identifier: z.string(),
   version: text,
   transport: Transport,
@@ -69,6 +70,14 @@ function runnerOf({ runtimeArguments }: z.infer<typeof Package>, spec: PackageSp
   };
 }
 
+/** Older files have an image's registry and tag in fields of their own. */
+function imageOf({ registryBaseUrl = "", identifier, version }: z.infer<typeof Package>): string {
+  const host = URL.parse(registryBaseUrl)?.host;
+  if (!host) return identifier;
+  const image = /^[^/]*[.:][^/]*\//.test(identifier) ? identifier : `${host}/${identifier}`;
+  return version && !/[:@][^/]*$/.test(image) ? `${image}:${version}` : image;
+}
+
 function packageLaunch(source: z.infer<typeof Package>, ecosystem: Ecosystem, prefix: string): Launch {
   const transport = getOwnProperty(TRANSPORTS, source.transport.type) ?? "stdio";
   const [, port = "", path] = /^\w+:\/\/[^/:]*(?::([^/]+))?(\/.*)?$/.exec(source.transport.url ?? "") ?? [];
@@ -81,8 +90,10 @@ function packageLaunch(source: z.infer<typeof Package>, ecosystem: Ecosystem, pr
   const published =
     isContainer(ecosystem) && transport !== "stdio" ? ["-p", `127.0.0.1:{port}:${Number(port) || "{port}"}`] : [];
 
-  const version = ADAPTERS[ecosystem].pinnedBy === "digest" ? undefined : source.version;
-  const runner = runnerOf(source, { ecosystem, name: source.identifier, version }, prefix);
+  const spec = isContainer(ecosystem)
+    ? { name: imageOf(source) }
+    : { name: source.identifier, version: source.version };
+  const runner = runnerOf(source, { ecosystem, ...spec }, prefix);
   const command = runnerCommand(ecosystem, [
     ...passed,
     ...published,
@@ -125,13 +136,17 @@ const unusable = (what: string, at: JsonPath): Finding =>
     fix: "Correct the file, or name the server with --npm, --pip, --server-url or -- COMMAND.",
   });
 
-/** The schema of 2025-07-09 has `is_required` where later ones have `isRequired`. The keys of `variables` are names. */
+/**
+ * The schema of 2025-07-09 has `is_required` where later ones have `isRequired`. The keys of `variables` are names.
+ * Some registries write null for a field that they do not have.
+ */
 function inCamelCase(value: unknown, parentKey?: string): unknown {
   if (Array.isArray(value)) return value.map((item) => inCamelCase(item));
   if (!isObject(value)) return value;
   const respell = (key: string) =>
     parentKey === "variables" ? key : key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [respell(key), inCamelCase(item, key)]));
+  const fields = Object.entries(value).filter(([, item]) => item !== null);
+  return Object.fromEntries(fields.map(([key, item]) => [respell(key), inCamelCase(item, key)]));
 }
 
 function parseServerJson(value: unknown) {
@@ -180,6 +195,7 @@ export function draftFromServer(serverJson: unknown): Draft {
   const repository = repositoryAddress(server.repository?.url);
   return {
     ...draft,
+    packageRegistry: chosen?.registryBaseUrl,
     details: {
       name,
       displayName: server.title,

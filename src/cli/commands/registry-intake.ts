@@ -45,10 +45,10 @@ export async function run(options: Options): Promise<Outcome> {
   const plan = await planIntake({ ...options, root, now });
   const privateHosts = readSettings(root).private_hosts;
   const tried = await tryCandidates(plan.candidates, { now, privateHosts, onProgress: progress });
-  const result = resultOf(root, now, plan, await admitAll(root, now, tried));
+  const result = resultOf(root, now, plan, { ...(await admitAll(root, now, tried)), areProposed: false });
   if (options.write) {
     for (const { files } of [...result.admitted, ...plan.retirements]) applyChanges(root, files);
-    remember(root, now, result, false);
+    remember(root, now, result);
   }
 
   const added = result.admitted.map(({ manifest }) => manifest.name);

@@ -4,6 +4,9 @@ import type { NodeAdapter } from "../node-adapter.ts";
 
 export const npm: NodeAdapter = {
   lookUp: async (spec, options) => (await import("./lookup.node.ts")).lookUpNpm(spec, options),
+  async *registries(name) {
+    yield* (await import("./config.node.ts")).npmRegistries(name);
+  },
   findNewer: newerVersion,
   resolve: async (request) => (await import("./resolve.node.ts")).resolveNpm(request),
   install: async (request) => (await import("./install.node.ts")).installNpm(request),

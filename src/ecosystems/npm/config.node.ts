@@ -70,6 +70,11 @@ const UNCONFIGURED = {
   npm_config_globalconfig: join(devNull, "global"),
 };
 
+/** The registry that is configured for a package, then the public one, which it may mirror. */
+export async function* npmRegistries(name: string): AsyncIterable<string> {
+  for (const env of [process.env, UNCONFIGURED]) yield npmRegistryOf(name, await npmConfig(env));
+}
+
 /** The address of the public registry's sister service, when the package comes from that registry. */
 export async function publicNpmApi(name: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   const [configured, builtIn] = await Promise.all([npmConfig(env), npmConfig(UNCONFIGURED)]);

@@ -5,6 +5,11 @@ import { projectName } from "./adapter.ts";
 
 export const pypi: NodeAdapter = {
   lookUp: async (spec, options) => (await import("./lookup.node.ts")).lookUpPypi(spec, options),
+  async *registries() {
+    const { pythonIndexes, builtInDefault } = await import("./indexes.node.ts");
+    yield* pythonIndexes();
+    yield builtInDefault(process.env);
+  },
   findNewer: newerVersion,
   resolve: async (request) => (await import("./resolve.node.ts")).resolvePypi(request),
   install: async (request) => (await import("./install.node.ts")).installPypi(request),

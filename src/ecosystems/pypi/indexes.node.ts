@@ -21,7 +21,7 @@ async function askUv(env: NodeJS.ProcessEnv): Promise<string> {
   return address;
 }
 
-function builtInDefault(env: NodeJS.ProcessEnv): Promise<string> {
+export function builtInDefault(env: NodeJS.ProcessEnv): Promise<string> {
   const address = asked.get(env) ?? askUv(env);
   asked.set(env, address);
   return address;

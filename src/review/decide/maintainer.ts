@@ -19,10 +19,10 @@ function isMaintainer({ before, maintainerAccount: account }: ReadableEntry, { c
 }
 
 /** Whether the author makes themselves the maintainer of an entry that intake made. */
-export const isClaim = ({ before, after }: ReadableEntry, { change, settings }: Facts): boolean =>
+export const isClaim = ({ before, after }: ReadableEntry, { change }: Facts): boolean =>
   !!before &&
-  isUnclaimed(before.manifest, settings) &&
-  !isUnclaimed(after.manifest, settings) &&
+  isUnclaimed(before.manifest) &&
+  !isUnclaimed(after.manifest) &&
   isSameLogin(change.author, after.manifest.maintainer.github);
 
 /** The evidence is read from the base branch, since the change itself could name any repository. */

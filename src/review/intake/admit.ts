@@ -68,7 +68,7 @@ export async function admitAll(root: string, now: Date, tried: Tried[]) {
     const obstacle = obstacleTo(candidate, trial);
     if (obstacle) return obstacle;
 
-    const { manifest, files } = composeEntry(candidate, trial, settings, pickTopics);
+    const { manifest, files } = composeEntry(candidate, trial, pickTopics);
     const { name } = manifest;
     for (const [path, text] of Object.entries(files)) writeTextFile(join(scratch, path), text);
     const { entry, findings } = checkEntry(join(scratch, layout.manifest(name)), { ...context, folderName: name });

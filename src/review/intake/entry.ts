@@ -4,7 +4,6 @@ import type { Draft } from "../../catalog/init/draft.ts";
 import { lockText } from "../../ecosystems/lock.ts";
 import { toJsonText } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
-import type { RegistrySettings } from "../../formats/settings.ts";
 import type { Manifest, Tool } from "../../formats/types.ts";
 import { intakeMaintainer } from "../../manifest/unclaimed.ts";
 import { toolSummaries } from "../../probe/record.ts";
@@ -39,7 +38,6 @@ function correctedDraft(draft: Draft, { state, hasOtherTransport, variables }: S
 export function composeEntry(
   { draft, origin, manifest: planned }: Candidate,
   trial: Started,
-  settings: RegistrySettings,
   pickTopics: ReturnType<typeof topicPicker>,
 ): { manifest: Manifest; files: Record<string, string> } {
   const { contract, lock } = trial;
@@ -55,7 +53,7 @@ export function composeEntry(
     { ...draft.details, ...topics },
     toolSummaries([], listed),
   );
-  const manifest = { ...composed, maintainer: intakeMaintainer(settings), origin, ...safetyMarks(listed), tools };
+  const manifest = { ...composed, maintainer: intakeMaintainer(origin), origin, ...safetyMarks(listed), tools };
   const files = {
     [layout.manifest(name)]: toJsonText(manifest),
     ...(contract && { [layout.contract(name)]: toJsonText(contract) }),

@@ -13,6 +13,12 @@ const namespaceOf = (source: string): string => source.replace(/\/.*/, "").toLow
 export const githubPublisher = (source: string): string | undefined =>
   /^io\.github\.([a-z0-9-]+)$/.exec(namespaceOf(source))?.[1];
 
+/** Whether the record gives a GitHub account as the server's author that has another name than its publisher. */
+export function namesOtherAuthor(source: string, { author }: Manifest): boolean {
+  const publisher = githubPublisher(source) ?? namespaceOf(source).split(".")[1];
+  return !!author.github && author.github.toLowerCase() !== publisher;
+}
+
 /** Whether the URL is on the namespace's domain or below it. A top-level domain such as `com` owns nothing below it. */
 export function namespaceOwnsHost(source: string, url: string | undefined): boolean {
   const domain = namespaceOf(source).split(".").reverse().join(".");

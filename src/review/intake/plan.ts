@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { readIntakeState, stateOfSource } from "../../catalog/intake-state.ts";
+import { isPulled } from "../../catalog/upstream/pulled-entry.ts";
 import { type Finding, messageOf } from "../../findings/finding.ts";
 import { entryNames, readSettings } from "../../formats/registry-folder.node.ts";
 import { DAY_MS } from "../../formats/time.ts";
@@ -35,6 +36,7 @@ export interface Plan {
   registry: string;
   candidates: Candidate[];
   setbacks: Setback[];
+  /** The withdrawals come first, since a day may have more retirements than pull requests. */
   retirements: Retirement[];
   /** The entries from this source that must not be retired: they are active again, or someone has claimed them. */
   staying: string[];
@@ -60,10 +62,12 @@ async function scanSource(options: IntakeOptions, limit: number) {
   const source = new Source(options.from);
   const settings = readSettings(root);
   const state = stateOfSource(readIntakeState(root), source.address);
-  const manifests = validateEntries({ root, now }).entries.map(({ manifest }) => manifest);
+  const { entries } = validateEntries({ root, now });
+  const manifests = entries.map(({ manifest }) => manifest);
+  // A pulled entry is its upstream's to retire.
   const fromSource = new Map(
-    manifests.flatMap((manifest) =>
-      manifest.origin?.registry === source.address ? [[manifest.origin.name, manifest]] : [],
+    entries.flatMap(({ manifest, folder }) =>
+      manifest.origin?.registry === source.address && !isPulled(folder) ? [[manifest.origin.name, manifest]] : [],
     ),
   );
   const { taken, waiting } = whatIsTaken(options, manifests, state);
@@ -81,7 +85,7 @@ export const screenSource = async (options: IntakeOptions): Promise<Scan> =>
 /** Finds the records to start and the entries to retire. It runs no server and writes nothing. */
 export async function planIntake(options: IntakeOptions): Promise<Plan> {
   const { source, settings, state, fromSource, scan } = await scanSource(options, options.limit ?? DEFAULT_LIMIT);
-  const vetOptions = { registry: source.address, privateHosts: settings.private_hosts, now: options.now };
+  const vetOptions = { registry: source.address, settings, now: options.now };
   const vetted = await pLimit(LOOKUPS_AT_ONCE).map(scan.screened, (screened) =>
     vetRecord(screened, { ...vetOptions, earlier: state.refused[screened.record.source] }).catch((cause) =>
       setback("postponed", screened.record, internalFault(messageOf(cause))),
@@ -89,20 +93,20 @@ export async function planIntake(options: IntakeOptions): Promise<Plan> {
   );
 
   const listed = [...fromSource];
-  const unclaimed = listed.filter(([, manifest]) => isUnclaimed(manifest, settings) && !manifest.withdrawn);
+  const unclaimed = listed.filter(([, manifest]) => isUnclaimed(manifest) && !manifest.withdrawn);
   // A source that has just failed is not asked for more.
   const asked = unclaimed.map(([name]) => name).filter((name) => scan.findings.length === 0 || scan.seen.has(name));
   const standings = await standingsOf(asked, source, scan);
   const stays = ([name, manifest]: [string, Manifest]) =>
-    !isUnclaimed(manifest, settings) || standings.get(name)?.status === "active";
+    !isUnclaimed(manifest) || standings.get(name)?.status === "active";
   const known = Object.keys({ ...state.refused, ...state.proposed, ...state.unreachable_since });
   return {
     registry: source.address,
     candidates: vetted.flatMap((one) => (isSetback(one) ? [] : one)),
     setbacks: [...scan.setbacks, ...vetted.filter(isSetback)],
-    retirements: unclaimed.flatMap(
-      ([name, manifest]) => retirementOf(manifest, standings.get(name) ?? { status: "active" }) ?? [],
-    ),
+    retirements: unclaimed
+      .flatMap(([name, manifest]) => retirementOf(manifest, standings.get(name) ?? { status: "active" }) ?? [])
+      .sort((a, b) => Number(b.status === "deleted") - Number(a.status === "deleted")),
     staying: listed.filter(stays).map(([, { name }]) => name),
     forget: known.filter((name) => fromSource.has(name) || (scan.isWhole && !scan.seen.has(name))),
     remembered: scan.remembered,

@@ -9,7 +9,7 @@ const MAX_RECORD_LENGTH = 100_000;
 const FACTS = "io.modelcontextprotocol.registry/official";
 
 const Facts = z.object({
-  status: z.catch(z.enum(["active", "deprecated", "deleted"]), "active"),
+  status: z.catch(z._default(z.enum(["active", "deprecated", "deleted", "unknown"]), "active"), "unknown"),
   statusMessage: looseText,
   publishedAt: looseText,
   isLatest: z.catch(z.boolean(), true),
@@ -25,6 +25,7 @@ const Item = z.object({
 
 /** One server of a source's listing. All of it is a stranger's. */
 export interface SourceRecord extends z.infer<typeof Facts> {
+  status: "active" | "deprecated" | "deleted";
   /** The server's name at the source. */
   source: string;
   version: string;
@@ -57,8 +58,10 @@ export function readRecord(item: unknown, place: string): SourceRecord | Setback
       subject,
       `The record is nested too deeply, or has over ${withCommas(MAX_RECORD_LENGTH)} characters`,
     );
+  const { status } = facts;
+  if (status === "unknown") return badRecord(subject, "The record's status is not active, deprecated or deleted");
   const publishedAt = publicationTime(facts.publishedAt);
-  return { ...facts, ...subject, version: truncate(server.version, 255), publishedAt, server };
+  return { ...facts, ...subject, status, version: truncate(server.version, 255), publishedAt, server };
 }
 
 /** Undefined for a value that is nested too deeply to be written. */

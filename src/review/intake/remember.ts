@@ -17,16 +17,15 @@ export interface IntakeResult {
   admitted: Admitted[];
   /** The plan's and the trials'. */
   setbacks: Setback[];
+  /** Whether the admitted entries wait in pull requests, and so may yet be declined. */
+  areProposed: boolean;
 }
 
 /** Joins the plan's setbacks to the trials', and decides those that depended on how the run ended. */
 export function resultOf(root: string, now: Date, plan: Plan, tried: Omit<IntakeResult, "plan">): IntakeResult {
   const state = stateOfSource(readIntakeState(root), plan.registry);
-  const listed = new Set([
-    ...entryNames(root),
-    ...skillNames(root),
-    ...tried.admitted.map(({ manifest }) => manifest.name),
-  ]);
+  const added = tried.areProposed ? [] : tried.admitted.map(({ manifest }) => manifest.name);
+  const listed = new Set([...entryNames(root), ...skillNames(root), ...added]);
   const setbacks = [...plan.setbacks, ...tried.setbacks].map((one): Setback => {
     // A record must not lose for good to a rival that is not listed itself.
     if (one.rival && !listed.has(one.rival)) return { ...one, state: "postponed" };
@@ -35,19 +34,14 @@ export function resultOf(root: string, now: Date, plan: Plan, tried: Omit<Intake
       ? { ...one, state: "refused", reason: `${one.reason}. It first failed on ${since.slice(0, 10)}` }
       : one;
   });
-  return { plan, admitted: tried.admitted, setbacks };
+  return { ...tried, plan, setbacks };
 }
 
 const sorted = <Value>(record: Record<string, Value>): Record<string, Value> =>
   Object.fromEntries(Object.entries(record).sort(([a], [b]) => byCodeUnit(a, b)));
 
-/** Records the run in `registry/intake.json`. `areProposed` says that the admitted entries wait in pull requests. */
-export function remember(
-  root: string,
-  now: Date,
-  { plan, admitted, setbacks }: IntakeResult,
-  areProposed: boolean,
-): void {
+/** Records the run in `registry/intake.json`. */
+export function remember(root: string, now: Date, { plan, admitted, setbacks, areProposed }: IntakeResult): void {
   const stored = readIntakeState(root);
   const { refused, proposed, unreachable_since } = stateOfSource(stored, plan.registry);
   const at = timestamp(now);

@@ -1,13 +1,16 @@
 import { counted, listed, oneLine, truncate } from "../../findings/text.ts";
-import type { Evidence } from "../../formats/types.ts";
+import type { Evidence, Manifest } from "../../formats/types.ts";
 import type { Block } from "../../launch/blocks.ts";
+import { isAddress } from "../../launch/credentials.ts";
 import { shellLine } from "../../launch/shell.ts";
 import { EVIDENCE_WORDS } from "../../manifest/unclaimed.ts";
 import { code, paragraphs } from "../report/markdown.ts";
 import type { Admitted } from "./admit.ts";
+import { namesOtherAuthor } from "./evidence.ts";
 import type { Retirement } from "./retire.ts";
 
 // The lengths keep a report of 50 entries under GitHub's limit, whatever the entries say.
+const LAUNCH_LENGTH = 200;
 const short = (text: string, length: number): string => code(truncate(oneLine(text), length));
 
 /** A repository is only a link, so owning it counts only when the package points back to it. */
@@ -16,10 +19,22 @@ const isTiedToPublisher = (evidence: Evidence[]): boolean =>
   evidence.includes("package_names_server") ||
   (evidence.includes("namespace_owns_repository") && evidence.includes("package_names_repository"));
 
-function doubtsAbout({ manifest, warnings }: Admitted): string[] {
+/** With the variables that the record sets, since one of them can send the user's key to another host. */
+function launchOf(manifest: Manifest): string {
+  const { command, args = [], env = {}, url = "" }: Block = manifest[manifest.transport.default] ?? {};
+  const presets = (manifest.credentials ?? []).flatMap((one) =>
+    isAddress(one) && one.default ? [[one.env_var, one.default]] : [],
+  );
+  const variables = [...Object.entries(env), ...presets].map(([name, value]) => `${name}=${value}`);
+  return [...variables, command ? shellLine([command, ...args]) : url].join(" ");
+}
+
+function doubtsAbout({ source, manifest, warnings }: Admitted): string[] {
   const has = (...codes: string[]) => warnings.some((warning) => codes.includes(warning.code));
   const doubts = [
     !isTiedToPublisher(manifest.origin?.evidence ?? []) && "nothing ties it to its publisher",
+    namesOtherAuthor(source, manifest) && `it names a repository of ${short(manifest.author.github ?? "", 40)}`,
+    launchOf(manifest).length > LAUNCH_LENGTH && "its launch is cut short here",
     has("CONTRACT_HOSTILE_TEXT", "CONTRACT_HIDDEN_TEXT") && "the lint warns about its text",
     has("REVIEW_VULNERABLE") && "it has known vulnerabilities",
     has("REVIEW_NOT_PROBED") && "it wants a sign-in, so its tools were not seen",
@@ -29,14 +44,12 @@ function doubtsAbout({ manifest, warnings }: Admitted): string[] {
 
 function entryLines(entry: Admitted): string {
   const { manifest, source } = entry;
-  const { name, description, author, tools, origin, transport } = manifest;
-  const block: Block = manifest[transport.default] ?? {};
-  const launch = block.command ? shellLine([block.command, ...(block.args ?? [])]) : (block.url ?? "");
+  const { name, description, author, tools, origin } = manifest;
   const doubts = doubtsAbout(entry);
   const evidence = listed((origin?.evidence ?? []).map((one) => EVIDENCE_WORDS[one]));
   return [
     `- **${code(name)}** by ${short(author.name, 40)}, ${counted(tools.length, "tool")}: ${short(description, 100)}`,
-    short(launch, 200),
+    short(launchOf(manifest), LAUNCH_LENGTH),
     `From ${short(source, 80)}${evidence && `: ${evidence}`}.`,
     ...(doubts.length > 0 ? [`**Check:** ${listed(doubts)}.`] : []),
   ].join("\n  ");

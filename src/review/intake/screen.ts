@@ -57,7 +57,9 @@ function screen(record: SourceRecord, destination: Destination, taken: Taken): S
   const manifest = composeManifest(draft, firstKnown(draft.details));
   const [fault] = destination.faults(manifest);
   if (fault) return setback("refused", record, reasonOf(fault));
-  const foreign = draft.credentials.some(isSecret) && foreignSignIn(record.source, manifest);
+  // A record may call a key "not secret", so any value that only the user can know counts as one.
+  const wantsKey = draft.credentials.some((one) => isSecret(one) || one.default === undefined);
+  const foreign = wantsKey && foreignSignIn(record.source, manifest);
   if (foreign) return setback("refused", record, foreign);
   const screened = { record, draft, manifest };
   return clashOf(screened, taken) ?? screened;

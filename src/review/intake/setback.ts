@@ -31,22 +31,30 @@ export interface Setback extends Reason {
 export function reasonOf(finding: Finding): Reason {
   const output = finding.code === "PROBE_EXITED" && oneLine(serverOutput(finding)).slice(-OUTPUT_LENGTH);
   const reason = output ? `${finding.what}. Its output ends with: ${output}` : finding.what;
-  return { code: finding.code, reason: truncate(reason, REASON_LENGTH), fix: truncate(finding.fix, REASON_LENGTH) };
+  return { code: finding.code, reason, fix: finding.fix };
 }
 
 type Subject = Pick<Setback, "source" | "release">;
 
+/** A reason can quote a stranger, and it is kept in a file, so it is cut short. */
 export const setback = (
   state: Setback["state"],
   { source, release }: Subject,
   { code, reason, fix }: Reason,
-): Setback => ({ state, source, release, code, reason, fix });
+): Setback => ({
+  state,
+  source,
+  release,
+  code,
+  reason: truncate(reason, REASON_LENGTH),
+  fix: truncate(fix, REASON_LENGTH),
+});
 
 export const isSetback = (value: object): value is Setback => "reason" in value;
 
 /** A bug of ours does not count against the record, and does not stop the others. */
 export const internalFault = (message: string): Reason => ({
   code: "INTERNAL",
-  reason: truncate(`Intake itself failed: ${message}`, REASON_LENGTH),
+  reason: `Intake itself failed: ${message}`,
   fix: "Report it with this output.",
 });

@@ -54,15 +54,9 @@ export class Source {
     });
   }
 
-  async #page(
-    cursor: string | undefined,
-    isRemembered: boolean,
-  ): Promise<z.infer<typeof Listing> & { cursor?: string }> {
+  async #page(cursor?: string) {
     const query = { limit: String(PAGE_SIZE), version: "latest", ...(cursor && { cursor }) };
-    const reply = await this.#get("", query, MAX_PAGE_BYTES);
-    // A cursor from an earlier day may have expired.
-    if (cursor && isRemembered && [400, 404, 410, 422].includes(reply.status)) return this.#page(undefined, false);
-    return { ...jsonOf(reply, Listing), cursor };
+    return { ...jsonOf(await this.#get("", query, MAX_PAGE_BYTES), Listing), cursor };
   }
 
   /** The pages from this cursor on. */
@@ -71,7 +65,9 @@ export class Source {
     const visited = new Set<string | undefined>();
     let recordCount = 0;
     for (let next = start; ; ) {
-      const { servers, metadata, cursor } = await this.#page(next, visited.size === 0);
+      const page = this.#page(next);
+      // A cursor from an earlier day may have expired, and must not stop every later run.
+      const { servers, metadata, cursor } = await (next && visited.size === 0 ? page.catch(() => this.#page()) : page);
       visited.add(cursor);
       recordCount += servers.length;
       if (recordCount > MAX_RECORDS) throw new UnreachableError(`it sent over ${withCommas(MAX_RECORDS)} records`);

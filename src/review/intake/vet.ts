@@ -1,12 +1,15 @@
 import { composeManifest } from "../../catalog/init/compose.ts";
 import { withPackageDetails } from "../../catalog/init/describe.ts";
 import { type Draft, firstKnown } from "../../catalog/init/draft.ts";
+import { NODE_ADAPTERS } from "../../ecosystems/adapters.node.ts";
 import { ADAPTERS } from "../../ecosystems/adapters.ts";
 import { isMalware, type PackageFacts } from "../../ecosystems/facts.ts";
 import { lookUpPackage, lookupFailure } from "../../ecosystems/lookup.node.ts";
 import { lookUpAdvisories } from "../../ecosystems/osv.node.ts";
 import { isError } from "../../findings/finding.ts";
+import { quoted } from "../../findings/text.ts";
 import { timestamp } from "../../formats/json-value.ts";
+import type { RegistrySettings } from "../../formats/settings.ts";
 import type { Manifest, Origin, StoredRefusal } from "../../formats/types.ts";
 import { launchedPackage } from "../../launch/blocks.ts";
 import { onlineFindings } from "../../manifest/online.node.ts";
@@ -14,7 +17,7 @@ import type { ProbeOptions } from "../../probe/probe-options.ts";
 import { cutoff, WAIT_MS } from "../bump/target.ts";
 import { malwareFinding } from "../decide/evidence.ts";
 import { evidenceFor, remoteUrlOf } from "./evidence.ts";
-import type { SourceRecord } from "./record.ts";
+import { badRecord, type SourceRecord } from "./record.ts";
 import type { Screened } from "./screen.ts";
 import { isSetback, type Reason, reasonOf, type Setback, setback } from "./setback.ts";
 
@@ -33,7 +36,7 @@ export interface Candidate {
 interface VetOptions {
   /** The source's address. */
   registry: string;
-  privateHosts: string[];
+  settings: RegistrySettings;
   now: Date;
   /** The last refusal of this record. */
   earlier?: StoredRefusal;
@@ -45,7 +48,14 @@ export const MALWARE_UNKNOWN: Reason = {
   fix: "Nothing: it is tried again.",
 };
 
-async function checkPackage({ record, manifest }: Screened, privateHosts: string[]) {
+/** A package of the same name in another registry could be anyone's. */
+async function comesFrom({ ecosystem, name }: PackageFacts, registry: string): Promise<boolean> {
+  for await (const known of NODE_ADAPTERS[ecosystem].registries?.(name) ?? [registry])
+    if (URL.parse(known)?.host === URL.parse(registry)?.host) return true;
+  return false;
+}
+
+async function checkPackage({ record, draft, manifest }: Screened, privateHosts: string[]) {
   const spec = launchedPackage(manifest);
   if (!spec) return undefined;
   const lookup = await lookUpPackage(spec, { privateHosts });
@@ -56,6 +66,8 @@ async function checkPackage({ record, manifest }: Screened, privateHosts: string
       reasonOf(lookupFailure(spec, lookup)),
     );
   const facts = lookup.package;
+  if (draft.packageRegistry && !(await comesFrom(facts, draft.packageRegistry)))
+    return badRecord(record, `Its package is in ${quoted(draft.packageRegistry)}, which this registry does not use`);
   const isRetired = facts.deprecated || facts.yanked;
   const fault = isRetired && (await onlineFindings(manifest, { privateHosts })).find(isError);
   if (fault) return setback("refused", record, { ...reasonOf(fault), fix: "Publish a release that is supported." });
@@ -69,7 +81,10 @@ async function checkPackage({ record, manifest }: Screened, privateHosts: string
 function tooYoung(record: SourceRecord, facts: PackageFacts | undefined, { now, earlier }: VetOptions) {
   const byPackageRegistry = facts && ADAPTERS[facts.ecosystem].pinnedBy === "version" ? facts.publishedAt : undefined;
   const firstSeen = earlier?.release === record.release ? earlier.at : timestamp(now);
-  const since = byPackageRegistry ?? record.publishedAt ?? firstSeen;
+  // A date in the future is false, and so is the year 1, which Go writes for "unknown".
+  const isPossible = (date: string) => Date.parse(date) > 0 && Date.parse(date) <= now.getTime();
+  const claimed = byPackageRegistry ?? record.publishedAt;
+  const since = claimed && isPossible(claimed) ? claimed : firstSeen;
   if (since <= cutoff(now)) return undefined;
   const retry_at = timestamp(new Date(Date.parse(since) + WAIT_MS));
   const reason = "The release is less than three days old";
@@ -92,8 +107,8 @@ function withFallbacks(draft: Draft, { record, manifest }: Screened, registry: s
 /** Asks the package's registry and OSV about a record, and checks its age. No code of it runs. */
 export async function vetRecord(screened: Screened, options: VetOptions): Promise<Candidate | Setback> {
   const { record } = screened;
-  const { registry, privateHosts, now } = options;
-  const facts = await checkPackage(screened, privateHosts);
+  const { registry, settings, now } = options;
+  const facts = await checkPackage(screened, settings.private_hosts);
   if (facts && isSetback(facts)) return facts;
   const young = tooYoung(record, facts, options);
   if (young) return young;
@@ -105,5 +120,6 @@ export async function vetRecord(screened: Screened, options: VetOptions): Promis
   const digest = facts && ADAPTERS[facts.ecosystem].pinnedBy === "digest" ? facts.digest : undefined;
   // The dependencies must be three days old too.
   const pin = facts && { version: facts.version, digest, resolved_at: cutoff(now) };
-  return { source, release, draft, manifest, pin, origin: { registry, name: source, version, evidence } };
+  const origin = { registry, name: source, version, taken_by: settings.repository.replace(/\/.*/, ""), evidence };
+  return { source, release, draft, manifest, pin, origin };
 }

@@ -87,7 +87,7 @@ export async function proposeIntake(job: Job): Promise<Finding[]> {
   const plan = readPlan();
   const { accepted, findings } = pairWithResults(job, intoShards(plan.candidates), IntakeArtifact);
   const tried = accepted.map(({ entry, result }) => ({ candidate: entry, trial: result }));
-  const result = resultOf(root, now, plan, await admitAll(root, now, tried));
+  const result = resultOf(root, now, plan, { ...(await admitAll(root, now, tried)), areProposed: true });
   const { additions, retirements } = proposalsOf(root, plan, result.admitted);
 
   const github = jobGitHub();
@@ -98,7 +98,7 @@ export async function proposeIntake(job: Job): Promise<Finding[]> {
     if (opened < MAX_RETIREMENTS && (await propose(github, branch, proposal))) opened++;
   for (const proposal of additions) await propose(github, branch, proposal);
   // Last, so that an entry is never remembered as proposed when its pull request could not be opened.
-  pushToBranch(root, branch, "Record the day's intake [skip ci]", (tree) => remember(tree, now, result, true));
+  pushToBranch(root, branch, "Record the day's intake [skip ci]", (tree) => remember(tree, now, result));
 
   for (const { state, source, reason } of result.setbacks) log(`${source}: ${state}. ${reason}`);
   log(`${counted(result.admitted.length, "entry", "entries")} proposed.`);
