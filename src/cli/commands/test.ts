@@ -34,9 +34,11 @@ export async function run(path: string, options: Options) {
   const entry = options.write ? entryToRecord(path) : readEntry(path);
   const packageFile = options.package === undefined ? undefined : packageFileFor(entry, options.package);
   const now = new Date();
+  const sandbox = options.sandbox ?? (await wantsSandbox(entry, options));
+  if (sandbox && !options.sandbox) progress("Using the sandbox, to check its permissions and examples (--no-sandbox turns it off)");
   const probed = await probeEntry(entry, {
     now,
-    own: { folder: commandFolder(entry), sandbox: options.sandbox ?? (await wantsSandbox(entry, options)) },
+    own: { folder: commandFolder(entry), sandbox },
     allowNetwork: options.allowNetwork,
     timeoutMs: options.timeout && options.timeout * 1000,
     env,

@@ -14,7 +14,7 @@ type Declaring = Pick<Manifest, "credentials" | "permissions">;
 
 /** The server took the whole host from a made-up argument. */
 export const isCallersHost = (name: string): boolean =>
-  `.${name}`.endsWith(`.${MADE_UP_HOST}`) || name.split(".").slice(-2).join().includes(MADE_UP);
+  `.${name}`.endsWith(`.${MADE_UP_HOST}`) || name.split(".").slice(-2).includes(MADE_UP);
 
 /** An id, a time or a random word, and not `s3`, `oauth2` or `us-east-1`. */
 const looksGenerated = (label: string): boolean =>
