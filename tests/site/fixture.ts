@@ -7,6 +7,7 @@ import { countTokens } from "../../src/contract/tokens.node.ts";
 import { makeLock } from "../../src/ecosystems/lock.ts";
 import { treeDigest } from "../../src/ecosystems/lock-file.node.ts";
 import { pinManifest } from "../../src/launch/pin.ts";
+import { permissionChanges } from "../../src/manifest/release/permissions.ts";
 import { manifestOf, TAXONOMY } from "../support/registry.ts";
 
 /** Breaks out of text, an attribute, a script, CDATA and a Markdown link, if anything lets it. */
@@ -31,7 +32,7 @@ function list(name, fields) {
 function record(
   name,
   fields,
-  { tools: unsorted, earlier, states = ["passing"], health, history, instructions, dependencies },
+  { tools: unsorted, earlier, states = ["passing"], health, history, instructions, dependencies, evidence },
 ) {
   const tools = canonicalTools(unsorted);
   list(name, { ...fields, tools: tools.map(({ name }) => ({ name, description: `Use ${name}` })) });
@@ -59,6 +60,7 @@ function record(
     instructions,
     tokens: countTokens(tools),
     tools,
+    ...evidence,
   };
   const release = (version, days, change) => ({
     version,
@@ -102,6 +104,12 @@ record(
     status: "verified",
     tags: ["issue-tracking"],
     categories: ["productivity"],
+    permissions: {
+      hosts: ["{TICKETS_DOMAIN}", "*.tickets.example.com"],
+      files: ["project", "~/.tickets"],
+      blocked: ["*.errors.example.net"],
+    },
+    examples: [{ tool: "create_issue", arguments: { title: "The printer is on fire" } }, { tool: "search" }],
     security_sensitive: true,
     untrusted_output: true,
     stdio: { command: "npx", args: ["-y", "@example/tickets", "--domain={TICKETS_DOMAIN}"] },
@@ -133,6 +141,13 @@ record(
     ],
     states: [...days(40, "passing"), ...days(9, "failing"), "drifted", ...days(40, "passing")],
     health: { start_ms: 412 },
+    evidence: {
+      observed: { at_start: ["in.errors.example.net"], in_calls: ["api.tickets.example.com"] },
+      examples: [
+        { tool: "create_issue", arguments: { title: "The printer is on fire" }, result: '{\n  "id": 1\n}' },
+        { tool: "search", arguments: { text: "an earlier example" }, result: "Outdated" },
+      ],
+    },
     history: {
       advisories: [{ id: "GHSA-aaaa-bbbb-cccc", package: "left-pad", version: "1.0.0", summary: "Pads on the right" }],
       downloads: [
@@ -143,12 +158,17 @@ record(
     },
   },
 );
+{
+  const [old, now] = files["registry/history/tickets.json"].releases;
+  old.manifest.permissions = { ...now.manifest.permissions, files: ["project"] };
+  now.changes.push(...permissionChanges(old.manifest, now.manifest));
+}
 files["registry/servers/tickets/README.md"] =
   "\ufeff# Setting up\r\n\r\nMake a **token** first.\r\n\r\n| Plan | Tickets |\r\n| --- | --: |\r\n| Free | 100 |\r\n";
 
 record(
   "notes",
-  { display_name: "Notes", description: "Keep notes", categories: ["productivity"] },
+  { display_name: "Notes", description: "Keep notes", categories: ["productivity"], permissions: {} },
   {
     tools: [tool("search", "Find notes."), tool("searchNotes", "Find notes by their text.")],
     dependencies: [["yaml", "2.0.0"]],
@@ -162,6 +182,7 @@ record(
       tool(`pods_${index}`, `Work with pod ${index}. ${"And so on. ".repeat(70)}`, index % 50 ? title : { bcc: {} }),
     ),
     states: ["passing", "failing"],
+    evidence: { observed: { at_start: [], in_calls: ["k8s.example.com"] } },
     health: {
       code: "PROBE_EXITED",
       reason: "It exited with 1 before it answered.",
@@ -195,8 +216,14 @@ record(
     stdio: { command: "npx", args: ["-y", "@example/hostile", HOSTILE] },
     credentials: [{ id: "key", env_var: "KEY", description: HOSTILE, help_url: 'https://example.com/"onclick="1' }],
     categories: ["databases"],
+    permissions: { hosts: "any", files: ['~/"><img src=x onerror="window.pwned=1">'] },
+    examples: [{ tool: "<b>Get</b> Status", arguments: { text: HOSTILE } }],
   },
   {
+    evidence: {
+      observed: { at_start: [HOSTILE], in_calls: [] },
+      examples: [{ tool: "<b>Get</b> Status", arguments: { text: HOSTILE }, result: HOSTILE }],
+    },
     tools: [
       tool("<b>Get</b> Status", HOSTILE, { [HOSTILE]: { enum: [HOSTILE], default: HOSTILE, description: HOSTILE } }),
     ],

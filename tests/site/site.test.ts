@@ -4,6 +4,7 @@ import "./parts/official-api.ts";
 import "./parts/every-page.ts";
 import "./parts/search.ts";
 import "./parts/server-page.ts";
+import "./parts/reach.ts";
 import "./parts/install.ts";
 import "./parts/compare.ts";
 import "./parts/lists.ts";

@@ -35,7 +35,8 @@ export async function run(path: string, options: Options) {
   const packageFile = options.package === undefined ? undefined : packageFileFor(entry, options.package);
   const now = new Date();
   const sandbox = options.sandbox ?? (await wantsSandbox(entry, options));
-  if (sandbox && !options.sandbox) progress("Using the sandbox, to check its permissions and examples (--no-sandbox turns it off)");
+  if (sandbox && !options.sandbox)
+    progress("Using the sandbox, to check its permissions and examples (--no-sandbox turns it off)");
   const probed = await probeEntry(entry, {
     now,
     own: { folder: commandFolder(entry), sandbox },

@@ -8,9 +8,11 @@ const entryOf = (name) => JSON.parse(built("registry_index.json")).servers[name]
 const tab = (page, name) => page.getByRole("tab", { name, exact: true });
 
 describe("a server's page", () => {
-  it("answers in order: install, health, trust, tools, releases, readme and related servers", async () => {
+  it("answers in order: install, health, examples, reach, trust, tools, releases, readme and related servers", async () => {
     const page = await open("servers/tickets/");
-    expect((await texts(page, "h2")).join()).toBe("Install,Health,Trust,Tools,Releases,Readme,Related servers");
+    expect((await texts(page, "h2")).join()).toBe(
+      "Install,Health,Examples,What it can reach,Trust,Tools,Releases,Readme,Related servers",
+    );
     expect(await shownText(page, "#health")).toMatch(/Passing.*Last validated\s+30 Jun 2025 \([\d,]+ days ago\)/s);
     expect(await page.getAttribute(".strip", "aria-label")).toBe(
       "The last 90 days: passing on 80 days, drifted on 1 day and failing on 9 days",
