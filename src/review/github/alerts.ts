@@ -1,5 +1,6 @@
 import { failedDays } from "../../catalog/history.ts";
 import { isMalware } from "../../ecosystems/facts.ts";
+import { getOwnProperty } from "../../formats/json-value.ts";
 import { layout } from "../../formats/layout.ts";
 import type { Advisory, DateCheck, History, Manifest, ToolChange } from "../../formats/types.ts";
 import { changesText } from "../report/comment.ts";
@@ -12,6 +13,12 @@ export type Alert =
   | { want: "open"; title: string; body: string /** Tells one incident from the next. */; incidentId: string }
   | { want: "closed"; reason: string }
   | { want: "watch" };
+
+/** The ways in which a server that starts can fail. */
+const TROUBLES = {
+  PROBE_EXAMPLE_FAILED: "starts, but fails an example",
+  PROBE_UNDECLARED_HOST: "looks up a host that it does not declare",
+};
 
 const isHealthy = ({ state }: { state: string }): boolean => state === "passing" || state === "auth_required";
 
@@ -48,7 +55,9 @@ export function alertFor(manifest: Manifest, history: History | undefined, drift
 
   // The schema keeps a name and a login to letters, digits and dashes, so both are safe as they are.
   const { name, maintainer } = manifest;
-  const trouble = hasDrifted ? "lists other tools than its record" : "does not start";
+  const trouble = hasDrifted
+    ? "lists other tools than its record"
+    : (getOwnProperty(TROUBLES, health.code ?? "") ?? "does not start");
   const command = `hive-mcp test ${layout.entry(name)}`;
   return {
     want: "open",
