@@ -10,6 +10,8 @@ import { manifestOf, tempRegistry } from "../support/registry.ts";
 import { lacks } from "../support/tools.ts";
 import { ENV, init, npm, publish } from "./support.ts";
 
+const DRAFTED = { code: "INIT_DRAFT_PERMISSIONS" };
+
 const forecast = {
   name: "forecast",
   description: "Get a forecast. It covers ten days.",
@@ -36,7 +38,7 @@ describe("init --npm", () => {
     await execa({ cwd: root })`git remote add origin git@github.com:ann/hive-mcp-registry.git`;
     const { files, findings, manifest, contract } = await init(root, ["--npm", "@acme/weather-mcp", "--sandbox"]);
 
-    expect(findings).toEqual([]);
+    expect(findings).toMatchObject([DRAFTED]);
     expect(files).toEqual(["manifest", "contract", "lock"].map((file) => `registry/servers/weather/${file}.json`));
     expect(manifest).toEqual({
       $schema: expect.stringContaining("manifest.schema.json"),
@@ -52,6 +54,7 @@ describe("init --npm", () => {
       transport: { supported: ["stdio"], default: "stdio" },
       install: { npm: "@acme/weather-mcp" },
       stdio: { command: "npx", args: ["-y", "@acme/weather-mcp"] },
+      permissions: { hosts: [] },
       tags: ["sql"],
       tools: [{ name: "forecast", description: "Get a forecast." }],
     });
@@ -64,7 +67,10 @@ describe("init --npm", () => {
     const { files, findings, manifest } = await init(tempFolder(), ["--npm", "@acme/weather-mcp@1.2.3"]);
     expect(files).toEqual(["weather/manifest.json", "weather/contract.json", "weather/lock.json"]);
     expect(manifest.maintainer).toEqual({ github: "acme" });
-    expect(findings).toMatchObject([{ code: "INIT_GUESSED", at: ["maintainer"], file: "weather/manifest.json" }]);
+    expect(findings).toMatchObject([
+      DRAFTED,
+      { code: "INIT_GUESSED", at: ["maintainer"], file: "weather/manifest.json" },
+    ]);
   });
 
   it("takes every answer from a flag, and the server's arguments from after --", async () => {
@@ -96,9 +102,9 @@ describe("init --npm", () => {
 
   it("declares the variable that a server will not start without, and says so unless a flag did", async () => {
     const found = await init(tempRegistry(), ["--npm", "keyed", ...ME], { KEYED_API_KEY: "in the user's shell" });
-    expect(found.findings).toMatchObject([{ code: "INIT_NEEDS_VARIABLE", severity: "warning" }]);
+    expect(found.findings).toMatchObject([{ code: "INIT_NEEDS_VARIABLE", severity: "warning" }, DRAFTED]);
     const told = await init(tempRegistry(), ["--npm", "keyed", ...ME, "--credential", "KEYED_API_KEY"]);
-    expect(told.findings).toEqual([]);
+    expect([told.findings, told.manifest.permissions]).toMatchObject([[DRAFTED], { hosts: "any" }]);
     expect(told.manifest.credentials).toMatchObject([{ id: "keyed_api_key", env_var: "KEYED_API_KEY" }]);
     expect(found.manifest).toEqual(told.manifest);
   });
@@ -201,7 +207,7 @@ it.skipIf(lacks("uv") || lacks("python3"))("init --pip records a wheel", async (
   };
   const digest = index.publish("notes-mcp", "0.4.0", { source: PYTHON_SERVER, info });
   const { findings, manifest, contract } = await init(tempRegistry(), ["--pip", "notes-mcp", ...ME], index.env);
-  expect(findings).toEqual([]);
+  expect(findings).toMatchObject([DRAFTED]);
   expect(manifest).toMatchObject({
     name: "notes",
     license: "Apache-2.0",

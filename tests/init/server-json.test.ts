@@ -47,6 +47,7 @@ it("init --from writes a valid entry from a file saved on Windows", async () => 
 
   expect(findings).toMatchObject([
     { code: "INIT_LEFT_OUT", what: "The entry goes without the argument --proxy and Acme.Sky" },
+    { code: "INIT_DRAFT_PERMISSIONS" },
   ]);
   expect(manifest).toMatchObject({
     name: "sky",

@@ -16,7 +16,10 @@ test("a sound package passes every check, and advisories come from the index and
   await user.run(["install", "sound"]);
   const sound = await user.json(["doctor", "--hive-version", "0.10.0"]);
   expect(sound).toMatchObject({ exitCode: 0, findings: [] });
-  expect(Object.entries(statuses(sound)).filter(([, status]) => status !== "ok")).toEqual([["clients", "skipped"]]);
+  expect(Object.entries(statuses(sound)).filter(([, status]) => status !== "ok")).toEqual([
+    ["examples", "skipped"],
+    ["clients", "skipped"],
+  ]);
 
   const index = readJson(shelf.index);
   index.servers.sound.advisories = [{ id: "GHSA-1", package: "left-pad", version: "1.0.0" }];

@@ -2,6 +2,7 @@ import { startsContainer } from "../../ecosystems/package-command.ts";
 import { warning } from "../../findings/finding.ts";
 import { listed, quoted, truncate } from "../../findings/text.ts";
 import type { Manifest, Permissions } from "../../formats/types.ts";
+import { isSecret } from "../../launch/credentials.ts";
 import { hostsAreSound } from "../../manifest/rules/permissions.ts";
 import { type ProbeResult, probeEntry } from "../../probe/probe.ts";
 import type { ProbeOptions } from "../../probe/probe-options.ts";
@@ -18,7 +19,10 @@ async function observedProbe(manifest: Manifest, first: ProbeResult, options: Pr
 }
 
 function permissionsFor(manifest: Manifest, hosts: string[], takesAnyHost: boolean, now: Date): Permissions {
-  if (takesAnyHost) return { hosts: "any" };
+  // A key is for some service, so "no network" would be false, and would break the server for its users.
+  const hasUnseenService =
+    hosts.length === 0 && manifest.credentials?.some((one) => one.kind !== "path" && isSecret(one));
+  if (takesAnyHost || hasUnseenService) return { hosts: "any" };
   // Such as a cloud's metadata service, which no entry may ask for.
   const isRefused = (host: string) =>
     hostsAreSound({ ...manifest, permissions: { hosts: [host] } }, { now }).some(
@@ -45,7 +49,7 @@ export async function withDraftedPermissions(
     at: ["permissions"],
     what: `The permissions are a draft: the server looked up ${truncate(listed(seen), 500) || "no host"} in the sandbox`,
     why: "It will be confined to them. Only its start and a few read-only calls were seen, and no file.",
-    fix: 'Add the other hosts and the "files" that it needs, and move telemetry to "blocked".',
+    fix: 'List every host and all the "files" that it needs, and move telemetry to "blocked".',
   });
   const permissions = permissionsFor(manifest, hosts, takesAnyHost, options.now);
   return {
