@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { Installed } from "../ecosystems/installed.ts";
 import { confinedRunArgs, removeContainer, writeEnvFile } from "../ecosystems/oci/image.node.ts";
@@ -51,6 +51,8 @@ export async function probeLaunch(
   const block: Block = manifest[transport] ?? {};
   const port = takesPlaceholder(block, "port") ? await freePort() : undefined;
   const socketPath = takesPlaceholder(block, "socket_path") ? socketIn(root, "mcp.sock") : undefined;
+  // An earlier start in this workspace was killed, and left its socket behind.
+  if (socketPath) rmSync(socketPath, { force: true });
   const launchOf = (entry: Manifest) => resolveLaunch(entry, { values, port, socketPath });
   const inSandbox = isSandboxed(options);
   const network = Boolean(manifest.probe?.network && options.allowNetwork);
