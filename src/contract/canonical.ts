@@ -13,6 +13,8 @@ function withSortedKeys(value: unknown): unknown {
 /** Compact JSON that is the same text for the same value, whatever the order of its keys. */
 export const canonicalJson = (value: unknown): string => JSON.stringify(withSortedKeys(value)) ?? "null";
 
+export const isSameJson = (a: unknown, b: unknown): boolean => canonicalJson(a) === canonicalJson(b);
+
 /** Tools, prompts or resources as the server sent them, sorted by name and with sorted keys. */
 export function canonicalTools<Item extends { name: string }>(items: readonly Item[]): Item[] {
   return (withSortedKeys(items) as Item[]).sort(

@@ -83,6 +83,18 @@ describe("--move", () => {
     expect(statuses(await user.json(["connect", "cursor", "--move", "--yes"]))).toEqual({ notes: "stayed" });
   });
 
+  test("gives a client no tool through the hub that its own entry switches off", async () => {
+    const files = npx("@example/files", ["/srv"], { excludeTools: ["delete"] });
+    const user = userWith({ ".gemini/settings.json": { mcpServers: { files } } });
+    await user.run(["install", "files", "--accept-sensitive", "--set", `ROOT=${user.home}`]);
+    const before = user.text(".gemini/settings.json");
+    const { findings } = await user.json(["connect", "gemini", "--yes"]);
+    expect(findings).toMatchObject([{ code: "CONNECT_RULES_BYPASSED", fix: "hive-mcp config files --deny delete" }]);
+    expect(user.text(".gemini/settings.json")).toBe(before);
+    await user.run(findings[0].fix.split(" ").slice(1));
+    expect(await user.json(["connect", "gemini", "--yes"])).toMatchObject({ action: "added", findings: [] });
+  });
+
   test("adds no second copy of a server that the hub has under another name", async () => {
     const user = userWith({
       [CURSOR]: { mcpServers: { time: npx("@example/clock") } },

@@ -33,6 +33,7 @@ export const clientsCodes = {
   CONNECT_NEEDS_CONSENT: "You have not agreed to the plan of `connect`.",
   CONNECT_NEEDS_SIGN_IN: "A server stays in its client until you have signed in to it through the hub.",
   CONNECT_CHECK_FAILED: "The hub does not offer a server's tools, so the server stays in its client.",
+  CONNECT_RULES_BYPASSED: "The hub would give a client a tool that the client's own config switches off.",
   CONNECT_NOTHING_TO_UNDO: "`connect` has not changed this config.",
   SUGGEST_UNKNOWN_TRIGGER: "An entry has a trigger from a newer registry, which counts as false.",
   SUGGEST_UNREADABLE_FILE: "A project's file could not be read, so its dependencies are not known.",

@@ -5,14 +5,13 @@ import { homedir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { type ClientId, CONFIG_CLIENT_IDS, CONFIG_CLIENTS } from "../../clients/clients.ts";
 import { parseConfig } from "../../clients/config-text.ts";
-import { osOf } from "../../clients/paths.ts";
 import { type FoundServer, readClientServers } from "../../clients/read.ts";
 import { type Finding, findingsOf } from "../../findings/finding.ts";
 import { readTextFile, shownPath } from "../../formats/files.node.ts";
 import { isObject, parseOrUndefined } from "../../formats/json-value.ts";
 import { LIMITS } from "../../formats/limits.ts";
 import { commandLine } from "../../launch/shell.ts";
-import { clientFile } from "../clients/files.ts";
+import { clientFile, thisMachine } from "../clients/files.ts";
 
 export interface ConfigFile {
   client: ClientId;
@@ -84,7 +83,7 @@ function claudeSections(config: ConfigFile, text: string, isWanted: (project: st
 function readServers(config: ConfigFile, text: string): { servers: ConfiguredServer[]; findings: Finding[] } {
   const { client, file, project } = config;
   const { servers, findings } = readClientServers(text, shownPath(file), {
-    machine: { os: osOf(process.platform), home: homedir(), env: process.env },
+    machine: thisMachine(),
     origin: { client, scope: project ? "project" : "user", folder: project ?? dirname(file) },
     cwd: project,
   });

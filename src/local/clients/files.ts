@@ -11,6 +11,8 @@ import { LIMITS } from "../../formats/limits.ts";
 /** For every project of this user, or for the project that the command runs in. */
 export type Scope = "user" | "project";
 
+export const thisMachine = (): Machine => ({ os: osOf(process.platform), home: homedir(), env: process.env });
+
 /** The config of a client's MSIX build, if that build has run on this machine. It then ignores the one in `%APPDATA%`. */
 function msixFile(client: ConfigClientId, { os, home, env }: Machine): string | undefined {
   const { msixPrefix, folder, name } = CONFIG_CLIENTS[client].userFile;
@@ -28,7 +30,7 @@ export const userFile = (client: ConfigClientId, machine: Machine): string =>
 
 export function clientFile(client: ConfigClientId, scope: Scope = "user"): string {
   const { label, projectFile } = CONFIG_CLIENTS[client];
-  if (scope === "user") return userFile(client, { os: osOf(process.platform), home: homedir(), env: process.env });
+  if (scope === "user") return userFile(client, thisMachine());
   if (!projectFile) throw usageError(`${label} has no config for a single project`, "Use --scope user.");
   return resolve(projectFile);
 }

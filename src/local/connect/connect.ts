@@ -2,13 +2,14 @@ import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { clientLabel } from "../../clients/clients.ts";
 import type { Origin } from "../../clients/origin.ts";
-import { type Finding, warning } from "../../findings/finding.ts";
+import { isSameJson } from "../../contract/canonical.ts";
+import { type Finding, FindingError, hasErrors, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { clientRecords } from "../clients/records.ts";
 import { planImport } from "../import/import.ts";
 import { markTwins } from "../import/machine.ts";
 import { type ImportPlan, withStatus } from "../import/plan.ts";
-import { readSource } from "../import/source.ts";
+import { readSource, type Source } from "../import/source.ts";
 import type { Dialogue } from "../install/dialogue.ts";
 import { variablesIn } from "../servers/references.ts";
 import { storedTexts } from "../servers/servers.ts";
@@ -17,7 +18,8 @@ import { hubSelection, hubServers } from "./check.ts";
 import { type ConfigPlace, entriesIn, savedText, withEntry } from "./config-file.ts";
 import { hubEntry, isOnPath } from "./hub-entry.ts";
 import { type Move, moveBehindHub } from "./move.ts";
-import { isSameEntry, writeUndoably } from "./undo.ts";
+import { bypassedRuleFindings } from "./rules.ts";
+import { writeUndoably } from "./undo.ts";
 
 export interface ConnectPlan extends ConfigPlace {
   /** The project whose servers the hub gives. Left out, it gives the whole machine's. */
@@ -56,20 +58,21 @@ function withHub(place: ConfigPlace, project: string | undefined, text: string) 
   return { hub: name, action, text: edited };
 }
 
-async function planMove(
-  place: ConfigPlace,
-  project: string | undefined,
-  index: string | undefined,
-): Promise<ImportPlan> {
+/** The file may also hold servers for single folders. Those are left out, since they must not be given to every project. */
+function readConfig(place: ConfigPlace, project: string | undefined, text: string): Source {
   const { client, scope, file } = place;
   const origin: Origin = { client, scope: client === "hive" ? "file" : scope, folder: project ?? dirname(file) };
   const source = readSource(file, origin);
-  // The file may also hold servers for single folders, and those must not be given to every project.
-  const entries = entriesIn(place, savedText(file));
-  const found = source.servers.filter(
-    ({ manifest, path, written }) => path[0] !== "projects" && isSameEntry(entries.get(manifest.name), written),
+  const entries = entriesIn(place, text);
+  const servers = source.servers.filter(
+    ({ manifest, path, written }) => path[0] !== "projects" && isSameJson(entries.get(manifest.name), written),
   );
-  const plan = await planImport(found, file, { project, index });
+  return { ...source, servers };
+}
+
+async function planMove(source: Source, project: string | undefined, index: string | undefined): Promise<ImportPlan> {
+  const { file } = source;
+  const plan = await planImport(source.servers, file, { project, index });
   const servers = plan.servers
     .filter(({ status }) => status !== "hub")
     .map((server) => (server.found.enabled ? server : { ...withStatus(server, "disabled"), isSame: false }));
@@ -77,7 +80,10 @@ async function planMove(
   return project === undefined ? markTwins(moving, file) : moving;
 }
 
-/** Works out what `connect` would do, and changes nothing. Throws a `FindingError` when the config cannot be edited. */
+/**
+ * Works out what `connect` would do, and changes nothing. Throws a `FindingError` when the config cannot be edited, or
+ * the hub would get around its tool rules.
+ */
 export async function planConnect(
   place: ConfigPlace,
   options: { move?: boolean; index?: string },
@@ -85,8 +91,12 @@ export async function planConnect(
   const project = place.scope === "project" ? realpathSync(process.cwd()) : undefined;
   const text = savedText(place.file);
   const { hub, action } = withHub(place, project, text ?? "");
-  const moving =
-    options.move && text !== undefined ? await planMove(place, project, options.index) : { servers: [], findings: [] };
+  const source = text === undefined ? undefined : readConfig(place, project, text);
+  const bypassed = bypassedRuleFindings(source?.servers ?? [], project);
+  if (hasErrors(bypassed)) throw new FindingError(bypassed);
+  const planned =
+    options.move && source ? await planMove(source, project, options.index) : { servers: [], findings: [] };
+  const moving = { ...planned, findings: [...bypassed, ...planned.findings] };
   return { ...place, project, hub, action, served: servedNames(project), moving };
 }
 
@@ -114,7 +124,7 @@ export async function connect(plan: ConnectPlan, dialogue: Dialogue) {
     const entries = entriesIn(plan, before);
     const moves = checked.map(({ server, works }): Move => {
       const { manifest, written } = server.found;
-      if (!works || isSameEntry(entries.get(manifest.name), written)) return { server, works };
+      if (!works || isSameJson(entries.get(manifest.name), written)) return { server, works };
       return { server: { ...server, findings: [changedMeanwhile(manifest.name)] }, works: false };
     });
     const names = moves.filter(({ works }) => works).map(({ server }) => server.found.manifest.name);

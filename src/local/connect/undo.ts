@@ -2,7 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { clientLabel } from "../../clients/clients.ts";
 import type { ClientEntry } from "../../clients/entries.ts";
 import type { Input } from "../../clients/server-config.ts";
-import { canonicalJson } from "../../contract/canonical.ts";
+import { isSameJson } from "../../contract/canonical.ts";
 import { error, type Finding, FindingError, warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { realPath, shownPath, writeTextFile } from "../../formats/files.node.ts";
@@ -37,8 +37,6 @@ export function writeUndoably(file: string, edit: Edit): void {
   for (const { server } of edit.records) setClientRecord(server, file);
 }
 
-export const isSameEntry = (a: unknown, b: unknown): boolean => canonicalJson([a]) === canonicalJson([b]);
-
 /** Takes back each entry's change, except where the user has changed that entry since. */
 function undoEntries(place: ConfigPlace, edit: Edit, current: string, keptNames: Set<string>): string {
   const [before, after, now] = [entriesIn(place, edit.before), entriesIn(place, edit.after), entriesIn(place, current)];
@@ -46,9 +44,9 @@ function undoEntries(place: ConfigPlace, edit: Edit, current: string, keptNames:
   let text = current;
   for (const name of new Set([...before.keys(), ...after.keys()])) {
     const entry = before.get(name) as ClientEntry | undefined;
-    if (isSameEntry(entry, after.get(name)) || isSameEntry(entry, now.get(name))) continue;
+    if (isSameJson(entry, after.get(name)) || isSameJson(entry, now.get(name))) continue;
     const needed = inputs.filter(({ id }) => JSON.stringify(entry)?.includes(`\${input:${id}}`));
-    if (isSameEntry(after.get(name), now.get(name))) text = withEntry(place, text, name, entry, needed);
+    if (isSameJson(after.get(name), now.get(name))) text = withEntry(place, text, name, entry, needed);
     else keptNames.add(name);
   }
   return text;

@@ -1,6 +1,6 @@
 import { isAbsolute, relative, sep } from "node:path";
 import type { FoundServer } from "../../clients/read.ts";
-import { canonicalJson } from "../../contract/canonical.ts";
+import { isSameJson } from "../../contract/canonical.ts";
 import { error, type Finding, FindingError, warning } from "../../findings/finding.ts";
 import { listed, quoted } from "../../findings/text.ts";
 import { eachString, getOwnProperty, mapValues } from "../../formats/json-value.ts";
@@ -184,7 +184,7 @@ export function planForProject(plan: ImportPlan, folder: string): ImportPlan {
     const existing = declared.get(server.name);
     if (existing) {
       // A prefix may have been added since, to keep its tools apart from another server's.
-      const isSame = canonicalJson({ ...existing, prefix: "" }) === canonicalJson({ ...entry, prefix: "" });
+      const isSame = isSameJson({ ...existing, prefix: "" }, { ...entry, prefix: "" });
       return { ...withStatus(server, "present", isSame ? [] : [keptInFile(server.name)]), isSame };
     }
     declared.set(server.name, entry);

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { canonicalJson } from "../../contract/canonical.ts";
+import { isSameJson } from "../../contract/canonical.ts";
 import { packageIdentity } from "../../ecosystems/package-spec.ts";
 import { mapValues } from "../../formats/json-value.ts";
 import type { Block } from "../../launch/blocks.ts";
@@ -10,8 +10,6 @@ import { fillSecrets } from "../servers/references.ts";
 import { type InstalledServer, newInstance } from "../servers/servers.ts";
 import { choicesWith, type Settings } from "../servers/settings.ts";
 import type { ImportedServer } from "./plan.ts";
-
-const isEqual = (a: unknown, b: unknown): boolean => canonicalJson([a]) === canonicalJson([b]);
 
 const launchParts = ({ command, args = [], cwd, url, socket_path, env = {}, headers = {} }: Block = {}) => [
   [command, cwd, url, socket_path].map((part) => part ?? null),
@@ -25,7 +23,7 @@ export async function isSameServer(
   copy: ServerDefinition,
   file: string,
 ): Promise<boolean> {
-  if (!isEqual(installed.rules ?? {}, copy.rules ?? {}) && copy.rules) return false;
+  if (!isSameJson(installed.rules ?? {}, copy.rules ?? {}) && copy.rules) return false;
   // `install --client` wrote this entry from the installed server.
   const isOurs = clientRecords(server.name).some((record) => record.file === resolve(file));
   if (isOurs && installed.name === server.name) return true;
@@ -35,13 +33,13 @@ export async function isSameServer(
     const revealed = (values: Record<string, string>) =>
       mapValues(values, (text) => fillSecrets(String(text), secrets));
     const { env, headers } = choicesWith(newInstance(server.name), settings, installed.manifest).overrides;
-    return isEqual([env, headers], [installed.overrides.env, installed.overrides.headers].map(revealed));
+    return isSameJson([env, headers], [installed.overrides.env, installed.overrides.headers].map(revealed));
   };
   if (installed.kind !== "registry") {
     const [have, want] = [installed.manifest[installed.transport], copy.manifest[server.transport]];
     return (
       installed.transport === server.transport &&
-      isEqual(launchParts(have), launchParts(want)) &&
+      isSameJson(launchParts(have), launchParts(want)) &&
       hasSettings(copy.settings)
     );
   }
@@ -50,5 +48,5 @@ export async function isSameServer(
   const isSameSource = pin?.entry
     ? pin.entry.name === name
     : pin && runs && packageIdentity(pin.spec) === packageIdentity(runs);
-  return Boolean(pin && isSameSource && isEqual(installed.args ?? [], pin.args) && (await hasSettings(pin)));
+  return Boolean(pin && isSameSource && isSameJson(installed.args ?? [], pin.args) && (await hasSettings(pin)));
 }

@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { type Origin, originOf } from "../../clients/origin.ts";
-import { type Machine, osOf } from "../../clients/paths.ts";
 import { type FoundServer, readClientServers } from "../../clients/read.ts";
 import type { Finding } from "../../findings/finding.ts";
 import { readTextFile, realPath, shownPath } from "../../formats/files.node.ts";
 import { parseOrUndefined, valueAt } from "../../formats/json-value.ts";
 import { LIMITS } from "../../formats/limits.ts";
+import { thisMachine } from "../clients/files.ts";
 
 /** A config file and the servers in it. */
 export interface Source {
@@ -40,7 +40,7 @@ function withClaudeSettings(servers: FoundServer[], { scope, folder }: Origin): 
 
 /** Throws a `FindingError` when the file cannot be read. Give `known` when it is known whose file it is. */
 export function readSource(file: string, known?: Origin): Source {
-  const machine: Machine = { os: osOf(process.platform), home: homedir(), env: process.env };
+  const machine = thisMachine();
   // The home folder may be reached through a link, and must not be taken for a project then.
   const throughLinks = () => originOf(realPath(file), { ...machine, home: realPath(machine.home) });
   const origin =
