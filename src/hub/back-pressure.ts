@@ -1,10 +1,10 @@
 import type { Call } from "./call.ts";
 
 /**
- * The size of an answer is not known until it comes, so a burst of requests starts this many at a time. A request that has
- * run for a while stops counting: it may be waiting for one that is behind it.
+ * The size of an answer is not known until it comes, so a burst of requests starts this many at a time. If none of
+ * them ends for a while, they stop counting: they may be waiting for one that is behind them.
  */
-const BURST = { requests: 64, countsForMs: 1000 };
+const BURST = { requests: 64, stuckAfterMs: 1000 };
 const MAX_WAITING = 1000;
 
 /**
@@ -19,6 +19,7 @@ export class BackPressure {
   readonly #waiting = new Map<Call, () => void>();
   /** A client that has fallen behind starts again with one request at a time, or its backlog would all run at once. */
   #window = BURST.requests;
+  #hasAnyEnded = false;
   #nextBurst?: NodeJS.Timeout;
 
   /** `isBehind` says whether the client has left too much unread. */
@@ -35,9 +36,10 @@ export class BackPressure {
   enter(call: Call): Promise<void> | undefined {
     if (this.#waiting.size === 0 && this.#hasRoom()) return void this.#counted.add(call);
     this.#nextBurst ??= setInterval(() => {
-      if (!this.#isBehind()) this.#counted.clear();
+      if (!this.#hasAnyEnded && !this.#isBehind()) this.#counted.clear();
+      this.#hasAnyEnded = false;
       this.resume();
-    }, BURST.countsForMs);
+    }, BURST.stuckAfterMs);
     return new Promise((start) => {
       this.#waiting.set(call, start);
       call.onCancel = () => this.#waiting.delete(call) && start();
@@ -45,7 +47,7 @@ export class BackPressure {
   }
 
   leave(call: Call): void {
-    this.#counted.delete(call);
+    if (this.#counted.delete(call)) this.#hasAnyEnded = true;
     if (this.#window < BURST.requests) this.#window++;
     // Its answer has been written by then, and counts as unread.
     if (this.#waiting.size > 0) setImmediate(this.resume);

@@ -74,8 +74,8 @@ test("a result over 64 MB gets an answer that names the limit, over stdio, JSON 
   }
 });
 
-const CALLS = 200;
-const bigCall = (id) => JSON.stringify(request(id, "tools/call", { name: "get", arguments: { bytes: MEGABYTE / 2 } }));
+const CALLS = 400;
+const bigCall = (id) => JSON.stringify(request(id, "tools/call", { name: "get", arguments: { bytes: MEGABYTE / 8 } }));
 
 /** A server that counts the calls that reach it. `settled` gives the count once it has stopped growing. */
 function countingServer() {
@@ -108,7 +108,7 @@ test("a stdio client that stops reading holds back its own calls, and gets every
   for (let id = 0; id < CALLS; id++) child.stdin.write(`${bigCall(id)}\n`);
   expect(await settled()).toBeLessThan(CALLS * 0.75);
   const answered = new Set();
-  lines.on("line", (line) => line.length > MEGABYTE / 2 && answered.add(JSON.parse(line).id)).resume();
+  lines.on("line", (line) => line.length > MEGABYTE / 8 && answered.add(JSON.parse(line).id)).resume();
   await eventually(() => expect(answered.size).toBe(CALLS));
 });
 
