@@ -30,9 +30,10 @@ function blamedCredentials({ manifest }: InstalledServer, finding: Finding): str
 }
 
 /** Rewrites a finding that was made for an entry's author. A user gets Hive's error code, a fix that a user can make, and no secret. */
-export const explainToUser = (server: InstalledServer, finding: Finding, retry = ["config", server.name]): Finding =>
-  withoutSecrets(server, blamedOnSandbox(server, finding, retry)) ??
-  reworded(server, withoutSecrets(server, finding), retry);
+export function explainToUser(server: InstalledServer, finding: Finding, retry = ["config", server.name]): Finding {
+  const blamed = blamedOnSandbox(server, finding, retry);
+  return blamed ? withoutSecrets(server, blamed) : reworded(server, withoutSecrets(server, finding), retry);
+}
 
 /** A confined server's start may have failed because of something that it was refused, or because of the sandbox itself. */
 function blamedOnSandbox(server: InstalledServer, finding: Finding, retry: string[]): Finding | undefined {
