@@ -18,6 +18,7 @@ test("a sound package passes every check, and advisories come from the index and
   expect(sound).toMatchObject({ exitCode: 0, findings: [] });
   expect(Object.entries(statuses(sound)).filter(([, status]) => status !== "ok")).toEqual([
     ["examples", "skipped"],
+    ["sandbox", "skipped"],
     ["clients", "skipped"],
   ]);
 

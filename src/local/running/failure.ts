@@ -31,8 +31,7 @@ function blamedCredentials({ manifest }: InstalledServer, finding: Finding): str
 
 /** Rewrites a finding that was made for an entry's author. A user gets Hive's error code, a fix that a user can make, and no secret. */
 export function explainToUser(server: InstalledServer, finding: Finding, retry = ["config", server.name]): Finding {
-  const blamed = blamedOnSandbox(server, finding, retry);
-  return blamed ? withoutSecrets(server, blamed) : reworded(server, withoutSecrets(server, finding), retry);
+  return blamedOnSandbox(server, finding, retry) ?? reworded(server, withoutSecrets(server, finding), retry);
 }
 
 /** A confined server's start may have failed because of something that it was refused, or because of the sandbox itself. */
@@ -42,7 +41,7 @@ function blamedOnSandbox(server: InstalledServer, finding: Finding, retry: strin
   // Only `install` takes the flags before there is a server to configure.
   const command = retry[0] === "install" && !server.project ? retry : ["config", server.name];
   const turnOff = commandLine(...command, "--no-confine");
-  const { detail = "" } = finding;
+  const { detail = "" } = withoutSecrets(server, finding);
   if (/^(bwrap|network guard):/.test(detail) || (finding.code === "PROBE_COMMAND_NOT_FOUND" && !detail))
     return error("SANDBOX_UNAVAILABLE", {
       ...about(quoted(server.name), "is confined, and its sandbox could not be made"),
@@ -51,7 +50,7 @@ function blamedOnSandbox(server: InstalledServer, finding: Finding, retry: strin
       fix: `${HOW_TO_GET_A_SANDBOX} To run it with all of your permissions: ${turnOff}`,
     });
   const plain = reworded(server, withoutSecrets(server, finding), retry);
-  const refused = refusals.explain(serverOutput(finding), 0, command);
+  const refused = withoutSecrets(server, refusals.explain(serverOutput(finding), 0, command));
   if (refused.length === 0)
     return finding.code === "PROBE_EXITED" && plain.code !== "MCP_AUTH_MISSING"
       ? { ...plain, fix: `${plain.fix}\nIt is confined. If that is the cause: ${turnOff}` }
