@@ -89,7 +89,6 @@ const FIXED_WORDS = new Set(["code", "severity", "status", "health", "source", "
 
 /** A copy of a text, a finding or any JSON value with the server's secrets hidden. */
 export function withoutSecrets<T>(server: InstalledServer, value: T): T {
-  if (value === undefined) return value;
   const secrets = secretsOf(server);
   const hide = (key: string, part: unknown) =>
     typeof part !== "string" || (FIXED_WORDS.has(key) && /^\w+$/.test(part))
