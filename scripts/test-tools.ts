@@ -5,6 +5,9 @@ import { execa } from "execa";
 /** `vitest.config.ts` puts this prefix on the path. */
 const CONDA_PREFIX = resolve(".cache/tools");
 
+/** The MCP conformance suite needs Node 24. It is kept off the path, so that everything else runs on the user's Node. */
+const NODE_24_PREFIX = resolve(".cache/node24");
+
 /** Each program, with the package that has it. */
 const FROM_DEBIAN = {
   chromium: "chromium",
@@ -47,12 +50,18 @@ if ((await missing(FROM_CONDA)).length > 0 && (await has("micromamba"))) {
   await run`micromamba create --yes --quiet --prefix ${CONDA_PREFIX} --channel conda-forge ${Object.values(FROM_CONDA)}`;
 }
 
+const node24 = Number.parseInt(process.versions.node, 10) < 24 ? { [`${NODE_24_PREFIX}/bin/node`]: "nodejs=24" } : {};
+if ((await missing(node24)).length > 0 && (await has("micromamba"))) {
+  await run`micromamba create --yes --quiet --prefix ${NODE_24_PREFIX} --channel conda-forge ${Object.values(node24)}`;
+}
+
 const advice = [
   [await missing(FROM_DEBIAN), "sudo apt-get install"],
   [await missing(FROM_CONDA), `micromamba create --prefix ${CONDA_PREFIX} --channel conda-forge`],
+  [await missing(node24), `micromamba create --prefix ${NODE_24_PREFIX} --channel conda-forge`],
 ] as const;
 for (const [packages, command] of advice) {
   if (packages.length === 0) continue;
-  console.error(`The tests need ${packages.join(", ")} on the path. To install:\n  ${command} ${packages.join(" ")}`);
+  console.error(`The tests need ${packages.join(", ")}. To install:\n  ${command} ${packages.join(" ")}`);
   if (process.env.CI || packages.some((name) => ESSENTIAL.includes(name))) process.exitCode = 1;
 }

@@ -27,7 +27,8 @@ jobs:
         with:
           sandbox: true
           everything: true
-      - name: Install the workflow linters from conda-forge
+      - name: Install the workflow linters, and Node 24 for the conformance suite, from conda-forge
         run: |
           "$CONDA/bin/conda" create --yes --quiet --prefix .cache/tools --override-channels --channel conda-forge actionlint zizmor
+          "$CONDA/bin/conda" create --yes --quiet --prefix .cache/node24 --override-channels --channel conda-forge nodejs=24
       - run: .ci/run

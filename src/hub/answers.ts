@@ -1,17 +1,19 @@
-import { error, FindingError } from "../findings/finding.ts";
 import { formatFindings } from "../findings/print.ts";
 import { findingsIn } from "./log.ts";
+import type { Peer } from "./peers/peer.ts";
 import {
+  ALL_REVISIONS,
   HUB_INFO,
   LEGACY_REVISIONS,
   legacyResult,
   legacyTool,
-  MODERN_REVISION,
   modernResult,
   modernTool,
+  TASKS_EXTENSION,
 } from "./protocol/eras.ts";
 import { failure, type Id, type Message, type Params, type Result, RPC, RpcError } from "./protocol/messages.ts";
 import type { ListName } from "./source.ts";
+import { toolsFor } from "./table.ts";
 import type { View } from "./view.ts";
 
 /** Servers come and go, so the hub declares all that any of them may bring. */
@@ -20,38 +22,34 @@ const CAPABILITIES = {
   prompts: { listChanged: true },
   resources: { listChanged: true, subscribe: true },
   completions: {},
+  logging: {},
 };
 
 export const initializeResult = (view: View, { protocolVersion }: Params): Result => ({
   protocolVersion: LEGACY_REVISIONS.find((revision) => revision === protocolVersion) ?? LEGACY_REVISIONS[0],
-  capabilities: { ...CAPABILITIES, logging: {} },
+  capabilities: { ...CAPABILITIES, tasks: { list: {}, cancel: {}, requests: { tools: { call: {} } } } },
   serverInfo: HUB_INFO,
   instructions: view.table.instructions,
 });
 
 export const discoverResult = (view: View): Result => ({
-  supportedVersions: [MODERN_REVISION],
-  capabilities: CAPABILITIES,
+  supportedVersions: ALL_REVISIONS,
+  capabilities: { ...CAPABILITIES, extensions: { [TASKS_EXTENSION]: {} } },
   instructions: view.table.instructions,
 });
 
 /** Always one page, since some clients read no other. */
-export async function listResult(view: View, list: ListName, isModern: boolean): Promise<Result> {
-  await view.prepare(list);
-  const { lists } = view.table;
-  return { [list]: list === "tools" ? lists.tools.map(isModern ? modernTool : legacyTool) : lists[list] };
+export async function listResult(view: View, list: ListName, peer: Peer): Promise<Result> {
+  await view.prepare(list, peer);
+  if (list !== "tools") return { [list]: view.table.lists[list] };
+  return { tools: toolsFor(view.table, peer).map(peer.isModern ? modernTool : legacyTool) };
 }
 
-export function resultMessage(id: Id, method: string, result: Result, isModern: boolean): Message {
-  if (isModern) return { jsonrpc: "2.0", id, result: modernResult(method, result) };
-  if (result.resultType !== "input_required") return { jsonrpc: "2.0", id, result: legacyResult(result) };
-  const finding = error("HUB_INPUT_UNSUPPORTED", {
-    what: "The server needs more input before it answers",
-    why: `The hub passes such a question only to a client that speaks revision ${MODERN_REVISION}.`,
-    fix: "Use such a client, or connect this one to the server directly.",
-  });
-  return failureMessage(id, method, new FindingError(finding), false);
-}
+export const resultMessage = (id: Id, method: string, result: Result, isModern: boolean): Message => ({
+  jsonrpc: "2.0",
+  id,
+  result: isModern ? modernResult(method, result) : legacyResult(result),
+});
 
 /** A tool's failure is a result, so that the model reads what to do about it. */
 export function failureMessage(id: Id, method: string, cause: unknown, isModern: boolean): Message {

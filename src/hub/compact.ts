@@ -1,20 +1,23 @@
 import { FindingError } from "../findings/finding.ts";
 import { firstSentence } from "../findings/text.ts";
+import type { Tool } from "../formats/types.ts";
 import type { Search, SearchResult } from "../search/search.ts";
 import { describeOwnTools, jsonResult, type OwnTool, runOwnTool } from "./own-tools.ts";
 import { resourceOwner, route, toolNotFound } from "./router.ts";
 import type { Source } from "./source.ts";
-import type { Table } from "./table.ts";
+import { type Table, toolsFor } from "./table.ts";
 import type { View } from "./view.ts";
 
-const searches = new WeakMap<Table, Search>();
+const searches = new WeakMap<Table, Map<string, Search>>();
 
 const serverOf = (table: Table, tool: string): string => table.tools.get(tool)?.source.name ?? "";
 
-async function findTools(table: Table, query: string, limit: number, offset: number) {
+async function findTools(table: Table, tools: Tool[], query: string, limit: number, offset: number) {
   const { createToolSearch } = await import("./tool-search.ts");
-  const search = searches.get(table) ?? createToolSearch(table.lists.tools, (name) => serverOf(table, name));
-  searches.set(table, search);
+  const byToolNames = searches.get(table) ?? new Map<string, Search>();
+  const key = tools.map(({ name }) => name).join();
+  const search = byToolNames.get(key) ?? createToolSearch(tools, (name) => serverOf(table, name));
+  searches.set(table, byToolNames.set(key, search));
   const { total, results, related, corrected, ignored } = search(query, { limit, offset });
   const summaryOf = ({ document: { name, description } }: SearchResult) => ({
     name,
@@ -43,9 +46,9 @@ function compactTools(full: View): OwnTool[] {
         offset: { type: "integer" },
       },
       readOnly: true,
-      async run({ query = "", limit = 10, offset = 0 }: { query?: string; limit?: number; offset?: number }) {
-        await full.prepare("tools");
-        return jsonResult(await findTools(full.table, query, limit, offset));
+      async run({ query = "", limit = 10, offset = 0 }: { query?: string; limit?: number; offset?: number }, { peer }) {
+        await full.prepare("tools", peer);
+        return jsonResult(await findTools(full.table, toolsFor(full.table, peer), query, limit, offset));
       },
     },
     {
@@ -54,11 +57,10 @@ function compactTools(full: View): OwnTool[] {
       parameters: { name },
       required: ["name"],
       readOnly: true,
-      async run(input: { name: string }) {
-        await full.prepare("tools");
-        const { lists, tools } = full.table;
-        const tool = lists.tools.find((each) => each.name === input.name);
-        const source = tools.get(input.name)?.source;
+      async run(input: { name: string }, { peer }) {
+        await full.prepare("tools", peer);
+        const tool = toolsFor(full.table, peer).find((each) => each.name === input.name);
+        const source = full.table.tools.get(input.name)?.source;
         if (!tool || !source) throw new FindingError(await toolNotFound(input.name, full.table));
         return jsonResult({ ...tool, server: source.name, server_instructions: source.offer().instructions });
       },
@@ -86,6 +88,7 @@ export function compactSource(full: View): Source {
     prepare: (list) => (list === "tools" ? undefined : full.prepare(list)),
     request: (method, params, call) =>
       method === "tools/call" ? runOwnTool(tools, params, call) : route(full, method, params, call),
-    subscribe: async (uri, updated) => (await resourceOwner(full, uri)).subscribe?.(uri, updated) ?? (() => {}),
+    subscribe: async (uri, updated, peer) =>
+      (await resourceOwner(full, uri)).subscribe?.(uri, updated, peer) ?? (() => {}),
   };
 }

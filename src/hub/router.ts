@@ -93,7 +93,7 @@ export async function route(view: View, method: SourceMethod, params: Params, ca
     ? [tool.source, { ...params, name: tool.name }]
     : await (method === "tools/call" ? locateTool(view, params, call) : locate(view, method, params));
   call.target = { source, params: renamed };
-  call.onRouted?.(source);
+  call.onRouted?.(source, call);
   const result = await source.request(method, renamed, call);
   rememberLinks(view, source, result);
   return result;

@@ -1,8 +1,11 @@
 import { discoverResult, failureMessage, initializeResult, listResult, resultMessage } from "./answers.ts";
 import type { BackPressure } from "./back-pressure.ts";
 import { Call } from "./call.ts";
-import { modernCapabilities } from "./protocol/eras.ts";
-import { askedSeverity, severityOf } from "./protocol/log-levels.ts";
+import { LegacyPeer } from "./peers/legacy-peer.ts";
+import { ModernPeer } from "./peers/modern-peer.ts";
+import type { Peer } from "./peers/peer.ts";
+import { META, modernCapabilities } from "./protocol/eras.ts";
+import { askedSeverity, LOG_MESSAGE } from "./protocol/log-levels.ts";
 import {
   failure,
   type Id,
@@ -11,6 +14,7 @@ import {
   isTooDeep,
   type Message,
   methodNotFound,
+  type Notify,
   notification,
   type Params,
   type Result,
@@ -22,7 +26,7 @@ import {
 import { route } from "./router.ts";
 import { refuseLoop } from "./servers/loops.ts";
 import { LIST_METHODS, LIST_NAMES, type Source } from "./source.ts";
-import { listChanged, listen, type Notify, subscribe } from "./subscriptions.ts";
+import { listChanged, listen, subscribe } from "./subscriptions.ts";
 import type { Topic, View } from "./view.ts";
 
 const invalidRequest = (id: unknown, message: string): Message =>
@@ -39,9 +43,8 @@ export class Session {
   readonly #missed = new Set<Topic>();
   /** Subscriptions keep their servers running, so they are paused while the client has no stream open. */
   readonly #paused = new Set<unknown>();
-  /** A client that has not initialized gets no log messages. */
-  #leastSeverity = Number.POSITIVE_INFINITY;
-  #stream?: Notify;
+  /** The client, unless its request is a modern one. */
+  readonly #peer = new LegacyPeer();
   #unwatch?: () => void;
 
   constructor(view: View, backPressure?: BackPressure) {
@@ -50,12 +53,12 @@ export class Session {
   }
 
   get isInUse(): boolean {
-    return this.#stream !== undefined || this.#calls.size > 0;
+    return this.#peer.stream !== undefined || this.#calls.size > 0;
   }
 
   /** An open stream shows that the client is still there, so the servers that it has called keep running. */
   attach(stream: Notify): void {
-    this.#stream = stream;
+    this.#peer.stream = stream;
     for (const topic of this.#missed) stream(listChanged(topic));
     this.#missed.clear();
     for (const uri of this.#paused) this.#subscribe(uri).catch(() => {});
@@ -63,7 +66,7 @@ export class Session {
   }
 
   detach(): void {
-    this.#stream = undefined;
+    this.#peer.stream = undefined;
     for (const release of this.#retained.values()) release?.();
     this.#retained.clear();
     for (const uri of this.#subscriptions.keys()) {
@@ -73,8 +76,7 @@ export class Session {
   }
 
   passLog(message: Params): void {
-    if (severityOf(message.level) >= this.#leastSeverity)
-      this.#stream?.(notification("notifications/message", message));
+    this.#peer.tell(LOG_MESSAGE, message, []);
   }
 
   /** Gives the ids of the requests that it cancels. */
@@ -82,6 +84,7 @@ export class Session {
     this.detach();
     this.#unwatch?.();
     for (const call of this.#calls.values()) call.cancel("The client left");
+    this.#peer.close();
     return [...this.#calls.keys()];
   }
 
@@ -98,7 +101,7 @@ export class Session {
     if (!isMessage(input)) return invalidRequest((input as Message | null)?.id, "This is not a JSON-RPC 2.0 message");
     const { id, method, params = {} } = input;
     if (method === "notifications/cancelled") this.#calls.get(params.requestId as Id)?.cancel(params.reason);
-    if (method === undefined || !isId(id)) return undefined;
+    if (method === undefined || !isId(id)) return void this.#peer.receive(input);
     if (this.#calls.has(id)) return invalidRequest(id, "A request with this id is still running");
 
     const call = new Call();
@@ -107,6 +110,8 @@ export class Session {
       call.progress = (report) => notify(notification("notifications/progress", { ...report, progressToken }));
     }
     call.onRouted = this.#retain;
+    call.notify = notify;
+    call.tasks = this.view.tasks;
     this.#calls.set(id, call);
     const endLine = method === "tools/call" ? this.view.logCall?.(params, call) : undefined;
     let answer: Message | undefined;
@@ -115,10 +120,17 @@ export class Session {
     try {
       if (isTooDeep(params)) throw new RpcError(RPC.invalidParams, `The request ${TOO_DEEP}`);
       call.capabilities = modernCapabilities(params);
+      call.peer = call.capabilities ? this.view.modernPeers.of(params) : this.#peer;
+      const logLevel = call.capabilities && params._meta?.[META.logLevel];
+      if (logLevel !== undefined) call.leastSeverity = askedSeverity(logLevel);
       refuseLoop(params);
       const turn = this.#backPressure?.enter(call);
       if (turn) await turn;
       if (!call.cancelled) result = await this.#answer(id, method, params, call, notify);
+      if (result?.resultType === "input_required" && !call.capabilities) {
+        const retry = async (answers: Params) => this.#answer(id, method, { ...params, ...answers }, call, notify);
+        result = await this.#peer.answerRounds(result, call, retry);
+      }
       if (result && !call.cancelled) answer = resultMessage(id, method, result, call.capabilities !== undefined);
     } catch (thrown) {
       cause = thrown;
@@ -135,11 +147,15 @@ export class Session {
       case "tools/call":
       case "prompts/get":
       case "resources/read":
+        if (call.peer instanceof ModernPeer && call.peer.features.length > 0)
+          return call.peer.run(method, params, call, () => route(this.view, method, params, call));
+        return route(this.view, method, params, call);
       case "completion/complete":
         return route(this.view, method, params, call);
     }
     const list = LIST_NAMES.find((name) => LIST_METHODS[name] === method);
-    if (list) return listResult(this.view, list, call.capabilities !== undefined);
+    if (list) return listResult(this.view, list, call.peer as Peer);
+    if (method.startsWith("tasks/")) return this.view.tasks.answer(method, params, call);
     if (!call.capabilities) return this.#answerLegacy(method, params);
     if (method === "server/discover") return discoverResult(this.view);
     if (method === "subscriptions/listen") return listen(this.view, id, params, call, notify);
@@ -149,21 +165,21 @@ export class Session {
   async #answerLegacy(method: string, params: Params): Promise<Result> {
     if (method === "initialize") {
       this.#unwatch ??= this.view.watch((topic) =>
-        this.#stream ? this.#stream(listChanged(topic)) : this.#missed.add(topic),
+        this.#peer.stream ? this.#peer.stream(listChanged(topic)) : this.#missed.add(topic),
       );
-      this.#leastSeverity = 0;
+      this.#peer.initialize(params.capabilities);
       return initializeResult(this.view, params);
     }
     if (method === "resources/subscribe") await this.#subscribe(params.uri);
     else if (method === "resources/unsubscribe") this.#unsubscribe(params.uri);
-    else if (method === "logging/setLevel") this.#leastSeverity = askedSeverity(params.level);
+    else if (method === "logging/setLevel") this.#peer.setLevel(params.level);
     else if (method !== "ping") throw methodNotFound(method);
     return {};
   }
 
   async #subscribe(uri: unknown): Promise<void> {
     const subscription =
-      this.#subscriptions.get(uri) ?? subscribe(this.view, uri, (message) => this.#stream?.(message));
+      this.#subscriptions.get(uri) ?? subscribe(this.view, this.#peer, uri, (message) => this.#peer.stream?.(message));
     this.#subscriptions.set(uri, subscription);
     await subscription.catch((cause) => {
       this.#subscriptions.delete(uri);
@@ -180,7 +196,7 @@ export class Session {
     this.#paused.delete(uri);
   }
 
-  readonly #retain = (source: Source): void => {
-    if (this.#stream && !this.#retained.has(source)) this.#retained.set(source, source.retain?.());
+  readonly #retain = (source: Source, { peer = this.#peer }: Call): void => {
+    if (this.#peer.stream && !this.#retained.has(source)) this.#retained.set(source, source.retain?.(peer));
   };
 }

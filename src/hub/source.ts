@@ -2,6 +2,7 @@ import type { AnyList } from "../contract/extras.ts";
 import type { Tool } from "../formats/types.ts";
 import type { Call } from "./call.ts";
 import type { Log } from "./log.ts";
+import type { Peer } from "./peers/peer.ts";
 import type { Params, Result } from "./protocol/messages.ts";
 
 type Named = { name: string; [key: string]: unknown };
@@ -28,6 +29,8 @@ export interface Offer extends Partial<Lists> {
   instructions?: string;
   /** The names that must not be listed. A request for one still goes to the source, which says why. */
   withheld?: Partial<Record<AnyList, ReadonlySet<string>>>;
+  /** Set when clients get different tools. `tools` then has every name that any client gets. */
+  toolsFor?(peer: Peer): Tool[];
   /** It has not given a list yet, so it may have any tool. */
   isUnknown?: boolean;
 }
@@ -47,11 +50,11 @@ export interface Source {
    */
   request(method: SourceMethod, params: Params, call: Call): Promise<Result>;
   /** A list waits a short time for this, so that a source can find out what it has. */
-  prepare?(list: ListName): Promise<unknown> | undefined;
-  /** Keeps it running until the returned function is called. */
-  retain?(): () => void;
+  prepare?(list: ListName, peer?: Peer): Promise<unknown> | undefined;
+  /** Keeps it running for this client until the returned function is called. */
+  retain?(peer: Peer): () => void;
   /** Reports updates of a resource, and of those under it, until the returned function is called. */
-  subscribe?(uri: string, updated: (uri: string) => void): Promise<() => void>;
+  subscribe?(uri: string, updated: (uri: string) => void, peer: Peer): Promise<() => void>;
   close?(): Promise<void> | void;
 }
 
@@ -60,6 +63,6 @@ export interface SourceContext {
   /** Says that `offer` may have changed. Only the clients whose lists really differ are notified. */
   changed(): void;
   log: Log;
-  /** Takes the servers' log messages. Set only where the hub has one client, since no message says whose call it is about. */
+  /** Takes the log messages that no client has caused. Set only where the hub has one client. */
   passLog?: (message: Params) => void;
 }

@@ -36,7 +36,7 @@ export async function serveStdio(context: SourceContext, view: View): Promise<vo
     backPressure.resume();
   });
   const notify = (message: Message) => {
-    if (message.method?.endsWith("list_changed") || !isBehind()) send(message);
+    if (message.id !== undefined || message.method?.endsWith("list_changed") || !isBehind()) send(message);
   };
   session.attach(notify);
   context.passLog = (message) => session.passLog(message);

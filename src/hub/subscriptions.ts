@@ -1,11 +1,19 @@
 import { isObject } from "../formats/json-value.ts";
 import type { Call } from "./call.ts";
+import type { Peer } from "./peers/peer.ts";
 import { META } from "./protocol/eras.ts";
-import { type Id, type Message, notification, type Params, type Result, RPC, RpcError } from "./protocol/messages.ts";
+import {
+  type Id,
+  type Message,
+  type Notify,
+  notification,
+  type Params,
+  type Result,
+  RPC,
+  RpcError,
+} from "./protocol/messages.ts";
 import { resourceOwner } from "./router.ts";
 import type { Topic, View } from "./view.ts";
-
-export type Notify = (message: Message) => void;
 
 export const listChanged = (topic: Topic, params?: Params): Message =>
   notification(`notifications/${topic}/list_changed`, params);
@@ -13,16 +21,21 @@ export const listChanged = (topic: Topic, params?: Params): Message =>
 /** Reports a resource's updates until the returned function is called. */
 export async function subscribe(
   view: View,
+  peer: Peer,
   uri: unknown,
   notify: Notify,
   _meta?: Params["_meta"],
 ): Promise<() => void> {
   const source = await resourceOwner(view, uri);
-  const stop = await source.subscribe?.(uri as string, (updated) => {
-    // The source may have left the agent's selection since.
-    if (view.table.sources.includes(source))
-      notify(notification("notifications/resources/updated", { uri: updated, _meta }));
-  });
+  const stop = await source.subscribe?.(
+    uri as string,
+    (updated) => {
+      // The source may have left the agent's selection since.
+      if (view.table.sources.includes(source))
+        notify(notification("notifications/resources/updated", { uri: updated, _meta }));
+    },
+    peer,
+  );
   return stop ?? (() => {});
 }
 
@@ -36,7 +49,9 @@ export async function listen(view: View, id: Id, params: Params, call: Call, not
 
   let isAcknowledged = false;
   const tell: Notify = (message) => isAcknowledged && notify(message);
-  const stops = await Promise.all(uris.map((uri) => subscribe(view, uri, tell, _meta).catch(() => undefined)));
+  const stops = await Promise.all(
+    uris.map((uri) => subscribe(view, call.peer as Peer, uri, tell, _meta).catch(() => undefined)),
+  );
   const notifications = {
     ...Object.fromEntries(topics.map((topic) => [`${topic}ListChanged`, true])),
     ...(stops.some(Boolean) && { resourceSubscriptions: uris.filter((_, position) => stops[position]) }),

@@ -1,11 +1,14 @@
 import type { Tool } from "../formats/types.ts";
 import type { ResolvedTools, ToolOwner } from "../selection/tools.ts";
+import type { Peer } from "./peers/peer.ts";
 import type { Lists, Offer, Source } from "./source.ts";
 
 /** Where a name that a client uses leads: the source, and the name that the source knows. */
 export interface Route {
   source: Source;
   name: string;
+  /** For a tool that is listed. */
+  tool?: Tool;
 }
 
 /** A source with what it offers at this moment, in the form that `selection/` reads. */
@@ -28,6 +31,8 @@ export interface Table {
   tools: Map<string, Route>;
   /** The tools that a rule takes away. Only the call log reads this, to name their servers. */
   denied: Map<string, Route>;
+  /** The sources whose tools depend on the client. */
+  varied: Offered[];
   prompts: Map<string, Route>;
   /** By URI, and by URI template. */
   resources: Map<string, Source>;
@@ -64,11 +69,12 @@ export function buildTable(offered: Offered[], { tools, denied }: ResolvedTools<
     instructions: instructions.join("\n\n") || undefined,
     tools: new Map(),
     denied: new Map(),
+    varied: offered.filter(({ offer }) => offer.toolsFor),
     prompts: new Map(),
     resources: new Map(),
   };
   for (const { server, name, ownName, tool } of tools.values()) {
-    table.tools.set(name, { source: server.source, name: ownName });
+    table.tools.set(name, { source: server.source, name: ownName, tool });
     if (tool) table.lists.tools.push(name === ownName ? tool : { ...tool, name });
   }
   for (const { server, name, tool } of denied) {
@@ -80,4 +86,17 @@ export function buildTable(offered: Offered[], { tools, denied }: ResolvedTools<
     addResources(table, each);
   }
   return table;
+}
+
+/** The table's tools as this client gets them. */
+export function toolsFor({ lists, tools, varied }: Table, peer: Peer | undefined): Tool[] {
+  if (!peer || varied.length === 0) return lists.tools;
+  const byName = (list: Tool[] = []) => new Map(list.map((tool) => [tool.name, tool]));
+  const offers = new Map(varied.map(({ source, offer }) => [source, byName(offer.toolsFor?.(peer))]));
+  return lists.tools.flatMap((tool) => {
+    const { source, name } = tools.get(tool.name) as Route;
+    if (!offers.has(source)) return tool;
+    const offered = offers.get(source)?.get(name);
+    return offered ? { ...offered, name: tool.name } : [];
+  });
 }

@@ -1,6 +1,9 @@
 import type { LogCall } from "./call-log.ts";
+import { ModernPeers } from "./peers/modern-peer.ts";
+import type { Peer } from "./peers/peer.ts";
 import { LIST_NAMES, type ListName } from "./source.ts";
 import type { Table } from "./table.ts";
+import { Tasks } from "./tasks.ts";
 
 /** The lists that have a change notification of their own. */
 export type Topic = "tools" | "prompts" | "resources";
@@ -18,6 +21,8 @@ export async function atMost(milliseconds: number, work: Promise<unknown>): Prom
 export class View {
   /** Writes a tool call to the call log, in this agent's name. */
   logCall?: LogCall;
+  readonly tasks = new Tasks();
+  readonly modernPeers = new ModernPeers();
   readonly #buildTable: () => Table;
   readonly #listeners = new Set<(topic: Topic) => void>();
   /** A server that timed out once is not waited for again. */
@@ -36,9 +41,9 @@ export class View {
   }
 
   /** Gives the sources a short time to find out what they have. */
-  async prepare(list: ListName): Promise<void> {
+  async prepare(list: ListName, peer?: Peer): Promise<void> {
     const waits = this.table.sources
-      .flatMap((source) => source.prepare?.(list) ?? [])
+      .flatMap((source) => source.prepare?.(list, peer) ?? [])
       .filter((wait) => !this.#timedOut.has(wait));
     if (waits.length === 0) return;
     await atMost(LIST_WAIT_MS, Promise.allSettled(waits));

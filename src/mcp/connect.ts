@@ -9,6 +9,7 @@ import { type StartedServer, type StartOptions, startServer } from "./start.ts";
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
 const OTHER_TRANSPORT_MS = 3000;
+const DISCOVER_MS = 5000;
 const END_SESSION_MS = 1000;
 
 export interface ConnectOptions extends StartOptions {
@@ -18,6 +19,8 @@ export interface ConnectOptions extends StartOptions {
   signal?: AbortSignal;
   /** None by default, since some servers list more tools to a client with more capabilities. */
   capabilities?: ClientOptions["capabilities"];
+  /** Asks for revision 2026-07-28 first. An older server may exit at that, or delay the start by ignoring it. */
+  prefersModern?: boolean;
   /** Answers the server's own requests, other than `ping`. */
   onRequest?: Client["fallbackRequestHandler"];
 }
@@ -69,16 +72,19 @@ export async function connect(target: Launch | LaunchPlan, options: ConnectOptio
  * that speaks only 2026-07-28 refuses `initialize` with a normal error and can be asked again.
  */
 async function handshake(open: () => Transport, options: ConnectOptions, signal: AbortSignal): Promise<Session> {
-  const attempt = async (mode: "legacy" | "auto") => {
+  const attempt = async (mode: "legacy" | "auto", probeMs?: number) => {
     signal.throwIfAborted();
     const { capabilities, timeoutMs: timeout } = options;
-    const client = new Client({ name: "hive-mcp", version }, { capabilities, versionNegotiation: { mode } });
+    const versionNegotiation = { mode, ...(probeMs && { probe: { timeoutMs: probeMs } }) };
+    const client = new Client({ name: "hive-mcp", version }, { capabilities, versionNegotiation });
     client.fallbackRequestHandler = options.onRequest;
     const transport = open();
     signal.addEventListener("abort", () => void transport.close());
     await client.connect(transport, { timeout });
     return { client, transport };
   };
+  const preferred = options.prefersModern && (await attempt("auto", DISCOVER_MS).catch(() => undefined));
+  if (preferred) return preferred;
   return attempt("legacy").catch((refusal) => {
     const isRefusal =
       refusal instanceof ProtocolError || (refusal instanceof SdkHttpError && [400, 404].includes(refusal.status));

@@ -19,18 +19,21 @@ describe("a server's log messages", () => {
     await hub.call("talk", { rounds: 1 });
     await hub.client.setLoggingLevel("warning");
     await hub.call("talk", { rounds: 1 });
-    expect(logOf(hub)).toEqual(["info", "error", "error"].map((level) => ({ level, logger: "a", data: { round: 0 } })));
+    expect(logOf(hub)).toMatchObject(
+      ["info", "error", "error"].map((level) => ({ level, logger: "a", data: { round: 0 } })),
+    );
     await expect(hub.client.setLoggingLevel("loud")).rejects.toMatchObject({ code: -32602 });
     await hub.call("talk", { rounds: 20_000 });
     expect(logOf(hub).length).toBeLessThan(10_000);
   });
 
-  test("reach no agent over HTTP, where they may be about another's call", async () => {
-    const agent = await (await httpHub(homeWith([talker()]))).connect();
-    await agent.client.setLoggingLevel("debug");
-    await agent.call("talk", { rounds: 1 });
-    await agent.client.ping();
-    expect(logOf(agent)).toEqual([]);
+  test("reach no agent once several have used the connection, since they may be about another's call", async () => {
+    const hub = await httpHub(homeWith([talker()]));
+    const agents = [await hub.connect(), await hub.connect()];
+    await agents[0].call("talk", { rounds: 0 });
+    await agents[1].call("talk", { rounds: 1 });
+    for (const { client } of agents) await client.ping();
+    expect(agents.flatMap(logOf)).toEqual([]);
   });
 });
 

@@ -83,18 +83,20 @@ describe.each(SERVERS)("in front of %s", (_, transport, flags) => {
 
   describe.each(CLIENTS)("to %s over HTTP", (kind) => passesEverythingThrough(kind, () => shared.connect({ kind })));
 
-  if (flags.includes("--modern-only"))
-    test("a question for the user goes to the modern client that made the call", async () => {
+  test.each(["SDK 2.x legacy", "SDK 2.x modern"])(
+    "a question goes to the %s client that made the call",
+    async (kind) => {
       const { client, text } = await shared.connect({
-        kind: "SDK 2.x modern",
+        kind,
         capabilities: { elicitation: { form: {} } },
       });
       client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { name: "Al" } }));
       expect(await text("r_ask")).toBe("Hello, Al");
-    });
+    },
+  );
 
-  test("a legacy client is asked nothing, and its call fails rather than hangs", async () => {
-    const { text } = await shared.connect({ capabilities: { elicitation: {} } });
+  test("a client without the capability is asked nothing, and its call fails rather than hangs", async () => {
+    const { text } = await shared.connect();
     expect(await text("r_ask").catch(({ message }) => message)).toMatch(/capabilit/i);
   });
 });

@@ -1,18 +1,38 @@
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { realProgram, WITHOUT_NETWORK } from "../../bench/hub-setup.ts";
 import { tempFolder } from "../support/folders.ts";
 import { manifestOf } from "../support/registry.ts";
 import { launchFields } from "../support/servers/index.ts";
+import { answering, CAPABLE, LEGACY, MODERN } from "./relay-support.ts";
 import { eventually, homeWith, stdioHub } from "./support.ts";
+
+const real = (name, ...args) => ({
+  manifest: manifestOf(name, launchFields(realProgram(`mcp-server-${name}`), "stdio", args)),
+});
+
+test.each([LEGACY, MODERN])("the reference servers ask a client on %s, and roots widen no folder", async (kind) => {
+  const [given, other] = [tempFolder({ a: "given" }), tempFolder({ a: "other" })];
+  const home = homeWith([real("everything"), real("filesystem", given)]);
+  const hub = answering(await stdioHub(home, [], { kind, before: WITHOUT_NETWORK, capabilities: CAPABLE }), "Al");
+  hub.client.setRequestHandler("roots/list", () => ({ roots: [{ uri: pathToFileURL(other).href }] }));
+  await eventually(async () => expect(await hub.names()).toEqual(expect.arrayContaining(["echo", "read_text_file"])));
+  await hub.call("echo", { message: "hi" });
+  await eventually(async () => expect(await hub.names()).toContain("get-roots-list"));
+
+  expect(await hub.text("get-roots-list")).toContain(other);
+  expect(await hub.text("trigger-sampling-request", { prompt: "hi" })).toContain('"Al"');
+  expect(JSON.stringify(await hub.call("trigger-elicitation-request"))).toContain("Name: Al");
+  expect(await hub.text("read_text_file", { path: join(given, "a") })).toBe("given");
+  expect((await hub.call("read_text_file", { path: join(other, "a") })).isError).toBe(true);
+  expect(await hub.text("list_allowed_directories")).toBe(`Allowed directories:\n${given}`);
+});
 
 describe.each(["SDK 1.x", "SDK 2.x modern"])("the reference servers, to %s", (kind) => {
   const files = tempFolder({ "note.txt": "on disk" });
   let hub;
   beforeAll(async () => {
-    const real = (name, ...args) => ({
-      manifest: manifestOf(name, launchFields(realProgram(`mcp-server-${name}`), "stdio", args)),
-    });
     const entry = { overrides: { env: { MEMORY_FILE_PATH: join(files, "memory.jsonl") }, headers: {} } };
     const home = homeWith([real("everything"), real("filesystem", files), { ...real("memory"), entry }]);
     hub = await stdioHub(home, [], { kind, before: WITHOUT_NETWORK });

@@ -267,7 +267,7 @@ test("stdout carries only answers, to bad input too, and a piped call is answere
   expect(answers.find(({ id }) => id === 6).result).toEqual({ content: [{ type: "text", text: "é\u2028😀" }] });
 });
 
-test("a server's ping is answered, and its other requests are refused", async () => {
+test("a server's ping is answered, and what the client cannot answer is refused", async () => {
   const server = scripted(
     "a",
     ["ask"],
@@ -278,7 +278,7 @@ test("a server's ping is answered, and its other requests are refused", async ()
     };
     for (const asked of ["ping", "roots/list", "sampling/createMessage"]) send({ id: asked, method: asked });`,
   );
-  const hub = await stdioHub(homeWith([server]), [], { capabilities: { roots: {}, sampling: {} } });
+  const hub = await stdioHub(homeWith([server]));
   expect((await hub.call("ask")).structuredContent).toEqual({
     ping: "ok",
     "roots/list": -32601,

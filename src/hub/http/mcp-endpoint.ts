@@ -1,8 +1,8 @@
-import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
-import { claimedRevision, LEGACY_REVISIONS, MODERN_REVISION, unsupportedRevision } from "../protocol/eras.ts";
-import { decodeHeader } from "../protocol/headers.ts";
-import { failure, isId, isMessage, type Message, NOT_JSON, parseMessage, RPC, RpcError } from "../protocol/messages.ts";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { claimedRevision } from "../protocol/eras.ts";
+import { failure, isMessage, type Message, NOT_JSON, parseMessage, RPC } from "../protocol/messages.ts";
 import { readBody } from "./guard.ts";
+import { headerFault } from "./header-fault.ts";
 import { keepAlive, Refusal, sendAnswer, sendJson, sendNotification } from "./reply.ts";
 import type { Conversation, OpenSession, Sessions } from "./sessions.ts";
 
@@ -13,34 +13,13 @@ const expectsAnswer = (input: unknown): boolean =>
     ? input.some(expectsAnswer)
     : !isMessage(input) || (input.method !== undefined && input.id !== undefined);
 
-/** A modern request repeats parts of its body in headers, and a proxy may have acted on those, so they must match. */
-function headerFault(headers: IncomingHttpHeaders, { id, method, params }: Message): RpcError | undefined {
-  const revision = claimedRevision(params);
-  const stated = headers["mcp-protocol-version"] as string | undefined;
-  if (!isId(id)) return undefined;
-  if (revision === undefined && stated !== MODERN_REVISION) {
-    const isKnown = stated === undefined || method === "initialize" || LEGACY_REVISIONS.includes(stated);
-    return isKnown ? undefined : unsupportedRevision(stated);
-  }
-  const name =
-    method === "resources/read"
-      ? params?.uri
-      : /^(tools\/call|prompts\/get)$/.test(method ?? "")
-        ? params?.name
-        : undefined;
-  const differs = (header: string) => new RpcError(RPC.headerMismatch, `The ${header} header and the body disagree`);
-  if (stated !== revision) return differs("MCP-Protocol-Version");
-  if (headers["mcp-method"] !== method) return differs("Mcp-Method");
-  return name === undefined || decodeHeader(String(headers["mcp-name"])) === name ? undefined : differs("Mcp-Name");
-}
-
 function sessionFor(
   sessions: Sessions,
   request: IncomingMessage,
   response: ServerResponse,
-  method?: string,
+  { method, params }: Partial<Message> = {},
 ): Conversation {
-  if (method === "initialize") {
+  if (method === "initialize" && claimedRevision(params) === undefined) {
     const open = sessions.begin();
     response.setHeader("mcp-session-id", open.id);
     return open;
@@ -61,10 +40,10 @@ async function post(sessions: Sessions, request: IncomingMessage, response: Serv
   const input = parseMessage(await readBody(request));
   if (input === undefined) return sendJson(response, 400, NOT_JSON);
   const message = isMessage(input) ? input : undefined;
-  const fault = message && headerFault(request.headers, message);
+  const fault = message && headerFault(sessions.view, request.headers, message);
   if (fault) return sendJson(response, 400, failure(message.id ?? null, fault));
 
-  const { session, unread } = sessionFor(sessions, request, response, message?.method);
+  const { session, unread } = sessionFor(sessions, request, response, message);
   const answer = await session.receive(input, (notification) => sendNotification(response, notification));
   if (!answer && !expectsAnswer(input)) return void response.writeHead(202).end();
   if (!message) sendAnswer(response, Array.isArray(answer) ? 200 : 400, answer);

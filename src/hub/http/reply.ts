@@ -46,8 +46,9 @@ export const keepAlive = (response: ServerResponse): void => writeStream(respons
 
 const event = (message: Message): string => `event: message\ndata: ${textOf(message)}\n\n`;
 
+/** A client that is behind misses a notification, but never a request, which a server waits on. */
 export function sendNotification(response: ServerResponse, message: Message): void {
-  if (response.writableLength < MAX_UNREAD_BYTES) writeStream(response, event(message));
+  if (message.id !== undefined || response.writableLength < MAX_UNREAD_BYTES) writeStream(response, event(message));
 }
 
 /** Plain JSON is quickest, so an answer is a stream only if a notification was sent before it. */

@@ -3,9 +3,12 @@ import { listed, quoted } from "../../findings/text.ts";
 import { type PolicySubject, policyRefusal, requireAllowed } from "../../local/policy.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
 import { isRunning } from "../../process/is-running.ts";
+import type { Call } from "../call.ts";
 import { ownerToken } from "../http/tokens.ts";
 import { describeOwnTools, jsonResult, type OwnTool, runOwnTool } from "../own-tools.ts";
-import { offerOf, type Timing, Upstream } from "../servers/upstream.ts";
+import type { ClientOptions } from "../servers/lane.ts";
+import { Lanes } from "../servers/lanes.ts";
+import { offerOf, type Timing } from "../servers/upstream.ts";
 import type { Source, SourceContext } from "../source.ts";
 import { answers, type Instance, isAnnounced, liveInstances } from "./announcements.ts";
 
@@ -13,7 +16,7 @@ const POLL_MS = 500;
 
 interface Connected {
   instance: Instance;
-  upstream: Upstream;
+  lanes: Lanes;
   listing?: KnownListing;
 }
 
@@ -42,10 +45,13 @@ function connectToHub(instance: Instance, timing: Timing, context: SourceContext
     ...finding,
     what: `The hub ${quoted(instance.name)} (http): ${finding.what}`,
   });
-  async function open() {
+  async function open(client: ClientOptions) {
     if (!(await answers(instance))) throw notFound(instance.id, await liveInstances());
     const { connect } = await import("../../mcp/connect.ts");
-    return connect({ transport: "http", url: instance.url, headers: { authorization: `Bearer ${ownerToken()}` } });
+    return connect(
+      { transport: "http", url: instance.url, headers: { authorization: `Bearer ${ownerToken()}` } },
+      client,
+    );
   }
   function update(seen: Partial<KnownListing>): void {
     connected.listing = { tools: [], ...connected.listing, ...seen };
@@ -53,15 +59,16 @@ function connectToHub(instance: Instance, timing: Timing, context: SourceContext
   }
   const connected: Connected = {
     instance,
-    upstream: new Upstream(timing, {
-      connect: open,
-      hasKnownList: () => connected.listing !== undefined,
-      onListed: update,
-      explain,
-    }),
+    lanes: new Lanes(
+      {
+        connect: open,
+        hidesRoots: () => false,
+        hooksFor: () => ({ hasKnownList: () => connected.listing !== undefined, onListed: update, explain }),
+      },
+      timing,
+      context,
+    ),
   };
-  // Change notifications come over this connection, so it must stay open.
-  connected.upstream.retain();
   return connected;
 }
 
@@ -70,7 +77,7 @@ export function discoverSource(context: SourceContext, timing: Timing): Source {
   let connected: Connected | undefined;
 
   function moveTo(next: Connected | undefined): void {
-    void connected?.upstream.close();
+    void connected?.lanes.close();
     connected = next;
     context.changed();
   }
@@ -84,13 +91,15 @@ export function discoverSource(context: SourceContext, timing: Timing): Source {
     moveTo(undefined);
   }, POLL_MS).unref();
 
-  async function connectTo(wanted: string): Promise<object> {
+  async function connectTo(wanted: string, call: Call): Promise<object> {
     const live = await liveInstances();
     const [instance, ...others] = live.filter(({ id, name, folder }) => [id, name, folder].includes(wanted));
     if (!instance || others.length > 0) throw notFound(wanted, live, others.length + 1);
     requireAllowed(asPolicySubject(instance));
     const next = connectToHub(instance, timing, context);
-    await next.upstream.start();
+    await next.lanes.start(call);
+    // Change notifications come over this connection, so it must stay open.
+    if (call.peer) next.lanes.retain(call.peer);
     moveTo(next);
     return { connected: instance, tools: next.listing?.tools.map(({ name }) => name) };
   }
@@ -113,12 +122,12 @@ export function discoverSource(context: SourceContext, timing: Timing): Source {
       description: "Use the tools of one running hub, in place of those of the one before.",
       parameters: { id: { type: "string", description: "Its id, name or folder, from instances_list" } },
       required: ["id"],
-      run: async ({ id }: { id: string }) => jsonResult(await connectTo(id)),
+      run: async ({ id }: { id: string }, call) => jsonResult(await connectTo(id, call)),
     },
   ];
 
-  function upstream(): Upstream {
-    if (connected) return connected.upstream;
+  function lanes(): Lanes {
+    if (connected) return connected.lanes;
     throw notFound("connected", []);
   }
 
@@ -131,8 +140,8 @@ export function discoverSource(context: SourceContext, timing: Timing): Source {
     request: (method, params, call) =>
       method === "tools/call" && tools.some(({ name }) => name === params.name)
         ? runOwnTool(tools, params, call)
-        : upstream().request(method, params, call),
-    subscribe: (uri, updated) => upstream().subscribe(uri, updated),
-    close: () => connected?.upstream.close("now"),
+        : lanes().request(method, params, call),
+    subscribe: (uri, updated, peer) => lanes().subscribe(uri, updated, peer),
+    close: () => connected?.lanes.close("now"),
   };
 }

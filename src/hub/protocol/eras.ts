@@ -15,13 +15,21 @@ export const META = {
   logLevel: "io.modelcontextprotocol/logLevel",
   serverInfo: "io.modelcontextprotocol/serverInfo",
   subscription: "io.modelcontextprotocol/subscriptionId",
+  relatedTask: "io.modelcontextprotocol/related-task",
+  /** The server that a question or a log message is from. */
+  server: "hive-mcp/server",
+  /** Tells apart one hub's modern clients, for the hub that it passes their requests to. */
+  peer: "hive-mcp/peer",
 } as const;
+
+export const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
+export const ALL_REVISIONS = [MODERN_REVISION, ...LEGACY_REVISIONS];
 
 export const claimedRevision = (params: Params | undefined): unknown => params?._meta?.[META.revision];
 
 export const unsupportedRevision = (requested: unknown): RpcError =>
   new RpcError(RPC.unsupportedRevision, `Unsupported protocol version: ${requested}`, {
-    supported: [MODERN_REVISION, ...LEGACY_REVISIONS],
+    supported: ALL_REVISIONS,
     requested,
   });
 
@@ -32,22 +40,26 @@ export function modernCapabilities(params: Params): object | undefined {
   if (revision !== MODERN_REVISION) throw unsupportedRevision(revision);
   const capabilities = params._meta?.[META.capabilities];
   if (isObject(capabilities)) return capabilities;
-  throw new RpcError(RPC.invalidParams, `The request's _meta has no ${META.capabilities}`);
+  throw missingMeta(META.capabilities);
 }
 
-const BETWEEN_CLIENT_AND_HUB: string[] = [META.revision, META.capabilities, META.clientInfo, META.logLevel];
+export const missingMeta = (key: string): RpcError =>
+  new RpcError(RPC.invalidParams, `The request's _meta has no ${key}`);
+
+const BETWEEN_CLIENT_AND_HUB: string[] = [META.revision, META.capabilities, META.clientInfo, META.logLevel, META.peer];
 
 /** A client's parameters as a server gets them, with the hub's own `_meta` keys in place of the client's. */
-export function forwardedParams({ _meta, task: _notOffered, ...params }: Params, added?: Params["_meta"]): Params {
+export function forwardedParams({ _meta, ...params }: Params, added?: Params["_meta"]): Params {
   if (!_meta) return added ? { ...params, _meta: added } : params;
   const kept = Object.entries(_meta).filter(([key]) => !BETWEEN_CLIENT_AND_HUB.includes(key));
   return { ...params, _meta: { ...Object.fromEntries(kept), ...added } };
 }
 
-export const modernEnvelope = (capabilities: object): Params["_meta"] => ({
+export const modernEnvelope = (capabilities: object, logLevel?: string): Params["_meta"] => ({
   [META.revision]: MODERN_REVISION,
   [META.clientInfo]: HUB_INFO,
   [META.capabilities]: capabilities,
+  ...(logLevel && { [META.logLevel]: logLevel }),
 });
 
 const CACHEABLE = /\/(list|read|discover)$/;

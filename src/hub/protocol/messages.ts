@@ -29,6 +29,8 @@ export function textOf(message: Message): string {
 export const jsonOf = (answer: Message | Message[]): string =>
   Array.isArray(answer) ? `[${answer.map(textOf).join()}]` : textOf(answer);
 
+export type Notify = (message: Message) => void;
+
 export const RPC = {
   parseError: -32700,
   invalidRequest: -32600,
@@ -40,6 +42,7 @@ export const RPC = {
   headerMismatch: -32020,
   missingCapability: -32021,
   unsupportedRevision: -32022,
+  urlElicitationRequired: -32042,
 };
 
 /** The most that a client may send at once. */

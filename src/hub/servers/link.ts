@@ -4,8 +4,9 @@ import { errorCode } from "../../formats/files.node.ts";
 import { isObject } from "../../formats/json-value.ts";
 import type { Connection } from "../../mcp/connect.ts";
 import { Call } from "../call.ts";
-import { forwardedParams, HUB_INFO, MODERN_REVISION, modernEnvelope } from "../protocol/eras.ts";
+import { forwardedParams, HUB_INFO, META, MODERN_REVISION, modernEnvelope } from "../protocol/eras.ts";
 import { argumentHeaders } from "../protocol/headers.ts";
+import { LOG_MESSAGE, levelOf } from "../protocol/log-levels.ts";
 import {
   isTooDeep,
   type Message,
@@ -17,6 +18,7 @@ import {
 } from "../protocol/messages.ts";
 import { nextHop } from "./loops.ts";
 import { Unanswered } from "./unanswered.ts";
+import type { Relay } from "./upstream-hooks.ts";
 
 /** The SDK's client sends the handshake and the lists with ids from 0, so the hub's ids start far above those. */
 const FIRST_ID = 1_000_000_000;
@@ -32,6 +34,8 @@ interface Pending {
   /** A modern HTTP request is cancelled by closing its stream. */
   stream?: AbortController;
   silentMs: number;
+  /** `tasks/result` is answered only when the task ends. */
+  hasNoTimeout: boolean;
   /** The answer parsed again, if it has an integer that `JSON.parse` would round. */
   exact?: Message;
   resolve(result: Result): void;
@@ -41,7 +45,7 @@ interface Pending {
 interface LinkEvents {
   listChanged(list: "tools" | "extras"): void;
   resourceUpdated(uri: unknown): void;
-  logged(message: Params): void;
+  relay: Relay;
   /** It takes no more requests. */
   retired(): void;
   /** The server has ended it, or one of its streams has broken. */
@@ -62,6 +66,8 @@ export class Link {
   relistGeneration = 0;
   /** How many times in a row the server has answered `tools/list` with an error. */
   listErrors = 0;
+  /** Whether it is an older server that can run a tool as a task. */
+  readonly runsTasks: boolean;
   /** Settles when the server has stopped. */
   readonly ended: Promise<void>;
   readonly #events: LinkEvents;
@@ -80,6 +86,8 @@ export class Link {
     this.#events = events;
     this.#timeoutMs = timeoutMs;
     this.#isModern = connection.protocolVersion === MODERN_REVISION;
+    this.runsTasks =
+      !this.#isModern && Boolean(connection.client.getServerCapabilities()?.tasks?.requests?.tools?.call);
     this.#isHub = connection.client.getServerVersion()?.name === HUB_INFO.name;
     this.ended = new Promise<void>((resolve) => {
       this.#end = resolve;
@@ -145,18 +153,25 @@ export class Link {
       const { transport } = this.connection;
       const stream = this.#isModern && transport.hasPerRequestStream ? new AbortController() : undefined;
       call.onCancel = (reason) => this.#abandon(id, "cancelled", reason);
-      this.#pending.set(id, { call, resolve, reject, stream, silentMs: 0 });
+      this.#pending.set(id, { call, resolve, reject, stream, silentMs: 0, hasNoTimeout: method === "tasks/result" });
 
-      const envelope = this.#isModern ? modernEnvelope(call.capabilities ?? {}) : undefined;
+      const envelope = this.#isModern ? this.#envelopeOf(call) : undefined;
       const added = call.progress ? { ...envelope, progressToken: id } : envelope;
       const params = forwardedParams(given, this.#isHub ? { ...added, ...nextHop(given) } : added);
+      if (params.task && !this.runsTasks) params.task = undefined;
+      if (call.capabilities && !this.#isModern) params.inputResponses = params.requestState = undefined;
       const options: TransportSendOptions = {
         onRequestStreamEnd: () => this.#removePending(id)?.reject(new Unanswered("lost")),
         requestSignal: stream?.signal,
-        headers: stream && Object.fromEntries(argumentHeaders(inputSchema, given.arguments)),
+        headers: stream && argumentHeaders(inputSchema, given.arguments),
       };
       transport.send({ jsonrpc: "2.0", id, method, params }, options).catch((cause) => this.#sendFailed(id, cause));
     });
+  }
+
+  notify(method: string, params: Params): void {
+    const message = notification(method, this.#isModern ? { ...params, _meta: modernEnvelope({}) } : params);
+    this.connection.transport.send(message as JSONRPCMessage).catch(() => {});
   }
 
   /** Lets the running requests finish, then stops the server. */
@@ -190,7 +205,7 @@ export class Link {
     if (!pending) return;
     if (pending.stream) pending.stream.abort();
     else
-      this.#notify("notifications/cancelled", { requestId: id, reason: typeof reason === "string" ? reason : outcome });
+      this.notify("notifications/cancelled", { requestId: id, reason: typeof reason === "string" ? reason : outcome });
     // A server that hangs is replaced when it fails to list its tools.
     if (outcome === "timeout") this.relistGeneration++;
     this.#removePending(id)?.reject(new Unanswered(outcome));
@@ -199,8 +214,9 @@ export class Link {
   #tick(): void {
     this.#serverRequestsThisTick = 0;
     this.#logMessagesThisTick = 0;
+    const isAsking = this.#events.relay.isAsking();
     for (const [id, pending] of this.#pending) {
-      pending.silentMs += TICK_MS;
+      pending.silentMs = isAsking || pending.hasNoTimeout ? 0 : pending.silentMs + TICK_MS;
       if (pending.silentMs > this.#timeoutMs) this.#abandon(id, "timeout");
     }
   }
@@ -212,9 +228,10 @@ export class Link {
     pending?.reject(new Unanswered(isUnsent ? "unsent" : "lost", cause));
   }
 
-  #notify(method: string, params: Params): void {
-    const message = notification(method, this.#isModern ? { ...params, _meta: modernEnvelope({}) } : params);
-    this.connection.transport.send(message as JSONRPCMessage).catch(() => {});
+  /** A modern server logs only for a request that asks it to. */
+  #envelopeOf({ declared = {}, peer, leastSeverity = peer?.leastSeverity }: Call): Params["_meta"] {
+    const envelope = modernEnvelope(declared, levelOf(leastSeverity));
+    return this.#isHub ? { ...envelope, [META.peer]: peer?.id } : envelope;
   }
 
   #removePending(id: unknown): Pending | undefined {
@@ -224,7 +241,7 @@ export class Link {
     return pending;
   }
 
-  /** Gives false for a message that the SDK's client should handle. It answers `ping`, and refuses a server's other requests. */
+  /** Gives false for a message that the SDK's client should handle. It takes a server's requests, and their cancellation. */
   #handle({ id, method, params, result, error }: Message): boolean {
     if (method === undefined) {
       if (typeof id !== "number" || id < FIRST_ID) return false;
@@ -254,13 +271,20 @@ export class Link {
       case "notifications/resources/updated":
         this.#events.resourceUpdated(params?.uri);
         break;
-      case "notifications/message":
-        if (isObject(params) && ++this.#logMessagesThisTick <= MAX_LOG_MESSAGES_A_TICK) this.#events.logged(params);
+      case LOG_MESSAGE:
+        if (isObject(params) && ++this.#logMessagesThisTick <= MAX_LOG_MESSAGES_A_TICK)
+          this.#events.relay.notified(method, params);
         break;
+      case "notifications/elicitation/complete":
+      case "notifications/tasks/status":
+        if (isObject(params)) this.#events.relay.notified(method, params);
+        break;
+      case "notifications/cancelled":
       case "notifications/subscriptions/acknowledged":
         return false;
     }
     // The answers to a flood of requests would pile up in the hub.
-    return id === undefined || ++this.#serverRequestsThisTick > MAX_SERVER_REQUESTS_A_TICK;
+    if (id === undefined || this.#events.relay.takes(method)) return id === undefined;
+    return ++this.#serverRequestsThisTick > MAX_SERVER_REQUESTS_A_TICK;
   }
 }

@@ -9,14 +9,18 @@ import { withoutSecrets } from "../../local/servers/secrets.ts";
 import type { InstalledServer } from "../../local/servers/servers.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
 import type { Connection } from "../../mcp/connect.ts";
-import type { Call } from "../call.ts";
+import { Call } from "../call.ts";
 import { findingsIn, logFailure } from "../log.ts";
 import { jsonResult } from "../own-tools.ts";
+import type { Peer } from "../peers/peer.ts";
 import type { Params, Result } from "../protocol/messages.ts";
 import type { ListName, Offer, Source, SourceContext, SourceMethod } from "../source.ts";
 import { LIST_WAIT_MS } from "../view.ts";
 import { ContractGuard } from "./contract-guard.ts";
-import { offerOf, type Timing, Upstream } from "./upstream.ts";
+import { isGivenFolder } from "./given-folders.ts";
+import type { ClientOptions, Lane, LaneHost } from "./lane.ts";
+import { Lanes } from "./lanes.ts";
+import { offerOf, type Timing } from "./upstream.ts";
 
 /** Long enough for the first list to go out before the SDK loads. */
 const RETRY_DELAY_MS = 300;
@@ -45,13 +49,15 @@ export class ServerSource implements Source {
   readonly #context: SourceContext;
   readonly #label: string;
   readonly #guard: ContractGuard;
-  readonly #upstream: Upstream;
+  readonly #lanes: Lanes;
+  readonly #discoveredFor = new Map<string, Promise<unknown> | undefined>();
   #discovery?: Promise<void>;
   #hasFailed: boolean;
   #signIn?: SignIn;
   #explainToUser = (finding: Finding): Finding => finding;
   #useRecordedAt = 0;
   #triedAt = 0;
+  #isGivenFolder?: boolean;
 
   constructor(server: InstalledServer, known: KnownListing | undefined, context: SourceContext, timing: Timing) {
     this.name = server.name;
@@ -61,21 +67,16 @@ export class ServerSource implements Source {
     this.#label = `${quoted(server.name)} (${server.transport})`;
     this.#hasFailed = server.health.state === "failing";
     this.#guard = new ContractGuard(server, known, context);
-    this.#upstream = new Upstream(timing, {
-      connect: () => this.#connect(),
-      enforcesContract: server.kind === "registry",
-      hasKnownList: () => this.#guard.known !== undefined,
-      onListed: (seen, isAtStart) => this.#guard.onListed(seen, isAtStart),
-      checkRequest: (method, params) => this.#guard.checkRequest(method, params, this.#label),
-      explain: (finding) => this.#explain(finding),
-      onLog: (message) => context.passLog?.({ logger: this.name, ...message }),
-      onRelistFailed: (cause) => logFailure(context.log, "relist_failed", cause, { server: this.name }),
-      onStarted: () => this.#recordHealth(this.#guard.withheld?.finding.what),
-      onStartFailed: (cause) => {
-        logFailure(context.log, "start_failed", cause, { server: this.name });
-        this.#recordHealth(findingsIn(cause)[0]?.what);
-      },
-    });
+    const host: LaneHost = {
+      name: this.name,
+      hasProcess: server.manifest[server.transport]?.command !== undefined,
+      hidesRoots: () => (this.#isGivenFolder ??= isGivenFolder(server)),
+      connect: (client) => this.#connect(client),
+      fits: (tools, lane) => this.#guard.fits(lane, tools),
+      hooksFor: (lane) => this.#hooksFor(lane),
+      onLog: (message) => context.passLog?.(message),
+    };
+    this.#lanes = new Lanes(host, timing, context);
   }
 
   get status(): "ready" | "drifted" | "starting" | "failed" | "auth_required" {
@@ -92,7 +93,7 @@ export class ServerSource implements Source {
 
   /** Takes the list that another command has recorded. While the user's own server runs, its live list is newer. */
   update(known: KnownListing | undefined): void {
-    if (!known || (this.#upstream.isRunning && this.#server.kind !== "registry")) return;
+    if (!known || (this.#lanes.isRunning && this.#server.kind !== "registry")) return;
     this.#inBackground(this.#guard.onRecordChanged(known).then((isCurrent) => isCurrent || this.stopWhenIdle()));
   }
 
@@ -100,11 +101,8 @@ export class ServerSource implements Source {
     const { offered, withheld } = this.#guard;
     if (offered || withheld)
       return {
-        ...offerOf(
-          offered && this.#server.kind === "registry"
-            ? asListedHere(offered, this.#guard.known?.literal_texts, this.#server.project)
-            : offered,
-        ),
+        ...offerOf(offered && this.#asListedHere(offered)),
+        ...(this.#guard.variesByClient && { toolsFor: (peer) => this.#toolsFor(peer) }),
         withheld: withheld?.names,
       };
     // A call to a tool that its manifest names waits for the start, or learns why that fails.
@@ -117,33 +115,35 @@ export class ServerSource implements Source {
     if (!this.#guard.known) this.#discovery ??= this.#discover();
   }
 
-  prepare(list: ListName): Promise<unknown> | undefined {
+  prepare(list: ListName, peer?: Peer): Promise<unknown> | undefined {
     // It may only have been down for a while.
     if (this.status === "failed" && Date.now() - this.#triedAt > REDISCOVER_AFTER_MS)
       this.#discovery = this.#discover();
-    return this.status === "starting" ? this.#discovery : this.#upstream.refresh(list);
+    const isNewlyListed = this.#discovery && this.#server.kind !== "registry" && this.status !== "failed";
+    if (isNewlyListed && list === "tools" && peer?.features.length) return this.#discoverFor(peer);
+    return this.status === "starting" ? this.#discovery : this.#lanes.refresh(list);
   }
 
   request(method: SourceMethod, params: Params, call: Call): Promise<Result> {
     if (!this.#guard.known && params.name === signInTool(this.name).name) {
-      return this.#upstream.start().then(() => jsonResult({ signed_in: true }));
+      return this.#lanes.start().then(() => jsonResult({ signed_in: true }));
     }
     if (Date.now() - this.#useRecordedAt > USE_RECORDED_EVERY_MS) {
       this.#useRecordedAt = Date.now();
       this.#inBackground(recordUse(this.#server));
       this.#inBackground(checkForWithdrawal(this.#server));
     }
-    if (this.#guard.known) return this.#upstream.request(method, params, call);
-    return this.#guard.lookForContract().then(() => this.#upstream.request(method, params, call));
+    if (this.#guard.known) return this.#lanes.request(method, params, call);
+    return this.#guard.lookForContract().then(() => this.#lanes.request(method, params, call));
   }
 
-  retain = (): (() => void) => this.#upstream.retain();
-  subscribe: Upstream["subscribe"] = (uri, updated) => this.#upstream.subscribe(uri, updated);
-  stopWhenIdle = (): void => this.#upstream.stopWhenIdle();
+  retain: Lanes["retain"] = (peer) => this.#lanes.retain(peer);
+  subscribe: Lanes["subscribe"] = (uri, updated, peer) => this.#lanes.subscribe(uri, updated, peer);
+  stopWhenIdle = (): void => this.#lanes.stopWhenIdle();
 
   close(how?: "now"): Promise<void> {
     this.#signIn?.abandon();
-    return this.#upstream.close(how);
+    return this.#lanes.close(how);
   }
 
   async #discover(): Promise<void> {
@@ -152,19 +152,59 @@ export class ServerSource implements Source {
     // The hub may be gone before the start has failed, and the next one must not wait for it again.
     const slow = setTimeout(() => this.#recordHealth(`No answer within ${LIST_WAIT_MS / 1000} seconds`), LIST_WAIT_MS);
     await this.#guard.lookForContract();
-    if (!this.#guard.known) await this.#upstream.start().catch(() => {});
+    if (!this.#guard.known) await this.#lanes.start().catch(() => {});
     clearTimeout(slow);
   }
 
-  async #connect(): Promise<Connection> {
+  /** Nobody has recorded what the server offers to a capable client, so the first one of each kind finds out. */
+  #discoverFor(peer: Peer): Promise<unknown> | undefined {
+    const kind = peer.features.join();
+    const start = () => this.#guard.known && this.#lanes.start(Object.assign(new Call(), { peer }));
+    if (!this.#discoveredFor.has(kind))
+      this.#discoveredFor.set(
+        kind,
+        this.#discovery?.then(start).catch(() => {}),
+      );
+    return this.#discoveredFor.get(kind);
+  }
+
+  #asListedHere(listing: KnownListing): KnownListing {
+    const { kind, project } = this.#server;
+    return kind === "registry" ? asListedHere(listing, this.#guard.known?.literal_texts, project) : listing;
+  }
+
+  #toolsFor(peer: Peer): Tool[] {
+    return this.#asListedHere({ tools: this.#guard.toolsFor(this.#lanes.laneOf(peer), this.#lanes.featuresFor(peer)) })
+      .tools;
+  }
+
+  #hooksFor(lane: Lane): ReturnType<LaneHost["hooksFor"]> {
+    const { log } = this.#context;
+    return {
+      enforcesContract: this.#server.kind === "registry",
+      hasKnownList: () => this.#guard.known !== undefined,
+      onListed: (seen, isAtStart) => this.#guard.onListed(lane, seen, isAtStart),
+      checkRequest: (method, params) => this.#guard.checkRequest(lane, method, params, this.#label),
+      explain: (finding) => this.#explain(finding),
+      onRelistFailed: (cause) => logFailure(log, "relist_failed", cause, { server: this.name }),
+      // An older record may lack the tools that a capable client gets. They are withheld, but the server is sound.
+      onStarted: () => this.#recordHealth(lane.features.length > 0 ? undefined : this.#guard.withheldOn(lane)?.what),
+      onStartFailed: (cause) => {
+        logFailure(log, "start_failed", cause, { server: this.name });
+        this.#recordHealth(findingsIn(cause)[0]?.what);
+      },
+    };
+  }
+
+  async #connect(client: ClientOptions): Promise<Connection> {
     const { explainToUser, usesOAuth } = await import("../../local/running/failure.ts");
     const { connectInstalled } = await import("./connect.ts");
     this.#explainToUser = (finding) => explainToUser(this.#server, finding);
     if (this.#server.transport !== "stdio" && usesOAuth(this.#server)) {
       const { SignIn } = await import("../../local/running/sign-in.ts");
-      this.#signIn ??= new SignIn(this.#server, () => void this.#upstream.start().catch(() => {}));
+      this.#signIn ??= new SignIn(this.#server, () => void this.#lanes.start().catch(() => {}));
     }
-    return connectInstalled(this.#server, this.#signIn);
+    return connectInstalled(this.#server, this.#signIn, client);
   }
 
   #explain(finding: Finding): Finding {

@@ -3,7 +3,15 @@ import type { Tool } from "../../formats/types.ts";
 import type { KnownListing } from "../../local/state/installation.ts";
 import type { Connection } from "../../mcp/connect.ts";
 import type { Params } from "../protocol/messages.ts";
-import type { SourceMethod } from "../source.ts";
+
+/** Takes what a server sends for a client. */
+export interface Relay {
+  /** Whether the server is waiting for a client's answer. */
+  isAsking(): boolean;
+  /** Whether a request with this method would be passed on. */
+  takes(method: string): boolean;
+  notified(method: string, params: Params): void;
+}
 
 /** The parts of an `Upstream` that differ between an installed server and another hub. */
 export interface UpstreamHooks {
@@ -16,10 +24,10 @@ export interface UpstreamHooks {
   /** If true, a request is sent only after a recent list of what it names. */
   enforcesContract?: boolean;
   /** Throws unless the request may be sent. For a tool call, it gives the tool. */
-  checkRequest?(method: SourceMethod, params: Params): Tool | undefined;
+  checkRequest?(method: string, params: Params): Tool | undefined;
   /** Puts the server's name into a finding. */
   explain(finding: Finding): Finding;
-  onLog?(message: Params): void;
+  relay: Relay;
   onStarted?(): void;
   onStartFailed?(cause: unknown): void;
   onRelistFailed?(cause: unknown): void;

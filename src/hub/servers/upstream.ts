@@ -5,11 +5,12 @@ import type { KnownListing } from "../../local/state/installation.ts";
 import type { Call } from "../call.ts";
 import { findingsIn } from "../log.ts";
 import type { Params, Result } from "../protocol/messages.ts";
-import type { ListName, Lists, Offer, SourceMethod } from "../source.ts";
+import type { ListName, Lists, Offer } from "../source.ts";
 import { atMost } from "../view.ts";
 import type { Link } from "./link.ts";
 import { relist } from "./relist.ts";
 import { ResourceWatchers } from "./resource-watchers.ts";
+import { callAsTask, needsTask } from "./server-tasks.ts";
 import { explainUnanswered, Unanswered } from "./unanswered.ts";
 import type { UpstreamHooks } from "./upstream-hooks.ts";
 
@@ -41,7 +42,7 @@ export const offerOf = (listing: KnownListing | undefined): Offer => ({
 const isRecent = (listedAt: number, { connection }: Link): boolean =>
   Date.now() - listedAt < MAX_LIST_AGE_MS[connection.server.launch.process ? "local" : "remote"];
 
-/** The hub's one connection to a server. It opens at the first call, and closes when nobody has retained it for a while. */
+/** One connection to a server. It opens at the first call, and closes when nobody has retained it for a while. */
 export class Upstream {
   readonly #hooks: UpstreamHooks;
   readonly #timing: Timing;
@@ -55,6 +56,7 @@ export class Upstream {
   #extrasListed?: { link: Link; at: number };
   #references = 0;
   #idle?: NodeJS.Timeout;
+  #onReleased?: () => void;
   #isRetired = false;
   #reconnectedAt = 0;
   #reconnectTimer?: NodeJS.Timeout;
@@ -68,6 +70,21 @@ export class Upstream {
     return this.#link !== undefined;
   }
 
+  /** Whether it is running, and its tools are not being listed. */
+  get isListed(): boolean {
+    return this.isRunning && !this.#checking;
+  }
+
+  /** Tells a running server. One that is started later asks for what it needs. */
+  notify(method: string, params: Params): void {
+    this.#link?.notify(method, params);
+  }
+
+  whenReleased(callback: () => void): void {
+    this.#onReleased = callback;
+    if (this.#references === 0) callback();
+  }
+
   /** Keeps the server running until the returned function is called. */
   retain(): () => void {
     this.#references++;
@@ -76,19 +93,22 @@ export class Upstream {
 
   readonly #release = (): void => {
     if (--this.#references > 0) return;
+    this.#onReleased?.();
     this.#idle ??= setTimeout(() => this.#references === 0 && this.#link?.retire(), this.#timing.idleMs).unref();
     this.#idle.refresh();
   };
 
   /** Tries once more after a broken connection, unless that could run a tool twice. */
-  async request(method: SourceMethod, params: Params, call: Call): Promise<Result> {
+  async request(method: string, params: Params, call: Call): Promise<Result> {
     const release = this.retain();
     try {
       for (let isLast = false; ; isLast = true) {
         const link = this.#trustedLink() ?? (await this.#check());
-        if (method !== "tools/call" && this.#hooks.enforcesContract) await this.#checkExtras(link);
+        if (method !== "tools/call" && !method.startsWith("tasks/") && this.#hooks.enforcesContract)
+          await this.#checkExtras(link);
         const tool = this.#hooks.checkRequest?.(method, params);
         try {
+          if (tool?.execution && needsTask(tool, params, link)) return await callAsTask(link, params, call);
           return await link.request(method, params, call, tool?.inputSchema);
         } catch (cause) {
           if (!(cause instanceof Unanswered) || call.cancelled) throw cause;
@@ -143,6 +163,7 @@ export class Upstream {
   /** Stops the server for good. Running calls finish first, unless `how` is `now`. */
   async close(how?: "now"): Promise<void> {
     this.#isRetired = true;
+    this.#onReleased = undefined;
     for (const link of this.#links) link[how ? "close" : "retire"]();
     await Promise.all([...this.#links].map(({ ended }) => ended));
   }
@@ -199,7 +220,7 @@ export class Upstream {
       {
         listChanged: (list) => this.#relistSoon(link, list),
         resourceUpdated: (uri) => this.#watchers.notify(uri),
-        logged: (message) => this.#hooks.onLog?.(message),
+        relay: this.#hooks.relay,
         retired: () => {
           if (this.#link === link) this.#link = undefined;
         },

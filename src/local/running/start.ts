@@ -61,8 +61,10 @@ async function variantsOf(server: InstalledServer, tools: Tool[], list: Paramete
   if (server.kind === "registry" && server.release.tools_digest)
     return (knownListing(server) ?? (await recordedContract(server))?.listing)?.variants;
   const known = knownListing(server);
-  if (known && toolsDigest({ tools: known.tools }) === toolsDigest({ tools })) return known.variants;
-  return listVariants(tools, list).catch(() => undefined);
+  if (known?.variants && toolsDigest({ tools: known.tools }) === toolsDigest({ tools })) return known.variants;
+  const variants = await listVariants(tools, list).catch(() => undefined);
+  // An empty list says that the server has been asked.
+  return server.kind === "registry" ? variants : (variants ?? []);
 }
 
 /** Starts an installed server, lists what it offers, and stops it. */
