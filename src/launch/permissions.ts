@@ -24,7 +24,7 @@ type Declaring = Pick<Manifest, "credentials" | "permissions">;
 /** A placeholder that is the whole host, and what follows it. */
 const WHOLE_HOST = /^\{(\w+)\}(:[^:]+)?$/;
 
-export function resolveHost(pattern: string, entry: Pick<Manifest, "credentials">, given: Values): PermittedHost[] {
+function resolveHost(pattern: string, entry: Pick<Manifest, "credentials">, given: Values): PermittedHost[] {
   const values = declaredValues(entry, given);
   const fill = (template: string) =>
     fillTemplate(template, (name) => {

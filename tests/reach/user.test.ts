@@ -85,6 +85,6 @@ describe.concurrent("on a user's machine", () => {
     expect((await user.run(["info", "offline"])).stdout).toMatch(
       /Hosts +none\n +Files +none\n +Blocked +stats\.example/,
     );
-    expect((await user.run(["info", "unknown"])).stdout).toMatch(/Reach +not confined/);
+    expect((await user.run(["info", "unknown"])).stdout).toMatch(/Sandbox +not confined/);
   });
 });

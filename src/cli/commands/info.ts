@@ -151,7 +151,8 @@ function describe(
       "Credential",
       joined(env_var, required ? "required" : "optional", set ? "set" : "not set", help_url),
     ]),
-    ...(facts.reach ? reachLines(facts.reach) : []),
+    // The sandbox's row already says that it is not confined.
+    ...(facts.reach ? reachLines(facts.reach).filter(([label]) => label !== "Reach") : []),
     ...facts.examples.map(({ tool, arguments: input }) => [
       "Example",
       truncate(`${tool} ${JSON.stringify(input)}`, 120),
