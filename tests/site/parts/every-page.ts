@@ -130,7 +130,7 @@ describe("every page", () => {
     expect(await page.locator("input, button, select").filter({ visible: true }).count()).toBe(0);
     await page.getByRole("link", { name: "Tickets", exact: true }).click();
     await page.waitForLoadState();
-    expect(await page.locator("[data-client] h3").filter({ visible: true }).count()).toBe(9);
+    expect(await page.locator("[data-client] h3").filter({ visible: true }).count()).toBe(10);
     expect(await page.locator("#install-zed pre").filter({ visible: true }).count()).toBe(2);
     expect(await page.locator("#install-hive pre").count(), "one text for both systems").toBe(1);
     await page.locator("#tool-create_issue summary").click();
