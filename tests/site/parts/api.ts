@@ -36,7 +36,7 @@ describe("the files for programs", () => {
     expect(contract).toEqual(readJson(root, "registry/servers/tickets/contract.json"));
     expect(history.releases.map(({ version }) => version)).toEqual(["0.9.0", "1.0.0"]);
     expect([validateContract(contract), validateHistory(history)]).toEqual([true, true]);
-    expect(Object.keys(JSON.parse(built("api/servers/weather.json")))).toEqual(["entry"]);
+    expect(Object.keys(JSON.parse(built("api/servers/weather.json")))).toEqual(["entry", "manifest"]);
   });
 
   it("serves as the index of the command, which installs a skill from it", async () => {
@@ -70,7 +70,7 @@ describe("the files for programs", () => {
     expect(errors).toEqual([]);
     expect(Date.parse(updated)).toBe(Date.parse(LAST_RUN));
     expect(titles[0]).toBe("New: Notes");
-    expect(titles).toContain("Tickets 1.0.0: 3 tools added, 1 removed and 1 changed (breaking)");
+    expect(titles).toContain("Tickets 1.0.0: 3 tools added, 1 removed, 1 changed and wider permissions (breaking)");
     expect(summaries).toContain(HOSTILE);
     expect(summaries.join()).toContain(`${HOSTILE}\\u{7}: tool removed`);
   });
