@@ -47,12 +47,13 @@ async function every(milliseconds: number, action: () => unknown): Promise<void>
   for (; performance.now() < end; await sleep(milliseconds)) await action();
 }
 
-/** Asks for a large answer every second, whether it has read the others or not. */
+/** Asks for a large answer a second after the last has begun to arrive, whether it has read that or not. */
 async function slowHttpClient(bytesASecond: number): Promise<void> {
   const peer = overHttp(port, TOKEN);
   await greet(peer);
-  await every(1000, () =>
+  const ask = (arrived: (value?: unknown) => void) =>
     request({ host: "127.0.0.1", port, path: "/mcp", method: "POST", headers: peer.headers }, (response) => {
+      arrived();
       response.on("error", () => {});
       if (bytesASecond === 0) return;
       response.on("data", (chunk: Buffer) => {
@@ -60,9 +61,9 @@ async function slowHttpClient(bytesASecond: number): Promise<void> {
         setTimeout(() => response.resume(), (chunk.length * 1000) / bytesASecond);
       });
     })
-      .on("error", () => {})
-      .end(callFor(LARGE_BYTES)),
-  );
+      .on("error", arrived)
+      .end(callFor(LARGE_BYTES));
+  await every(1000, () => new Promise(ask));
 }
 
 /** Asks for 2.5 MB a second, and reads a tenth of that. */
@@ -98,18 +99,15 @@ async function memoryRow(transport: string, { child }: Started): Promise<Row> {
   };
 }
 
-const [rows] = await Promise.all([
-  Promise.all([memoryRow("HTTP", overHttpHub), memoryRow("stdio", overStdioHub)]),
-  ...[0, 0, MEGABYTE / 4, MEGABYTE / 4].map(slowHttpClient),
-  slowStdioClient(overStdioHub),
-  ...Array.from({ length: FAST_CLIENTS }, fastClient),
-]);
+// A client that fails ends this process. One that is held back is not waited for.
+for (const bytesASecond of [0, 0, MEGABYTE / 4, MEGABYTE / 4]) void slowHttpClient(bytesASecond);
+for (let client = 0; client < FAST_CLIENTS; client++) void fastClient();
+void slowStdioClient(overStdioHub);
+const rows = await Promise.all([memoryRow("HTTP", overHttpHub), memoryRow("stdio", overStdioHub)]);
 rows.push(
   { name: "The other clients' calls meanwhile", ours: waits.length / SECONDS, unit: "calls/s" },
   { name: "Their 99th percentile", ours: percentile(waits, 0.99), unit: "ms" },
 );
 for (const row of rows) console.log(JSON.stringify(row));
-overStdioHub.child.stdin.destroy();
-await Promise.all([overHttpHub.stop(), overStdioHub.stop()]);
-// The slow readers still have answers to read.
+for (const { child } of [overHttpHub, overStdioHub]) child.kill();
 process.exit(0);

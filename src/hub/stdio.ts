@@ -31,10 +31,8 @@ export async function serveStdio(context: SourceContext, view: View): Promise<vo
   function send(message: Message | Message[] | undefined): void {
     if (message && !stdout.write(`${jsonOf(message)}\n`) && isBehind()) stdin.pause();
   }
-  stdout.on("drain", () => {
-    stdin.resume();
-    backPressure.resume();
-  });
+  stdout.on("drain", backPressure.resume);
+  backPressure.onRoom = () => backPressure.wantsInput && stdin.resume();
   const notify = (message: Message) => {
     if (message.id !== undefined || message.method?.endsWith("list_changed") || !isBehind()) send(message);
   };
@@ -71,6 +69,7 @@ export async function serveStdio(context: SourceContext, view: View): Promise<vo
       unfinished = "";
     }
     extend(rest);
+    if (!backPressure.wantsInput) stdin.pause();
   });
 
   const unheard = new Promise((resolve) => stdout.on("error", resolve));
