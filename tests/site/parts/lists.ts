@@ -7,7 +7,9 @@ describe("the other pages", () => {
     const column = (heading) =>
       page.locator(".highlights section", { hasText: heading }).locator("li div").allInnerTexts();
     expect((await column("New"))[0]).toBe("Notes\n30 Jun 2025");
-    expect(await column("Recently changed")).toContain("Tickets\n3 tools added, 1 removed and 1 changed");
+    expect(await column("Recently changed")).toContain(
+      "Tickets\n3 tools added, 1 removed, 1 changed and wider permissions",
+    );
     expect(await column("Popular")).toEqual(["Tickets\n1.5k downloads a week"]);
     expect(await column("Trending")).toEqual(["Tickets\nDownloads up 50% in a week"]);
   });
@@ -37,7 +39,7 @@ describe("the other pages", () => {
     const page = await open("status/");
     expect((await texts(page, ".rates a")).slice(-2)).toEqual(["notes", "tickets"]);
     await page.locator(".states a", { hasText: "Unchecked" }).click();
-    expect(await shownText(page, "tr:target th")).toBe("old-tickets\nIt has not been probed yet.");
+    expect(await shownText(page, "tr:target th")).toBe("infected\nIt is reported as malware (MAL-2025-1).");
     expect(await page.locator(".states a").count()).toBe(4);
     await page.setViewportSize({ width: 375, height: 700 });
     expect((await page.locator(".rates tbody small").first().boundingBox()).width).toBeGreaterThan(280);
