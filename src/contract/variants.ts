@@ -28,7 +28,7 @@ export interface Varied<Item = Tool> {
   variants?: readonly Variant[];
 }
 
-export const appliesTo = ({ needs }: Variant, features: readonly Feature[]): boolean =>
+const appliesTo = ({ needs }: Variant, features: readonly Feature[]): boolean =>
   needs.every((need) => features.includes(need));
 
 /** The tools that a client with these features is offered. */
