@@ -150,6 +150,24 @@ test("an impossible date counts from the day on which the record was first seen"
   expect(await intake()).toMatchObject({ remembered: 3, exitCode: 0 });
 }, 60_000);
 
+test("an old record waits when its image's tag has moved to a new build", async () => {
+  const digest = `sha256:${"a".repeat(64)}`;
+  const manifestAndConfig = JSON.stringify({ config: { digest }, created: new Date(Date.now() - DAY) });
+  const images = await serve((_, response) =>
+    response.setHeader("docker-content-digest", digest).end(manifestAndConfig),
+  );
+  const release = { registryType: "oci", identifier: `${images.host}/acme/sky:latest` };
+  const { root, source, intake } = await intakeSetup([npmRecord("sky", { release })], [], LOOPBACK);
+  expect(codesByName((await intake()).refused)).toEqual({ sky: "INTAKE_TOO_YOUNG" });
+
+  const refusalIn = (state) => state.sources[source.url].refused["io.github.acme/sky"];
+  const [state, firstSeen] = [readJson(root, STATE), "2020-01-01T00:00:00Z"];
+  Object.assign(refusalIn(state), { at: firstSeen, retry_at: firstSeen });
+  writeFiles(root, { [STATE]: state });
+  expect((await intake()).refused).toHaveLength(1);
+  expect(refusalIn(readJson(root, STATE)).at).toBe(firstSeen);
+}, 60_000);
+
 test("a run goes on from where the last one stopped, and only --write moves that place", async () => {
   const { root, source, intake } = await intakeSetup(
     ["one", "two", "three", "four", "five"].map((name) => npmRecord(name)),

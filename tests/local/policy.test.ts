@@ -52,6 +52,15 @@ test("allows the named index, by any spelling, and refuses other indexes and unl
   expect(Object.keys(user.installed())).toEqual(["notes"]);
 });
 
+test("connect --move leaves an unlisted server in the client's config, and does not take it in", async () => {
+  const { user, setPolicy, expectRefusal } = managedUser();
+  setPolicy({});
+  writeFiles(user.home, { ".cursor/mcp.json": { mcpServers: { mine: { command: "node" } } } });
+  await expectRefusal(["connect", "cursor", "--move", "--yes"]);
+  expect(readJson(user.home, ".cursor/mcp.json").mcpServers.mine).toEqual({ command: "node" });
+  expect((await user.json(["list"])).servers).toEqual([]);
+});
+
 test.each([
   ["is not JSON", '{"indexes": [', "policy.json"],
   ["is empty", "", "policy.json"],

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import * as z from "zod/mini";
+import { digestOf } from "../../contract/digest.node.ts";
 import { publicationTime } from "../../ecosystems/facts.ts";
 import { truncate, withCommas } from "../../findings/text.ts";
 import { looseText } from "../../network/reply.ts";
@@ -51,7 +51,7 @@ export function readRecord(item: unknown, place: string): SourceRecord | Setback
   const { server, _meta } = data;
   const facts = _meta[FACTS];
   const text = textOf(server);
-  const release = createHash("sha256").update(`${facts.status} ${text}`).digest("hex").slice(0, 16);
+  const release = digestOf([facts.status, text]).slice(0, 16);
   const subject = { source: server.name, release };
   if (!text || text.length > MAX_RECORD_LENGTH)
     return badRecord(

@@ -53,8 +53,10 @@ export function remember(root: string, now: Date, { plan, admitted, setbacks, ar
   for (const { state, source, release, code, reason, fix, retry_at } of setbacks) {
     if (state === "unreachable") unreachable_since[source] ??= at;
     if (state !== "refused" || !release) continue;
+    // A release with no date ages from the day on which it was first seen.
+    const earlier = retry_at && refused[source]?.release === release ? refused[source].at : undefined;
     forget(source);
-    refused[source] = { release, at, code, reason, fix, retry_at };
+    refused[source] = { release, at: earlier ?? at, code, reason, fix, retry_at };
   }
   for (const { source, release, manifest } of admitted) {
     forget(source);

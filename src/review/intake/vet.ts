@@ -77,14 +77,15 @@ async function checkPackage({ record, draft, manifest }: Screened, privateHosts:
   return malware ? setback("refused", record, reasonOf(malwareFinding(malware))) : facts;
 }
 
-/** npm and PyPI date a release themselves. An image's date is its maker's word, so the source's date is used for it. */
+/** npm and PyPI date a release themselves. An image's date is its maker's word, so the source's must be old enough too. */
 function tooYoung(record: SourceRecord, facts: PackageFacts | undefined, { now, earlier }: VetOptions) {
-  const byPackageRegistry = facts && ADAPTERS[facts.ecosystem].pinnedBy === "version" ? facts.publishedAt : undefined;
   const firstSeen = earlier?.release === record.release ? earlier.at : timestamp(now);
   // A date in the future is false, and so is the year 1, which Go writes for "unknown".
-  const isPossible = (date: string) => Date.parse(date) > 0 && Date.parse(date) <= now.getTime();
-  const claimed = byPackageRegistry ?? record.publishedAt;
-  const since = claimed && isPossible(claimed) ? claimed : firstSeen;
+  const possible = (date = "") => (Date.parse(date) > 0 && Date.parse(date) <= now.getTime() ? date : undefined);
+  const packaged = possible(facts?.publishedAt);
+  const listed = possible(record.publishedAt) ?? firstSeen;
+  const isDatedByRegistry = facts && ADAPTERS[facts.ecosystem].pinnedBy === "version";
+  const since = packaged && (isDatedByRegistry || packaged > listed) ? packaged : listed;
   if (since <= cutoff(now)) return undefined;
   const retry_at = timestamp(new Date(Date.parse(since) + WAIT_MS));
   const reason = "The release is less than three days old";

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../../contract/digest.node.ts";
@@ -24,12 +23,11 @@ const ENTRIES_PER_PULL_REQUEST = 50;
 const MAX_RETIREMENTS = 20;
 
 const planPath = (): string => join(variable("PLAN"), "plan.json");
-const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 /** Any job of the run can replace an artifact, but none can change the digest, which is an output of the plan job. */
 function readPlan(): Plan {
   const text = readFileSync(planPath(), "utf8");
-  if (sha256(text) === variable("PLAN_DIGEST")) return JSON.parse(text);
+  if (digestOf(text) === variable("PLAN_DIGEST")) return JSON.parse(text);
   throw new FindingError({ ...refusedArtifact("The plan is not the one that the plan job wrote"), severity: "error" });
 }
 
@@ -38,7 +36,7 @@ export async function planIntakeRun({ root, now, log }: Job): Promise<Finding[]>
   const plan = await planIntake({ root, now, from: variable("INTAKE_SOURCE"), allowNetwork: true });
   const text = JSON.stringify(plan);
   writeTextFile(planPath(), text);
-  setOutput("digest", sha256(text));
+  setOutput("digest", digestOf(text));
   setMatrix(intoShards(plan.candidates));
   log(`${plan.candidates.length} to start, and ${plan.setbacks.length} screened out.`);
   // What was read before a failure is still worth starting. The last job reports the error.
