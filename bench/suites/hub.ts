@@ -26,8 +26,8 @@ async function compactCut(home: string): Promise<Row> {
 export const run: Suite = async function* (scratch) {
   // Installing needs the network, which the trials do not have.
   realProgram("mcp-proxy");
-  for (const file of ["../hub-trials.ts", "../hub-soak.ts"]) {
-    const trials = fileURLToPath(new URL(file, import.meta.url));
+  for (const file of [new URL("../hub-trials.ts", import.meta.url), new URL("../hub-soak.ts", import.meta.url)]) {
+    const trials = fileURLToPath(file);
     const command = [...WITHOUT_NETWORK, process.execPath, "--import", "tsx", trials, scratch];
     for await (const line of execa({ timeout: 600_000 })`${command}`) yield JSON.parse(line);
   }
