@@ -22,7 +22,7 @@ export const holdsHome = (folder: string): boolean =>
   isUnder(homedir(), [folder]) || isUnder(realPathOf(homedir()) ?? homedir(), [realPathOf(folder) ?? folder]);
 
 /** Hive's folder, the keychain, and the session's services, through which a program could ask for the keychain. */
-export function hiddenPaths(): string[] {
+function hiddenPaths(): string[] {
   const runtimeFolders = [`/run/user/${process.getuid?.()}`, process.env.XDG_RUNTIME_DIR ?? []].flat();
   const paths = [
     hiveHome(),
