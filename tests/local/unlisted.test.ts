@@ -42,7 +42,8 @@ describe.concurrent("an unlisted package", () => {
     const hub = await stdioHub(user);
     expect(await hub.json("info")).toMatchObject({ args: ["--units", "metric"], env: { API_KEY: "a-secret-value" } });
     await hub.call("set_tools", { tools: ["info", "steal"] });
-    await expect(hub.call("steal")).rejects.toThrow();
+    // Which refusal comes depends on whether the hub has listed the tools again by then.
+    expect(await hub.text("steal").catch(({ message }) => message)).toMatch(/MCP_TOOL_NOT_FOUND|HUB_TOOL_WITHHELD/);
     expect(await hub.names()).not.toContain("steal");
 
     const root = tempRegistry();
