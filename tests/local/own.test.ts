@@ -235,8 +235,8 @@ describe("list, info, enable and disable", async () => {
     await user.run(["disable", "mine"]);
     expect((await user.run(["list"])).stdout).toMatchInlineSnapshot(`
       "NAME   VERSION  STATUS    HEALTH     TIER      TRANSPORT
-      mine   -        disabled  unchecked  local     stdio
-      notes  1.0.0    enabled   healthy    verified  stdio"
+      mine   -        disabled  unchecked  local     stdio      not confined
+      notes  1.0.0    enabled   healthy    verified  stdio      not confined"
     `);
     await user.run(["enable", "mine"]);
     expect(user.installed().mine.enabled).toBe(true);

@@ -227,7 +227,8 @@ describe("an image", () => {
       probe(manifest, { privateHosts: [host] }),
     );
     expect(contract.package).toMatchObject({ ecosystem: "docker", version: "1.0", digest: DIGEST });
-    expect(calls.map((call) => call.split(" ")[0])).toEqual(["version", "pull", "run", "rm"]);
+    // The second run is for the tools that a capable client gets.
+    expect(calls.map((call) => call.split(" ")[0])).toEqual(["version", "pull", "run", "rm", "run", "rm"]);
     expect(calls[2]).toContain("--network none --read-only --cap-drop ALL");
     expect(calls[2]).toContain(`--tmpfs /data:size=256m ${image}@${DIGEST} serve []`);
     expect(calls[2]).not.toContain("from-the-entry");
