@@ -1,10 +1,10 @@
 import type { Call } from "./call.ts";
 
 /**
- * The size of an answer is not known until it comes, so a burst of requests starts this many at a time. If none of
- * them ends for a while, they stop counting: they may be waiting for one that is behind them.
+ * The size of an answer is not known until it comes, so a burst of requests starts this many at a time. One that
+ * has run for a while stops counting: it may take minutes, or be waiting for one that is behind it.
  */
-const BURST = { requests: 64, stuckAfterMs: 1000 };
+const BURST = { requests: 64, slowAfterMs: 1000 };
 const MAX_WAITING = 1000;
 
 /**
@@ -19,7 +19,6 @@ export class BackPressure {
   readonly #waiting = new Map<Call, () => void>();
   /** A client that has fallen behind starts again with one request at a time, or its backlog would all run at once. */
   #window = BURST.requests;
-  #hasAnyEnded = false;
   #nextBurst?: NodeJS.Timeout;
 
   /** `isBehind` says whether the client has left too much unread. */
@@ -35,11 +34,7 @@ export class BackPressure {
   /** Gives a promise if the request must wait. That also settles when the request is cancelled. */
   enter(call: Call): Promise<void> | undefined {
     if (this.#waiting.size === 0 && this.#hasRoom()) return void this.#counted.add(call);
-    this.#nextBurst ??= setInterval(() => {
-      if (!this.#hasAnyEnded && !this.#isBehind()) this.#counted.clear();
-      this.#hasAnyEnded = false;
-      this.resume();
-    }, BURST.stuckAfterMs);
+    this.#nextBurst ??= this.#watchForSlowCalls();
     return new Promise((start) => {
       this.#waiting.set(call, start);
       call.onCancel = () => this.#waiting.delete(call) && start();
@@ -47,7 +42,7 @@ export class BackPressure {
   }
 
   leave(call: Call): void {
-    if (this.#counted.delete(call)) this.#hasAnyEnded = true;
+    this.#counted.delete(call);
     if (this.#window < BURST.requests) this.#window++;
     // Its answer has been written by then, and counts as unread.
     if (this.#waiting.size > 0) setImmediate(this.resume);
@@ -66,6 +61,15 @@ export class BackPressure {
     clearInterval(this.#nextBurst);
     this.#nextBurst = undefined;
   };
+
+  #watchForSlowCalls(): NodeJS.Timeout {
+    let earlier = [...this.#counted];
+    return setInterval(() => {
+      if (!this.#isBehind()) for (const call of earlier) this.#counted.delete(call);
+      this.resume();
+      earlier = [...this.#counted];
+    }, BURST.slowAfterMs);
+  }
 
   #hasRoom(): boolean {
     if (!this.#isBehind()) return this.#counted.size < this.#window;

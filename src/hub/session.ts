@@ -1,5 +1,6 @@
 import { discoverResult, failureMessage, initializeResult, listResult, resultMessage } from "./answers.ts";
 import type { BackPressure } from "./back-pressure.ts";
+import { Batch } from "./batch.ts";
 import { Call } from "./call.ts";
 import { LegacyPeer } from "./peers/legacy-peer.ts";
 import { ModernPeer } from "./peers/modern-peer.ts";
@@ -91,13 +92,15 @@ export class Session {
   /** Gives the answer to a message or a batch. A notification has none, nor has a cancelled request. */
   receive(input: unknown, notify: Notify): Promise<Message | Message[] | undefined> {
     if (!Array.isArray(input) || input.length === 0) return this.#receiveOne(input, notify);
-    return Promise.all(input.map((each) => this.#receiveOne(each, notify))).then((all) => {
+    if (input.length > Batch.MAX_MESSAGES) return Promise.resolve(invalidRequest(null, Batch.TOO_LONG));
+    const batch = new Batch();
+    return Promise.all(input.map((each) => this.#receiveOne(each, notify, batch))).then((all) => {
       const answers = all.filter((answer) => answer !== undefined);
       return answers.length > 0 ? answers : undefined;
     });
   }
 
-  async #receiveOne(input: unknown, notify: Notify): Promise<Message | undefined> {
+  async #receiveOne(input: unknown, notify: Notify, batch?: Batch): Promise<Message | undefined> {
     if (!isMessage(input)) return invalidRequest((input as Message | null)?.id, "This is not a JSON-RPC 2.0 message");
     const { id, method, params = {} } = input;
     if (method === "notifications/cancelled") this.#calls.get(params.requestId as Id)?.cancel(params.reason);
@@ -124,8 +127,10 @@ export class Session {
       const logLevel = call.capabilities && params._meta?.[META.logLevel];
       if (logLevel !== undefined) call.leastSeverity = askedSeverity(logLevel);
       refuseLoop(params);
-      const turn = this.#backPressure?.enter(call);
+      // A client gives up on a hub that is slow to answer a ping.
+      const turn = method === "ping" ? undefined : this.#backPressure?.enter(call);
       if (turn) await turn;
+      batch?.refuseIfFull();
       if (!call.cancelled) result = await this.#answer(id, method, params, call, notify);
       if (result?.resultType === "input_required" && !call.capabilities) {
         const retry = async (answers: Params) => this.#answer(id, method, { ...params, ...answers }, call, notify);
@@ -136,6 +141,7 @@ export class Session {
       cause = thrown;
       if (!call.cancelled) answer = failureMessage(id, method, cause, call.capabilities !== undefined);
     }
+    if (batch && answer) answer = batch.keep(answer);
     this.#calls.delete(id);
     this.#backPressure?.leave(call);
     endLine?.({ result, cause, bytes: answer ? Buffer.byteLength(textOf(answer)) : 0 });

@@ -143,3 +143,38 @@ test("many calls that wait for a later one do not keep it from starting", async 
   const names = [...Array(70).fill("wait"), "release"];
   expect(await Promise.all(names.map((name) => hub.call(name)))).toHaveLength(71);
 });
+
+test("slow calls do not hold back later ones while others keep ending, nor a ping", async () => {
+  // One call ends every 300 ms until the last has arrived, which would take a minute at that rate.
+  const server = scripted(
+    "a",
+    ["wait", "release"],
+    `const end = (text) => waiting.shift()?.(text);
+    (globalThis.waiting ??= []).push((text) => answer({ content: [{ type: "text", text }] }));
+    globalThis.timer ??= setInterval(end, 300, "early").unref();
+    if (params.name === "release") while (waiting.length > 0) end("released")`,
+  );
+  const hub = await stdioHub(homeWith([server]));
+  const calls = [...Array(200).fill("wait"), "release"].map((name) => hub.text(name));
+  const ping = hub.client.ping().then(() => "pong");
+  expect(await Promise.race([ping, ...calls])).toBe("pong");
+  expect((await Promise.all(calls)).filter((text) => text === "early").length).toBeLessThan(100);
+});
+
+test("a batch stops running when its answers reach the limit, and says which requests ran", async () => {
+  const { home, settled } = countingServer();
+  const call = (id) => request(id, "tools/call", { name: "get", arguments: { bytes: MEGABYTE } });
+  const batches = [Array.from({ length: 200 }, (_, id) => call(id)), Array(10_001).fill(0)];
+  const { child } = spawnHub(home);
+  const lines = createInterface({ input: child.stdout });
+  const send = async (batch) => {
+    child.stdin.write(`${JSON.stringify(batch)}\n`);
+    return JSON.parse((await once(lines, "line"))[0]);
+  };
+  const answers = await send(batches[0]);
+  const countOf = (words) => answers.filter(({ error }) => error?.message.includes(words)).length;
+  expect(answers.filter(({ result }) => result)).toHaveLength(64);
+  expect(countOf("64 MB, which is the limit")).toBe(136);
+  expect(await settled()).toBe(200 - countOf("did not run"));
+  expect((await send(batches[1])).error.message).toBe("A batch may have 10,000 messages at most");
+});
