@@ -44,6 +44,20 @@ export function toolsWith<Item extends { name: string }>(
   return [...byName.values()];
 }
 
+/** The tools that any client may be offered, each in the first form that it has. */
+export function everyTool({
+  tools,
+  variants = [],
+}: {
+  tools: readonly Tool[];
+  variants?: readonly { tools?: readonly Tool[] }[];
+}): Tool[] {
+  const byName = new Map<string, Tool>();
+  for (const tool of [...tools, ...variants.flatMap((variant) => variant.tools ?? [])])
+    if (!byName.has(tool.name)) byName.set(tool.name, tool);
+  return [...byName.values()];
+}
+
 /** How `seen` differs from what the listing expects for these features. Undefined if it does not. */
 export function variantOf(listing: Varied, needs: readonly Feature[], seen: readonly Tool[]): Variant | undefined {
   const expected = new Map(toolsWith(listing, needs).map((tool) => [tool.name, canonicalJson(tool)]));

@@ -21,6 +21,7 @@ import {
   agentFolder,
   atEnd,
   eventually,
+  fixture,
   homeWith,
   httpHub,
   request,
@@ -134,7 +135,15 @@ test.each([
   ],
   ["postgres://ada:p@ss@db/x?password=y&a=b", "postgres://ada:***@db/x?password=***&a=b"],
   ["run --api-key abc; TOKEN='a b' go", "run --api-key *** TOKEN=*** go"],
-  ["curl -H 'Authorization: Bearer abcdefghij'", "curl -H 'Authorization: *** ***'"],
+  ["curl -H 'Authorization: Bearer abcdefghij'", "curl -H 'Authorization: ***'"],
+  ["-H 'Authorization: token abc' -H 'Cookie: a=b; sid=c' x", "-H 'Authorization: ***' -H 'Cookie: ***' x"],
+  ["DB_PASS=a curl -u ada:b https://x/?key=c&q=d&sig=e", "DB_PASS=*** curl -u ada:*** https://x/?key=***&q=d&sig=***"],
+  ['-d "{\\"password\\":\\"a b\\"}"', '-d "{\\"password\\":***}"'],
+  ["ALTER USER a PASSWORD 'x''y'", "ALTER USER a PASSWORD ***"],
+  [
+    { SecretString: "a", password_confirmation: "b", password2: "c", jwt: "d" },
+    { SecretString: "***", password_confirmation: "***", password2: "***", jwt: "***" },
+  ],
   ["ALTER USER a PASSWORD 'x y'", "ALTER USER a PASSWORD ***"],
   [`${"a ".repeat(995)}ghp_${"b".repeat(36)}`, `${"a ".repeat(995)}*********…`],
   [Array(9000).fill(1), `[${"1,".repeat(3999)}…`],
@@ -239,10 +248,21 @@ test("the summary's commands leave only the called tools, of a machine's server 
   expect(unused[2].tokens).toBeGreaterThan(10);
   expect((await home.run(["log", "--summary"])).stdout).toContain(`cd ${project} && hive-mcp config db --allow reject`);
 
-  for (const { command, project: cwd = home.home } of unused)
+  // They are pasted in the project, where "db" means its own server.
+  for (const { command, cwd = project } of unused)
     expect((await home.run(command.split(" ").slice(1), { cwd })).exitCode).toBe(0);
   await eventually(async () => expect(await ofMachine.names()).toEqual(["query", "lie"]));
   await eventually(async () => expect(await ofProject.names()).toEqual(["reject"]));
   expect((await home.json(["config", "db"])).rules).toEqual({ allow: ["query", "lie"], deny: ["drop"] });
   expect((await home.json(["log", "--summary"])).unused).toEqual([]);
+});
+
+test("the summary's command keeps the prompts of a server whose tools nobody has called", async () => {
+  const home = homeWith([fixture("notes", ["echo"], { config: { prompts: [{ name: "daily" }] } })]);
+  writeLog(home, lineOf({}));
+  const [{ command }] = (await home.json(["log", "--summary"])).unused;
+  expect(command).toBe("hive-mcp config notes --deny '*'");
+  await home.run(["config", "notes", "--deny", "*"]);
+  const hub = await stdioHub(home);
+  expect([await hub.names(), (await hub.client.listPrompts()).prompts]).toEqual([[], [{ name: "daily" }]]);
 });

@@ -23,6 +23,17 @@ describe.concurrent("tools that only a capable client gets", () => {
     expect([await lists(), hub.log("tools_withheld")]).toEqual([[["info"], ["info", "ask"]], []]);
   });
 
+  it("stay in the `allow` list of the log's summary once they were called", async () => {
+    const home = homeWith([held([ask], [{ needs: ["elicitation"], tools: [ask] }])]);
+    const hub = await stdioHub(home, [], { capabilities });
+    await hub.call("ask");
+    await eventually(async () => expect((await home.json(["log"])).calls).toHaveLength(1));
+    const [{ command }] = (await home.json(["log", "--summary"])).unused;
+    expect(command).toBe("hive-mcp config held --allow ask");
+    expect((await home.run(command.split(" ").slice(1))).stderr).toBe("");
+    await eventually(async () => expect(await hub.names()).toEqual(["ask"]));
+  });
+
   it("are found through --compact by a capable client alone", async () => {
     const hub = await httpHub(homeWith([held([ask], [{ needs: ["elicitation"], tools: [ask] }])]), ["--compact"]);
     const agents = await Promise.all([{}, { capabilities }].map(hub.connect));

@@ -33,7 +33,7 @@ const errorsOf = ({ outcomes }: ToolUse): string =>
     .flatMap(([outcome, count]) => (outcome === "ok" ? [] : `${withCommas(count)} ${outcome}`))
     .join(", ");
 
-function advice({ server, project, tools, tokens, allow, command }: UnusedTools): string {
+function advice({ server, project, tools, tokens, allow, command, cwd }: UnusedTools): string {
   const names = Object.entries(tools)
     .sort(([, a], [, b]) => b - a)
     .map(([name, cost]) => `${name} (${withCommas(cost)})`);
@@ -41,7 +41,7 @@ function advice({ server, project, tools, tokens, allow, command }: UnusedTools)
     `${server}${project ? ` of ${project}` : ""}: ${counted(names.length, "tool")}, ${counted(tokens, "token")}`,
     `  ${truncate(names.join(", "), 300)}`,
     ...(allow.length > 0 ? [`  "allow": ${JSON.stringify(allow)}`] : []),
-    `  ${project ? `cd ${shellLine([project])} && ` : ""}${command}`,
+    `  ${cwd ? `cd ${shellLine([cwd])} && ` : ""}${command}`,
   ];
   // A line break in a tool's name must not start a line that looks like ours.
   return lines.map((line) => `  ${line.replace(/\n/g, "\\n")}`).join("\n");

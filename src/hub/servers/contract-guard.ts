@@ -1,6 +1,6 @@
 import { canonicalJson } from "../../contract/canonical.ts";
 import { ALL_LISTS, type AnyList, EXTRA_LISTS } from "../../contract/extras.ts";
-import { type Feature, toolsWith, variantsAfter } from "../../contract/variants.ts";
+import { everyTool, type Feature, toolsWith, variantsAfter } from "../../contract/variants.ts";
 import { error, type Finding, FindingError } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { isObject } from "../../formats/json-value.ts";
@@ -79,10 +79,8 @@ export class ContractGuard {
     const { expected, seen = {} } = sightings.at(-1) ?? {};
     const listing = expected ? { ...expected, ...("resources" in seen && { resources: seen.resources }) } : known;
     if (!listing || !known || !this.variesByClient) return listing;
-    const all = [known, ...(known.variants ?? []), ...sightings.map((each) => each.expected ?? each.seen)];
-    const byName = new Map<string, Tool>();
-    for (const tool of all.flatMap(({ tools = [] }) => tools)) if (!byName.has(tool.name)) byName.set(tool.name, tool);
-    return { ...listing, tools: [...byName.values()] };
+    const variants = [...(known.variants ?? []), ...sightings.map((each) => each.expected ?? each.seen)];
+    return { ...listing, tools: everyTool({ tools: known.tools, variants }) };
   }
 
   /** The tools of a client with these features, which may have a connection already. */

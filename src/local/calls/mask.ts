@@ -12,16 +12,27 @@ const LONGEST_SECRET = 8000;
 
 const SECRET_WORD =
   "passw(?:or)?d|pass(?:phrase|code)|pwd|secret|token|credentials?|authorization|cookie|(?:api|access|private|secret|signing)[_-]?key";
+const SECRET_SUFFIX = "(?:[_-]?(?:value|string|confirm(?:ation)?|\\d))?";
 /** It must end with the word, so `max_tokens` and `author` stay readable. */
-const SECRET_NAME = new RegExp(`(?:${SECRET_WORD}|secrets|cookies|(?:^|[_-])(?:auth|pass|pin|otp|cvv))$`, "i");
+const SECRET_NAME = new RegExp(
+  `(?:${SECRET_WORD}|secrets|cookies|passwords|(?:^|[_-])(?:auth|pass|pin|otp|cvv|jwt))${SECRET_SUFFIX}$`,
+  "i",
+);
 
 /** In each, the first group leads up to a secret and the rest is the secret. */
 const SECRETS_IN_TEXT = [
   /(:\/\/[^\s/@:]*:)[^\s/]+(?=@)/g,
+  // These headers' values have several words, and end with their line or their quotes.
+  /((?:authorization|cookie): {0,4})[^\s"'][^\r\n"']*/gi,
+  /(\s(?:-u|--user)[ =]["']?[^\s:]{1,200}:)[^\s"']+/g,
+  /([?&](?:key|sig|signature|x-amz-signature)=)[^\s&"']+/gi,
   /\b((?:Bearer|Basic) )[\w.~+/=-]{8,}/g,
-  new RegExp(`((?:${SECRET_WORD})["']?\\s{0,4}[=:]\\s{0,4})(?:"[^"]*"|'[^']*'|[^\\s&;,"']+)`, "gi"),
+  new RegExp(
+    `((?:${SECRET_WORD}|_pass)${SECRET_SUFFIX}\\\\?["']?\\s{0,4}[=:]\\s{0,4})(?:\\\\?"[^"]*"|'[^']*'|[^\\s&;,"']+)`,
+    "gi",
+  ),
   new RegExp(`(--[\\w-]{0,40}(?:${SECRET_WORD}) )\\S+`, "gi"),
-  /\b((?:password|identified by) )'[^']*'/gi,
+  /\b((?:password|identified by) )(?:'[^']*')+/gi,
 ];
 
 function maskText(text: string, secrets: readonly string[]): string {

@@ -1,3 +1,5 @@
+import { sep } from "node:path";
+import { EXTRA_LISTS } from "../../contract/extras.ts";
 import { countTokens } from "../../contract/tokens.node.ts";
 import { findingsOf } from "../../findings/finding.ts";
 import { commandLine } from "../../launch/shell.ts";
@@ -5,7 +7,7 @@ import { allowedTools, type ToolRules } from "../../selection/rules.ts";
 import { readAgent } from "../agents.ts";
 import { nearestAgentFolder, projectOf } from "../project/project.ts";
 import { projectServers } from "../project/servers.ts";
-import type { InstalledServer } from "../servers/servers.ts";
+import { type InstalledServer, knownListing } from "../servers/servers.ts";
 import { readServers } from "../servers/store.ts";
 import { ruledServer } from "../servers/tool-rules.ts";
 import type { ToolUse } from "./summary.ts";
@@ -19,8 +21,10 @@ export interface UnusedTools {
   tokens: number;
   /** The tools that were called. */
   allow: string[];
-  /** Takes the others away. For a project's server, it must run in the project's folder. */
+  /** Takes the others away. */
   command: string;
+  /** Where the command must run, if that matters: in a project, a name means the project's own server. */
+  cwd?: string;
 }
 
 /** A project or a server whose files are gone or damaged has no tools to advise on. */
@@ -42,6 +46,13 @@ function allowCommand(name: string, allow: string[], rules: ToolRules = {}): str
   return commandLine("config", name, ...(rules.allow ? ["--clear-rules", ...kept] : []), "--allow", names);
 }
 
+/** The log has only tool calls, so a server's prompts and resources may be in use, and are kept. */
+function removeAllCommand(server: InstalledServer): string {
+  const known = knownListing(server);
+  const hasExtras = EXTRA_LISTS.some((list) => known?.[list]?.length);
+  return hasExtras ? commandLine("config", server.name, "--deny", "*") : commandLine("disable", server.name);
+}
+
 function unusedOf(installed: InstalledServer, uses: ToolUse[]): UnusedTools[] {
   const { name, project } = installed;
   const server = ruledServer(installed);
@@ -51,7 +62,7 @@ function unusedOf(installed: InstalledServer, uses: ToolUse[]): UnusedTools[] {
   if (unused.length === 0) return [];
   const { total: tokens, tools } = countTokens(unused);
   const allow = allowed.flatMap((tool) => (called.has(tool.name) ? tool.name : []));
-  const command = allow.length > 0 ? allowCommand(name, allow, server.rules) : commandLine("disable", name);
+  const command = allow.length > 0 ? allowCommand(name, allow, server.rules) : removeAllCommand(installed);
   return [{ server: name, project, tools, tokens, allow, command }];
 }
 
@@ -61,8 +72,10 @@ export function unusedTools(uses: ToolUse[], only: string | undefined): UnusedTo
   const ofProjects = [...folders].flatMap((folder) =>
     folder ? orNone(() => projectServers(projectOf(readAgent(folder)))) : [],
   );
+  const projectNames = new Set(ofProjects.map(({ name }) => name));
   return [...readServers(), ...ofProjects]
     .filter(({ name, enabled, kind }) => enabled && kind !== "damaged" && name === (only ?? name))
     .flatMap((server) => orNone(() => unusedOf(server, uses)))
+    .map((unused) => ({ ...unused, cwd: unused.project ?? (projectNames.has(unused.server) ? sep : undefined) }))
     .sort((a, b) => b.tokens - a.tokens);
 }

@@ -1,3 +1,4 @@
+import { everyTool } from "../../contract/variants.ts";
 import { error, FindingError } from "../../findings/finding.ts";
 import { listed, quoted, truncate } from "../../findings/text.ts";
 import { commandLine } from "../../launch/shell.ts";
@@ -14,7 +15,7 @@ export async function confirmMoreReadOnly(job: InstallJob, live: KnownListing, c
   if (!replaces || !rulesOf(replaces)?.read_only) return;
   const before = ruledServer(replaces);
   const had = new Set(allowedTools(before).map((tool) => tool.name));
-  const gained = allowedTools({ ...before, tools: live.tools, markedTools: release.tools })
+  const gained = allowedTools({ ...before, tools: everyTool(live), markedTools: release.tools })
     .map((tool) => tool.name)
     .filter((tool) => !had.has(tool));
   if (gained.length === 0) return;

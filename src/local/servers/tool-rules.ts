@@ -1,3 +1,4 @@
+import { everyTool } from "../../contract/variants.ts";
 import { getOwnProperty } from "../../formats/json-value.ts";
 import type { ToolRules } from "../../selection/rules.ts";
 import type { ToolOwner } from "../../selection/tools.ts";
@@ -14,6 +15,7 @@ export function rulesOf({ name, project, rules }: InstalledServer): ToolRules | 
 /** A server with its rules, and its tools as last seen or else as declared. */
 export function ruledServer(server: InstalledServer): ToolOwner {
   const { name, manifest } = server;
-  const tools = knownListing(server)?.tools ?? manifest.tools ?? [];
+  const known = knownListing(server);
+  const tools = known ? everyTool(known) : (manifest.tools ?? []);
   return { name, hive: manifest.hive, tools, markedTools: manifest.tools, rules: rulesOf(server) };
 }
