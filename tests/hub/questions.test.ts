@@ -72,6 +72,55 @@ describe.concurrent.each(PAIRS)("a client on %s and a %s server", (kind, era) =>
   });
 });
 
+it.concurrent.each([
+  [
+    "relative to its working folder",
+    ({ args }) => ({ command: "node", args: [...args, "docs"], cwd: tempFolder({ "docs/a": "" }) }),
+  ],
+  [
+    "in a shell's command line",
+    ({ args }) => ({ command: "sh", args: ["-c", `exec node ${args.join(" ")} "${tempFolder()}"`] }),
+  ],
+  ["that is not made yet", ({ args }) => ({ command: "node", args: [...args, `${tempFolder()}/later`] })],
+])("a server with a folder %s is told no roots", async (_, launch) => {
+  const server = asking("legacy", { stdio: launch(asking("legacy").manifest.stdio) });
+  const agent = await capableStdio(homeWith([server]), LEGACY);
+  expect(await agent.json("ask", { question: roots })).toMatchObject({ code: -32601 });
+});
+
+describe.concurrent("a server that cannot run twice", () => {
+  async function sharedHub() {
+    const lock = JSON.stringify(`${tempFolder()}/lock`);
+    const takeLock = `data:text/javascript,import{mkdirSync}from"fs";mkdirSync(${lock})`;
+    const args = ["--import", takeLock, ...asking("legacy").manifest.stdio.args];
+    return httpHub(homeWith([asking("legacy", { stdio: { command: "node", args } })]));
+  }
+
+  it("serves every client from its one process, and asks none of them", async () => {
+    const hub = await sharedHub();
+    const capabilities = { ...CAPABLE, roots: undefined };
+    const first = await hub.connect({ kind: LEGACY, capabilities });
+    const { pid } = await first.json("info");
+    for (const settings of [{ kind: LEGACY, capabilities }, { kind: MODERN, capabilities }, {}]) {
+      const later = await hub.connect(settings);
+      expect((await later.json("info")).pid).toBe(pid);
+      expect(await later.json("ask", { question: form() })).toEqual({
+        code: -32601,
+        message: "Method not found: elicitation/create",
+      });
+    }
+    await first.transport.terminateSession();
+    expect((await (await hub.connect()).json("info")).pid).toBe(pid);
+  });
+
+  it("is not shared once it has a client's roots", async () => {
+    const hub = await sharedHub();
+    const first = answering(await hub.connect({ kind: LEGACY, capabilities: CAPABLE }), "al");
+    expect(await first.text("ask", { question: roots })).toContain("file:///al");
+    expect(await (await hub.connect()).text("info")).toContain("exited with code 1");
+  });
+});
+
 describe.concurrent("an older server's request", () => {
   it.each([LEGACY, MODERN])("is refused for a client on %s that lacks the capability", async (kind) => {
     const { json } = await stdioHub(homeWith([asking("legacy")]), [], { kind, capabilities: { sampling: {} } });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { asking, MODERN } from "./relay-support.ts";
-import { agentFolder, homeWith, httpHub, request, stdioHub } from "./support.ts";
+import { agentFolder, eventually, homeWith, httpHub, request, stdioHub } from "./support.ts";
 
 const send = ({ client }, method, params = {}) => client.request({ method, params }, z.looseObject({}));
 
@@ -30,6 +30,18 @@ describe.concurrent("a task", () => {
     expect((await send(other, "tasks/list")).tasks).toEqual([]);
     for (const method of ["tasks/get", "tasks/result", "tasks/cancel"])
       await expect(send(other, method, { taskId: "1" })).rejects.toMatchObject({ code: -32602 });
+  });
+
+  it("does not lead to another agent's result when a restarted server uses its id again", async () => {
+    const hub = await httpHub(homeWith([asking("legacy")]));
+    const token = await hub.tokenFor(agentFolder({ profile: "all" }));
+    const [maker, other] = await Promise.all([{}, { token }].map(hub.connect));
+    const { task } = await send(maker, "tools/call", { name: "job", arguments: { value: "mine" }, task: {} });
+    const { pid } = await maker.json("info");
+    process.kill(pid);
+    await eventually(async () => expect((await other.json("info")).pid).not.toBe(pid));
+    expect(await other.json("job", { value: "private" })).toBe("private");
+    await expect(send(maker, "tasks/result", { taskId: task.taskId })).rejects.toMatchObject({ code: -32602 });
   });
 
   it("passes between a modern client and a modern server", async () => {

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { delimiter } from "node:path";
+import { delimiter, extname } from "node:path";
 import { getOwnProperty } from "../../formats/json-value.ts";
 import { declaredValues } from "../../launch/credentials.ts";
 import { resolveValue } from "../../local/servers/references.ts";
@@ -9,6 +9,12 @@ import { absolutePath } from "../../local/state/home.ts";
 /** These say where a program is, or where it keeps its own files, and not what it may work on. */
 const RUNTIME_VARIABLES = /^(PATH|HOME|TMP|TEMP|TMPDIR|PYTHONPATH|NODE_PATH|VIRTUAL_ENV|XDG_\w+|\w+_HOME)$/i;
 const RUNTIME_FLAGS = /^--(directory|project|prefix)$/;
+/** The flag before a command line, as in `sh -c` and `cmd /c`. */
+const SHELL_FLAG = /^(-[a-z]*c|\/c|-command)$/i;
+const STARTS_AS_PATH = /^(~|\.\.?|\$\{?\w+\}?|%\w+%|[a-z]:)?[\\/]../i;
+
+const shellWords = (line: string): string[] =>
+  (line.match(/(?:"[^"]*"|'[^']*'|[^\s;&|])+/g) ?? []).map((word) => word.replace(/["']/g, ""));
 
 function kindOf(word: string, cwd: string | undefined): "folder" | "file" | undefined {
   try {
@@ -16,6 +22,12 @@ function kindOf(word: string, cwd: string | undefined): "folder" | "file" | unde
   } catch {
     return undefined;
   }
+}
+
+/** A folder may be made later, be inside a container, or be named with a variable that a shell fills in. */
+function isFolder(word: string, cwd: string | undefined): boolean {
+  const kind = word === "" ? "file" : kindOf(word, cwd);
+  return kind ? kind === "folder" : STARTS_AS_PATH.test(word) && extname(word) === "";
 }
 
 /**
@@ -30,19 +42,22 @@ export function isGivenFolder({
   project,
   agreement,
 }: InstalledServer): boolean {
-  const block: { command?: string; args?: string[]; env?: Record<string, string> } = manifest[transport] ?? {};
+  const block: { command?: string; args?: string[]; env?: Record<string, string>; cwd?: string | null } =
+    manifest[transport] ?? {};
   if (!block.command) return false;
   const resolved = (text: string) => resolveValue(text, project) ?? text;
-  const cwd = project && absolutePath(resolved(agreement?.definition.cwd ?? "."), project);
+  const cwd = absolutePath(resolved((project ? agreement?.definition.cwd : block.cwd) ?? "."), project);
   // A folder may be made only after the hub has started.
   const isPathValue = (manifest.credentials ?? []).some(({ kind, env_var }) => {
     const value = getOwnProperty(declaredValues(manifest, values), env_var);
     return kind === "path" && value && kindOf(value, cwd) !== "file";
   });
   const hasRuntimeFlags = /(^|[\\/])(uv|npm|poetry)(\.\w+)?$/.test(block.command);
-  const words = [...(block.args ?? []), ...args].filter(
-    (_, position, all) => !(hasRuntimeFlags && RUNTIME_FLAGS.test(all[position - 1] ?? "")),
-  );
+  const words = [...(block.args ?? []), ...args].flatMap((word, position, all) => {
+    const flag = all[position - 1] ?? "";
+    if (SHELL_FLAG.test(flag)) return [word, ...shellWords(word)];
+    return hasRuntimeFlags && RUNTIME_FLAGS.test(flag) ? [] : word;
+  });
   const variables = Object.entries({ ...block.env, ...values }).filter(([name]) => !RUNTIME_VARIABLES.test(name));
   return (
     isPathValue ||
@@ -50,6 +65,6 @@ export function isGivenFolder({
       .map(resolved)
       .filter((text) => !text.includes("://"))
       .flatMap((text) => [text, ...text.split(/[=,]/).flatMap((part) => part.split(delimiter))])
-      .some((word) => word !== "" && kindOf(word, cwd) === "folder")
+      .some((word) => isFolder(word, cwd))
   );
 }

@@ -46,6 +46,8 @@ export class Lane {
   /** What the server was told that its client can answer. */
   features: Feature[] = [];
   isModern = false;
+  /** Whether the server was given its owner's roots, which no other client may work in. */
+  hasRoots = false;
   readonly #host: LaneHost;
   readonly #options: LaneOptions;
   readonly #tasks = new ServerTasks({
@@ -70,6 +72,7 @@ export class Lane {
       connect: () => options.connect(this),
       relay: {
         isAsking: () => this.#openQuestions > 0,
+        forgetTask: (taskId) => this.#tasks.forget(taskId),
         takes: (method) => this.#takes(method),
         notified: (method, params) => this.#pass(method, params),
       },
@@ -85,8 +88,9 @@ export class Lane {
     return this;
   }
 
-  /** Lets other clients use it too. */
+  /** Lets other clients use it too, so it no longer ends with its owner's session. */
   share(): void {
+    this.upstream.whenReleased(() => {});
     this.owner?.connections.delete(this);
     this.owner = undefined;
   }
@@ -151,6 +155,7 @@ export class Lane {
     const { owner } = this;
     if (!owner || !canAnswer(this.features, method)) throw methodNotFound(method);
     if (!this.#takes(method)) throw new RpcError(RPC.refused, `${MAX_OPEN_QUESTIONS} requests wait for an answer`);
+    if (method === "roots/list") this.hasRoots = true;
     const controller = new AbortController();
     const { signal } = controller;
     const withdraw = () => controller.abort();

@@ -20,7 +20,7 @@ export class Lanes {
   readonly #context: SourceContext;
   readonly #all = new Set<Lane>();
   readonly #byPeer = new WeakMap<Peer, Lane>();
-  /** For the clients that are retained before they have a connection. */
+  /** For the clients that are retained, and get their first connection or another. */
   readonly #retainers = new WeakMap<Peer, (lane: Lane) => void>();
   /** For the clients that answer nothing. */
   #shared: Lane;
@@ -55,7 +55,8 @@ export class Lanes {
 
   request(method: string, params: Params, call: Call): Promise<Result> {
     const lane = call.peer && this.#byPeer.get(call.peer);
-    if (!lane) return this.#assign(call.peer, call).then((assigned) => assigned.request(method, params, call));
+    if (!lane?.upstream.isRunning)
+      return this.#usableLane(call.peer, call).then((usable) => usable.request(method, params, call));
     this.#latest = lane;
     return lane.request(method, params, call);
   }
@@ -67,14 +68,14 @@ export class Lanes {
   }
 
   async subscribe(uri: string, updated: (uri: string) => void, peer?: Peer): Promise<() => void> {
-    return (await this.#assign(peer)).upstream.subscribe(uri, updated);
+    return (await this.#usableLane(peer)).upstream.subscribe(uri, updated);
   }
 
   /** Keeps this client's connection open until the returned function is called. */
   retain(peer: Peer): () => void {
     let release = this.#byPeer.get(peer)?.upstream.retain();
-    if (release) return release;
     const retainer = (lane: Lane) => {
+      release?.();
       release = lane.upstream.retain();
     };
     this.#retainers.set(peer, retainer);
@@ -124,6 +125,29 @@ export class Lanes {
     return lane.usedBy(peer, this.#hasOneClient);
   }
 
+  /**
+   * Some servers cannot run twice, because they hold a port or a lock. If a second process does not start, the client
+   * joins the running one, which then passes its questions to nobody.
+   */
+  async #usableLane(peer: Peer | undefined, call?: Call): Promise<Lane> {
+    const lane = await this.#assign(peer, call);
+    if (!peer || !this.#host.hasProcess || lane.upstream.isRunning || !this.isRunning) return lane;
+    try {
+      await lane.during(call, () => lane.upstream.start());
+      return lane;
+    } catch (cause) {
+      const running = [...this.#all].find(({ upstream, hasRoots }) => upstream.isRunning && !hasRoots);
+      if (!running) throw cause;
+      running.share();
+      this.#byPeer.set(peer, running);
+      this.#retainers.get(peer)?.(running);
+      this.#context.log("connection_reduced", { server: this.#host.name, without: "a second process" });
+      // The failed start was recorded as the server's health.
+      this.#host.hooksFor(running).onStarted?.();
+      return running.usedBy(peer, this.#hasOneClient);
+    }
+  }
+
   /** A client that answers nothing joins a process that others are using, and no second one is started to ask. */
   #mustFindOut(peer: Peer): boolean {
     if (!peer.isModern || this.#speaksModern !== undefined || this.#byPeer.has(peer)) return false;
@@ -152,7 +176,7 @@ export class Lanes {
     } catch (cause) {
       void lane.close();
       // It may be a server that can run only once.
-      if (!this.#shared.upstream.isRunning) throw cause;
+      if (!this.isRunning) throw cause;
       this.#speaksModern = false;
       return undefined;
     } finally {

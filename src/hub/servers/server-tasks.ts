@@ -7,6 +7,7 @@ import { META } from "../protocol/eras.ts";
 import type { Params, Result } from "../protocol/messages.ts";
 import { taskIdIn, withTaskId } from "../tasks.ts";
 import type { Link } from "./link.ts";
+import type { Relay } from "./upstream-hooks.ts";
 
 /** A task that nobody asks about is kept for as long as the server says, within these limits. */
 const KEPT_MS = { least: MINUTE_MS, most: 24 * 60 * MINUTE_MS };
@@ -46,8 +47,7 @@ export class ServerTasks {
   adopt(result: Result, { tasks, peer }: Call): Result {
     const taskId = taskIdIn(result);
     if (typeof taskId !== "string" || !tasks) return result;
-    // A server that was started again may use an id again, and that must not lead to the new task.
-    this.#owned.get(taskId)?.forget();
+    this.forget(taskId);
     const release = this.#carrier.retain();
     const forget = () => {
       clearTimeout(timer);
@@ -68,6 +68,11 @@ export class ServerTasks {
     return withTaskId(result, id);
   }
 
+  /** A server that was started again may use an id again, and that must not lead to the new task. */
+  forget(taskId: unknown): void {
+    this.#owned.get(taskId)?.forget();
+  }
+
   forgetAll(): void {
     for (const { forget } of this.#owned.values()) forget();
   }
@@ -77,10 +82,11 @@ export const needsTask = ({ execution }: Tool, params: Params, link: Link): bool
   isObject(execution) && execution.taskSupport === "required" && link.runsTasks && !params.task;
 
 /** Calls an older server's tool that only runs as a task, for a client that waits for an ordinary result. */
-export async function callAsTask(link: Link, params: Params, call: Call): Promise<Result> {
+export async function callAsTask(link: Link, params: Params, call: Call, relay: Relay): Promise<Result> {
   const made = await link.request("tools/call", { ...params, task: {} }, call);
   if (!isObject(made.task)) return made;
   const { taskId } = made.task;
+  relay.forgetTask(taskId);
   try {
     const { _meta: { [META.relatedTask]: _related, ..._meta } = {}, ...result } = await link.request(
       "tasks/result",

@@ -10,6 +10,8 @@ export interface Relay {
   isAsking(): boolean;
   /** Whether a request with this method would be passed on. */
   takes(method: string): boolean;
+  /** The server has used this id for a task that belongs to no agent. */
+  forgetTask(taskId: unknown): void;
   notified(method: string, params: Params): void;
 }
 

@@ -108,7 +108,8 @@ export class Upstream {
           await this.#checkExtras(link);
         const tool = this.#hooks.checkRequest?.(method, params);
         try {
-          if (tool?.execution && needsTask(tool, params, link)) return await callAsTask(link, params, call);
+          if (tool?.execution && needsTask(tool, params, link))
+            return await callAsTask(link, params, call, this.#hooks.relay);
           return await link.request(method, params, call, tool?.inputSchema);
         } catch (cause) {
           if (!(cause instanceof Unanswered) || call.cancelled) throw cause;
