@@ -4,8 +4,6 @@ import { isIPv6, type Socket } from "node:net";
 import ipaddr from "ipaddr.js";
 import { UnreachableError } from "./unreachable.ts";
 
-const setting = (name: string) => process.env[name.toLowerCase()] || process.env[name];
-
 /** An item of NO_PROXY is `*`, a range of addresses, or a host that covers the names under it and may have a port. */
 function isExempt(host: string, port: number, item: string): boolean {
   if (ipaddr.isValidCIDR(item))
@@ -16,8 +14,10 @@ function isExempt(host: string, port: number, item: string): boolean {
   return item === "*" || `.${host}`.endsWith(domain) || `.${host}:${port}`.endsWith(domain);
 }
 
-/** The user's proxy for a connection, if there is one. */
-export function proxyFor(host: string, port: number): string | undefined {
+/** The user's proxy for a connection, if there is one. `variables` go before those of this process. */
+export function proxyFor(host: string, port: number, variables: Record<string, string> = {}): string | undefined {
+  const setting = (name: string) =>
+    [variables, process.env].flatMap((env) => [env[name.toLowerCase()], env[name]]).find(Boolean);
   const exemptions = setting("NO_PROXY")?.match(/[^\s,]+/g) ?? [];
   if (exemptions.some((item) => isExempt(host, port, item))) return undefined;
   return port === 80 ? setting("HTTP_PROXY") : setting("HTTPS_PROXY") || setting("HTTP_PROXY");

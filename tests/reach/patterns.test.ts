@@ -80,6 +80,10 @@ describe("a manifest's permissions and examples", () => {
     ...each("hosts", ["{STIE}.example.com"], "error LAUNCH_UNKNOWN_PLACEHOLDER"),
     ...each("files", ["/", "~", "~/", "~/.", "//home/", "/home/ann", "..", "~/.kube/../.ssh", "any"], TOO_WIDE),
     ...each("files", ["~/.config", "~/.hive/servers", "/run/user/1000/bus", "/var/run/docker.sock"], TOO_WIDE),
+    ...["~", "/", "~/.config"].map((preset) => [
+      { permissions: {}, credentials: [{ ...ROOT, default: preset }] },
+      TOO_WIDE,
+    ]),
     ...each("files", ["notes", "$HOME/a", "~/a/*.md", "~ann/a"], INVALID),
     [{ permissions: { hosts: "all" } }, "error SCHEMA_INVALID_VALUE"],
     [{ permissions: { hosts: [1] } }, "error SCHEMA_INVALID_VALUE"],

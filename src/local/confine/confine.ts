@@ -5,7 +5,7 @@ import { delimiter, dirname, isAbsolute, join } from "node:path";
 import which from "which";
 import { networkSettings } from "../../ecosystems/installer.node.ts";
 import { error, FindingError } from "../../findings/finding.ts";
-import { listed, quoted } from "../../findings/text.ts";
+import { listed, quoted, truncate } from "../../findings/text.ts";
 import { matchesHost } from "../../formats/host-pattern.ts";
 import type { Values } from "../../launch/credentials.ts";
 import { isUnder, type ResolvedPermissions, resolvePermissions } from "../../launch/permissions.ts";
@@ -17,36 +17,41 @@ import { tell } from "../secrets/write.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { readStore } from "../servers/store.ts";
 import { isPending } from "../state/folders.ts";
-import { absolutePath, dataFolder } from "../state/home.ts";
+import { dataFolder } from "../state/home.ts";
 import { packageFolder } from "../state/installation.ts";
 import { writePrivateFile } from "../state/private-files.ts";
 import { choicesOf, hostsIn } from "./choices.ts";
 import { copyEarlierFiles } from "./earlier-files.ts";
-import { holdsHome, mountsFor, realPathOf } from "./files.ts";
+import { mountsFor, realPathOf } from "./files.ts";
 import { hostsFileBlocking, policyFor } from "./hosts.ts";
-import { ownFoldersOf, prepareOwnFolders } from "./own-folders.ts";
+import { copyToUsersHome, ownFoldersOf, prepareOwnFolders } from "./own-folders.ts";
+import { isLinkInProject, permittedPaths } from "./permitted-paths.ts";
 import { readRecord, writeRecord } from "./record.ts";
 import { Refusals } from "./refusals.ts";
-import { pathsInArguments, pathsInValues } from "./settings.ts";
+import { certificatesInValues, PROXY_VARIABLE, pathsInValues } from "./settings.ts";
 import { confinementOf, lacksPackage, reinstallCommand } from "./status.ts";
 
 /** Look-ups through this cache would pass the guard by. */
 const NAME_CACHE = "/run/nscd";
 
-function permittedPaths(server: InstalledServer, files: ResolvedPermissions["files"], cwd: string): string[] {
-  if (files === "any") return ["/"];
-  const project = server.project ?? cwd;
-  const declared = files.flatMap((path) =>
-    path !== "project" ? absolutePath(path, cwd) : holdsHome(project) ? [] : project,
-  );
-  return [...declared, ...pathsInArguments(server), ...choicesOf(server).allow_paths];
+/** When a server goes from its own home to the user's, what it has saved comes along. */
+function leaveOwnHome(server: InstalledServer): void {
+  const record = readRecord(server);
+  if (record?.home !== "own") return;
+  const { home } = ownFoldersOf(server);
+  const { copied, left } = copyToUsersHome(home, record.copied);
+  writeRecord(server, { home: "users" });
+  if (copied.length > 0) tell(`${server.name} now uses your home, which has a copy of what it saved in ${home}.`);
+  if (left.length > 0)
+    tell(`${server.name} now uses your ${truncate(listed(left), 500)}. What it saved there stays in ${home}.`);
 }
 
 /** Notes which home the server now has. When it first gets its own, what it has saved comes along. Gives its kept paths. */
 function settleHome(server: InstalledServer, permitted: string[]): string[] {
   const record = readRecord(server);
   const home = isUnder(homedir(), permitted) ? "users" : "own";
-  const inSettings = pathsInValues(server);
+  if (home === "users") leaveOwnHome(server);
+  const inSettings = pathsInValues(server).filter((path) => !isLinkInProject(path, server.project));
   // During an update, the store still has the release that ran before. An earlier update may have been given up.
   const stored = () => readStore(server.project).get(server.name);
   const replacesUnconfined = isPending(server.folder) && !stored()?.manifest.permissions;
@@ -58,7 +63,7 @@ function settleHome(server: InstalledServer, permitted: string[]): string[] {
   const kept = hasRun ? pathsInValues(earlier).filter((path) => existsSync(path)) : [];
   const ownHome = ownFoldersOf(server).home;
   const copied = hasRun ? copyEarlierFiles(earlier, ownHome, [...permitted, ...kept]) : [];
-  writeRecord(server, { home, kept_paths: kept });
+  writeRecord(server, { home, kept_paths: kept, copied: { paths: copied, at: Date.now() } });
   if (copied.length > 0)
     tell(`${server.name} is now confined. Its own home, ${ownHome}, has a copy of ${listed(copied)}.`);
   return inSettings.filter((path) => kept.includes(path));
@@ -69,8 +74,9 @@ const pathFor = ({ command }: ProcessLaunch): string =>
   [...(isAbsolute(command) ? [dirname(command)] : []), SANDBOX_PATH].join(delimiter);
 
 /** The command as the sandbox finds it, and the files that it needs there. Only a package brings all of its own. */
-function programOf({ folder, manifest, transport }: InstalledServer, { command, env }: ProcessLaunch) {
-  const certificates = networkSettings().files;
+function programOf(server: InstalledServer, { command, env }: ProcessLaunch) {
+  const { folder, manifest, transport } = server;
+  const certificates = [...networkSettings().files, ...certificatesInValues(server, env)];
   if (isUnder(command, [packageFolder(folder)])) return { command, needed: certificates };
   const found = command === "node" ? null : which.sync(command, { nothrow: true, path: env.PATH });
   const program = found && realPathOf(found);
@@ -104,14 +110,18 @@ function confine(server: InstalledServer, permissions: ResolvedPermissions, laun
 
   // The guard takes each connection to the proxy itself.
   const inherited = Object.entries(safeEnvironment()).filter(([name]) => !(policy && /_proxy$/i.test(name)));
+  const isUsersProxy = ([name]: [string, string]) =>
+    policy && PROXY_VARIABLE.test(name) && Object.hasOwn(server.overrides.env, name);
+  const proxyVariables = Object.fromEntries(Object.entries(launch.env).filter(isUsersProxy));
   const env = {
     ...Object.fromEntries(inherited),
     HOME: homedir(),
-    ...launch.env,
+    ...Object.fromEntries(Object.entries(launch.env).filter((variable) => !isUsersProxy(variable))),
     ...(!hasAllFiles && { PATH: pathFor(launch) }),
   };
   const refusals = Refusals.begin(server, { policy, blocked, mounts, own: Object.values(own), cwd });
-  const network = policy ? { ...policy, onLookup: refusals.onLookup, onRefusal: refusals.onRefusal } : "machine";
+  const { onLookup, onRefusal } = refusals;
+  const network = policy ? { ...policy, proxyVariables, onLookup, onRefusal } : "machine";
   return {
     process: { ...launch, command, env, cwd },
     sandbox: { mounts, network, caps: "none", hostname: hostname() },
@@ -122,7 +132,7 @@ function confine(server: InstalledServer, permissions: ResolvedPermissions, laun
 export async function confinerOf(server: InstalledServer, values: Values): Promise<LaunchPlan["confine"]> {
   const permissions = resolvePermissions(server.manifest, values);
   if (!permissions || !(await confinementOf(server))?.confined) {
-    if (readRecord(server)?.home === "own") writeRecord(server, { home: "users" });
+    leaveOwnHome(server);
     return undefined;
   }
   if (lacksPackage(server))

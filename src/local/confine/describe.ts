@@ -6,13 +6,15 @@ import { absolutePath } from "../state/home.ts";
 import { type ConfinementOptions, changesConfinement, choicesOf } from "./choices.ts";
 import { realPathOf } from "./files.ts";
 import { ownFoldersOf } from "./own-folders.ts";
+import { isLinkInProject } from "./permitted-paths.ts";
 import { pathsInArguments, pathsInValues } from "./settings.ts";
 import { confinementOf, describeConfinement } from "./status.ts";
 
-/** A link in a cloned project may lead anywhere, so the user is shown where. */
-function shownWithTarget(path: string): string {
+/** A link may lead anywhere, so the user is shown where. */
+function shownWithTarget(path: string, { project }: InstalledServer): string {
   const real = realPathOf(path) ?? path;
-  return real === path ? path : `${path} (a link to ${real})`;
+  const note = isLinkInProject(path, project) ? ", which is followed only if that is permitted too" : "";
+  return real === path ? path : `${path} (a link to ${real}${note})`;
 }
 
 /** For the consent to a project's server: whether it is confined, and what the file permits it beyond its entry. */
@@ -20,12 +22,12 @@ export async function reachRows(server: InstalledServer): Promise<string[]> {
   const confinement = await confinementOf(server);
   const { allow_hosts = [] } = server.agreement?.definition ?? {};
   const named = confinement?.confined ? [...pathsInArguments(server), ...pathsInValues(server)] : [];
-  const links = named.filter((path) => shownWithTarget(path) !== path);
+  const links = named.filter((path) => shownWithTarget(path, server) !== path);
   return [
     ...(confinement ? [`  Note:   it is ${describeConfinement(confinement)}`] : []),
     ...allow_hosts.map((host) => `  Allow:  the host ${oneLine(host)}`),
     ...[...choicesOf(server).allow_paths, ...links].map(
-      (path) => `  Allow:  the files in ${oneLine(shownWithTarget(path))}`,
+      (path) => `  Allow:  the files in ${oneLine(shownWithTarget(path, server))}`,
     ),
   ];
 }
@@ -48,7 +50,9 @@ export async function choiceFindings(server: InstalledServer, options: Confineme
       );
   const { home } = ownFoldersOf(server);
   const hasSaved = options.confine === false && existsSync(home) && readdirSync(home).length > 0;
-  const uses = hasSaved ? ` It now uses your home. What it saved in its own stays in ${home}.` : "";
+  const uses = hasSaved
+    ? ` It now uses your home. What it saved in ${home} is copied there at its next start, unless a file of yours is in the way.`
+    : "";
   return [
     warning("SERVER_NOT_CONFINED", {
       what: `${name} is ${confinement ? describeConfinement(confinement) : "remote, and so not confined"}`,

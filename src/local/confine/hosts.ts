@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { isIP } from "node:net";
-import { matchesHost, portsOf } from "../../formats/host-pattern.ts";
+import { matchesHost, portsOf, WEB_PORTS } from "../../formats/host-pattern.ts";
 import type { PermittedHost, ResolvedPermissions } from "../../launch/permissions.ts";
 import type { NetworkPolicy } from "../../process/guard/policy.ts";
 
@@ -12,7 +12,8 @@ export function policyFor(
 ) {
   const hosts = [...declared, ...allowed];
   return {
-    ports: hosts.flatMap(portsOf),
+    // A redirect from http to https is then seen, and named, even where only one of the two is permitted.
+    ports: hosts.flatMap((rule) => [...portsOf(rule), ...WEB_PORTS]),
     addresses: hosts.map(({ host }) => host).filter(isIP),
     access(host, port) {
       const isBlocked = blocked.some((rule) => matchesHost(rule, host));

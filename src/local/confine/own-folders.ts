@@ -1,11 +1,17 @@
 // A server can put anything in its own folders, links too, so nothing here follows one.
 import { cpSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, relative } from "node:path";
+import { isUnder } from "../../launch/permissions.ts";
 import type { Mount } from "../../process/mounts.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { dataFolder, fileNameOf } from "../state/home.ts";
 import { makePrivateFolder } from "../state/private-files.ts";
-import { mountAt } from "./files.ts";
+import { isOutOfReach, mountAt, realPathOf } from "./files.ts";
+import type { ConfinementRecord } from "./record.ts";
+
+/** A copy keeps a file's time only to the millisecond. */
+const TIMESTAMP_ROUNDING_MS = 1;
 
 /** Another entry under the same name does not get this one's data. */
 export function ownFoldersOf(server: InstalledServer) {
@@ -32,13 +38,51 @@ export function keptAt(mounts: Mount[], own: string[], path: string): { folder: 
   return { folder: mount.source, path: join(mount.source, relative(mount.path, path)) };
 }
 
+interface SavedFile {
+  from: string;
+  to: string;
+}
+
+/** Each file in one of the server's folders, with its place in a real one. Bubblewrap's mount points are empty. */
+function savedFiles(folder: string, real: string): SavedFile[] {
+  return readdirSync(folder).flatMap((name) => {
+    const [from, to] = [join(folder, name), join(real, name)];
+    const [saved, there] = [lstatSync(from), statsOf(to)];
+    if (there && isOutOfReach(realPathOf(to) ?? to)) return [];
+    if (saved.isDirectory() && (!there || there.isDirectory())) return savedFiles(from, to);
+    return saved.size > 0 ? { from, to } : [];
+  });
+}
+
+const copy = ({ from, to }: SavedFile): void =>
+  cpSync(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+
 /** What the server saved at a path before the real folder was permitted, or existed, would now be covered by it. */
 function handOver(from: string, to: string): void {
   if (!statsOf(from)?.isDirectory() || !statSync(to).isDirectory()) return;
-  for (const name of readdirSync(from).filter((one) => !statsOf(join(to, one)))) {
-    cpSync(join(from, name), join(to, name), { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
-    rmSync(join(from, name), { recursive: true });
+  for (const file of savedFiles(from, to).filter((one) => !statsOf(one.to))) {
+    copy(file);
+    rmSync(file.from);
   }
+}
+
+/** A file of the user's is replaced only by what grew from a copy of it. `left` are the others that are in the way. */
+export function copyToUsersHome(home: string, earlier: ConfinementRecord["copied"]) {
+  const isOutgrown = ({ from, to }: SavedFile) =>
+    earlier &&
+    isUnder(to, earlier.paths) &&
+    [from, to].every((path) => lstatSync(path).isFile()) &&
+    lstatSync(to).mtimeMs <= earlier.at;
+  const newer = (statsOf(home) ? savedFiles(home, homedir()) : []).filter(
+    ({ from, to }) => lstatSync(from).mtimeMs > (statsOf(to)?.mtimeMs ?? -Infinity) + TIMESTAMP_ROUNDING_MS,
+  );
+  const [copied, left]: [string[], string[]] = [[], []];
+  for (const file of newer) {
+    const isFree = !statsOf(file.to) || isOutgrown(file);
+    if (isFree) copy(file);
+    (isFree ? copied : left).push(file.to);
+  }
+  return { copied, left };
 }
 
 /** Makes the server's own folders ready for what is mounted in them. `entered` are folders that it must find. */

@@ -9,6 +9,8 @@ export interface ConfinementRecord {
   home: "own" | "users";
   /** The paths that the user's settings named while it ran unconfined. It keeps each for as long as they name it. */
   kept_paths?: string[];
+  /** What was copied from the user's home into its own, and when. */
+  copied?: { paths: string[]; at: number };
 }
 
 const pathOf = (server: Instance): string => join(dataFolder(server), "confinement.json");

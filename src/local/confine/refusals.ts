@@ -138,28 +138,35 @@ export class Refusals {
     return reason === "unreachable" || access.every((one) => one === "none");
   }
 
+  #isShown(path: string): boolean {
+    const { mounts, own } = this.#reach;
+    return isUnder(path, SYSTEM_PATHS) || (mountAt(mounts, path)?.source !== undefined && !keptAt(mounts, own, path));
+  }
+
   /** Whether the machine has something at the path, and the server is not shown it. */
   #isUnseen(path: string): boolean {
-    const { mounts, own } = this.#reach;
+    const { mounts } = this.#reach;
     const real = realPathOf(path);
-    const isShown = (one: string) =>
-      isUnder(one, SYSTEM_PATHS) || (mountAt(mounts, one)?.source !== undefined && !keptAt(mounts, own, one));
     // A link in a permitted folder may lead out of it.
-    const leadsOut = real !== undefined && !isShown(real) && !isUnder(real, [mountAt(mounts, path)?.source ?? path]);
-    return real !== undefined && !isUnder(path, SYSTEM_PATHS) && (!isShown(path) || leadsOut);
+    const leadsOut =
+      real !== undefined && !this.#isShown(real) && !isUnder(real, [mountAt(mounts, path)?.source ?? path]);
+    return real !== undefined && !isUnder(path, SYSTEM_PATHS) && (!this.#isShown(path) || leadsOut);
   }
 
   #findingFor(refused: Refused, command: string[]): Finding {
     const name = quoted(this.#server.name);
     const permit = (...flag: string[]) => `If you want to permit that: ${commandLine(...command, ...flag)}`;
     if ("path" in refused) {
-      const path = realPathOf(refused.path) ?? refused.path;
+      const real = realPathOf(refused.path) ?? refused.path;
+      // A link that it can see lacks only its target. One that it cannot see must be permitted by its own name.
+      const path = this.#isShown(refused.path) ? real : refused.path;
+      const target = real === refused.path ? "" : `, which leads to ${real}`;
       const { values } = this.#server;
       const secret = Object.keys(values).find(
         (key) => values[key] === refused.path && isSecretVariable(this.#server, key),
       );
-      const what = `${name} is confined, and cannot see ${secret ? `the path in ${secret}` : refused.path}`;
-      if (!isOutOfReach(path))
+      const what = `${name} is confined, and cannot see ${secret ? `the path in ${secret}` : refused.path + target}`;
+      if (!isOutOfReach(real))
         return warning("CONFINED_PATH_REFUSED", {
           what,
           why: "It is not among its permitted files.",

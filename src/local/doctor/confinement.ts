@@ -2,7 +2,7 @@ import { warning } from "../../findings/finding.ts";
 import { quoted } from "../../findings/text.ts";
 import { choicesOf } from "../confine/choices.ts";
 import { Refusals } from "../confine/refusals.ts";
-import { pathsInValues } from "../confine/settings.ts";
+import { pathsInArguments, pathsInValues } from "../confine/settings.ts";
 import { confinementOf, describeConfinement } from "../confine/status.ts";
 import type { InstalledServer } from "../servers/servers.ts";
 import { type Check, judged, skipped } from "./check.ts";
@@ -12,7 +12,8 @@ export async function checkConfinement(server: InstalledServer): Promise<Check> 
   const confinement = await confinementOf(server);
   if (!confinement) return skipped("nothing of it runs on this machine");
   const note = describeConfinement(confinement);
-  if (confinement.confined) return judged(note, Refusals.of(server)?.standing(pathsInValues(server)));
+  const named = [...pathsInValues(server), ...pathsInArguments(server), ...choicesOf(server).allow_paths];
+  if (confinement.confined) return judged(note, Refusals.of(server)?.standing(named));
   const { fix } = confinement;
   if (!fix || !choicesOf(server).confine) return skipped(note);
   const what = `${quoted(server.name)} is ${note}`;

@@ -6,7 +6,7 @@ import { quoted } from "../../findings/text.ts";
 import { formatHost, hostsInValue, parseHost } from "../../formats/host-pattern.ts";
 import type { Manifest } from "../../formats/types.ts";
 import { blocksOf } from "../../launch/blocks.ts";
-import { isUnder } from "../../launch/permissions.ts";
+import { isUnder, pathPlaceholders } from "../../launch/permissions.ts";
 import { fillTemplate, placeholdersIn } from "../../launch/placeholders.ts";
 import type { Rule } from "./rule.ts";
 
@@ -120,7 +120,27 @@ function pathFault(pattern: string, at: JsonPath): Finding | undefined {
   });
 }
 
-export const filesAreSound: Rule = (manifest) => checkPatterns(manifest, ["files"], pathFault);
+/** A default is permitted to every user who gives no value, so it is held to the same limits as a declared path. */
+function defaultsTooWide(manifest: Manifest): Finding[] {
+  const { credentials = [], permissions } = manifest;
+  if (!permissions || permissions.files === "any") return [];
+  const patterns = [...(permissions.files ?? []), ...pathPlaceholders(manifest)];
+  return credentials.flatMap(({ env_var }, index) => {
+    const filled = patterns
+      .filter((pattern) => placeholdersIn(pattern).includes(env_var))
+      .flatMap(
+        (pattern) => fillTemplate(pattern, (name) => credentials.find((one) => one.env_var === name)?.default) ?? [],
+      );
+    const faults = filled.flatMap((path) => pathFault(path, ["permissions", "files"]) ?? []);
+    const tooWide = faults.find(({ code }) => code === "MANIFEST_PERMISSION_TOO_WIDE");
+    return tooWide ? { ...tooWide, at: ["credentials", index, "default"] } : [];
+  });
+}
+
+export const filesAreSound: Rule = (manifest) => [
+  ...checkPatterns(manifest, ["files"], pathFault),
+  ...defaultsTooWide(manifest),
+];
 
 export const blockedHostsAreNotNeeded: Rule = ({ permissions: { hosts, blocked = [] } = {} }) =>
   blocked.flatMap((pattern, index) => {

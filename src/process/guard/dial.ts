@@ -5,7 +5,7 @@ import { connect, isIP, type Socket } from "node:net";
 import { isLoopbackAddress, isPrivateAddress } from "../../network/private-address.ts";
 import { proxyFor, tunnel } from "../../network/proxy.ts";
 import { PrivateAddressError } from "../../network/unreachable.ts";
-import type { Access } from "./policy.ts";
+import type { NetworkPolicy } from "./policy.ts";
 
 async function connectTo(addresses: LookupAddress[], port: number, signal: AbortSignal): Promise<Socket> {
   // The socket takes the addresses that were checked, so DNS cannot change its answer after the check.
@@ -22,15 +22,15 @@ async function connectTo(addresses: LookupAddress[], port: number, signal: Abort
 }
 
 /** Opens the real connection to a permitted host, through the user's proxy where there is one. */
-export async function dial(host: string, port: number, access: Access, signal: AbortSignal): Promise<Socket> {
-  const proxy = proxyFor(host, port);
+export async function dial(host: string, port: number, policy: NetworkPolicy, signal: AbortSignal): Promise<Socket> {
+  const proxy = proxyFor(host, port, policy.proxyVariables);
   const addresses = await lookup(host, { all: true }).catch((cause) => {
     // Behind a proxy, only the proxy may be able to look a public name up.
     if (proxy) return [];
     throw cause;
   });
   const isPrivate = addresses.some(({ address }) => isPrivateAddress(address));
-  if (isPrivate && access !== "private") throw new PrivateAddressError(host);
+  if (isPrivate && policy.access(host, port) !== "private") throw new PrivateAddressError(host);
 
   // No program sends these to a proxy: this machine, and a service such as a database on the user's own network.
   const isThisMachine = host === "localhost" || (isIP(host) && isLoopbackAddress(host));

@@ -33,7 +33,7 @@ export function forwardConnections(server: Server, policy: NetworkPolicy, standI
     const abort = () => closed.abort();
     inside.once("close", abort);
     try {
-      const outside = await dial(permitted, port, policy.access(permitted, port), closed.signal);
+      const outside = await dial(permitted, port, policy, closed.signal);
       join(inside.off("close", abort), outside);
     } catch (cause) {
       if (closed.signal.aborted) return;

@@ -1,5 +1,5 @@
 /** `public` permits a host only while its addresses are public. `private` permits it at any address. */
-export type Access = "none" | "public" | "private";
+type Access = "none" | "public" | "private";
 
 export interface Refusal {
   host: string;
@@ -16,6 +16,8 @@ export interface NetworkPolicy {
   ports: number[];
   /** The IP addresses that it may connect to as they are, with no look-up. */
   addresses?: string[];
+  /** `HTTPS_PROXY` and the like, where the user has set them for this sandbox alone. */
+  proxyVariables?: Record<string, string>;
   /** A name can be looked up if it has access on any of the ports. */
   access(host: string, port: number): Access;
   /** Told of every query, permitted or not, so a name comes more than once. A permitted one has a stand-in address. */
