@@ -9,6 +9,8 @@ import type { NetworkPolicy, Refusal } from "./policy.ts";
 /** For each port. Each connection takes two of our descriptors, which all servers share. */
 const MAX_CONNECTIONS = 256;
 const LINGER_MS = 2000;
+/** How long a refused client may stay silent, as one does whose server speaks first. */
+const SILENCE_MS = 1000;
 
 /** A program that is given one of these may connect to another. */
 const THIS_MACHINE = ["localhost", "127.0.0.1", "::1", "0.0.0.0"];
@@ -26,7 +28,7 @@ export function forwardConnections(server: Server, policy: NetworkPolicy, standI
     const permitted = hosts.find((host) => policy.access(host, port) !== "none");
     const refuse = (reason: Refusal["reason"], detail?: string) => {
       policy.onRefusal?.({ host: permitted ?? hosts[0] ?? "", port, reason, ...(detail && { detail }) });
-      if (!inside.destroyed) inside.resetAndDestroy();
+      resetOnceHeard(inside);
     };
     if (!permitted) return refuse("not-permitted");
     const closed = new AbortController();
@@ -54,6 +56,12 @@ export function forwardConnections(server: Server, policy: NetworkPolicy, standI
     // What the sandbox wrote last is still passed on.
     for (const inside of open) inside.setTimeout(LINGER_MS, () => inside.destroy());
   };
+}
+
+/** Node's first `fetch` never settles if its connection is reset before it has sent the request. */
+function resetOnceHeard(inside: Socket): void {
+  const reset = () => inside.destroyed || inside.resetAndDestroy();
+  inside.unref().once("data", reset).once("end", reset).setTimeout(SILENCE_MS, reset);
 }
 
 function join(inside: Socket, outside: Socket): void {
