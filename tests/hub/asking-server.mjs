@@ -66,7 +66,10 @@ const METHODS = {
     return { protocolVersion: "2025-11-25", capabilities, serverInfo: { name: "asking", version: "1" } };
   },
   "server/discover": () => isModern && { supportedVersions: ["2026-07-28"], capabilities: { tools: {} } },
-  "tools/list": () => ({ tools: Object.keys(TOOLS).map(describe) }),
+  async "tools/list"() {
+    if (declared.roots && process.argv.includes("--lists-by-roots")) await request({ method: "roots/list" });
+    return { tools: Object.keys(TOOLS).map(describe) };
+  },
   "tools/call": (params) => TOOLS[params.name](params),
   "tasks/get": ({ taskId }) => ({ ...tasks.get(taskId).made, statusMessage: tasks.get(taskId).value }),
   "tasks/result": ({ taskId }) => ({

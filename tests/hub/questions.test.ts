@@ -137,6 +137,15 @@ describe.concurrent("an older server's request", () => {
     await eventually(async () => expect(await answers()).toHaveLength(2));
   });
 
+  it("that its tool list waits for reaches a modern client at its first call", async () => {
+    const server = { ...asking("legacy", { args: ["--lists-by-roots"] }), known: undefined };
+    const agent = await capableStdio(homeWith([server]), MODERN);
+    expect(await agent.names()).toContain("info");
+    expect((await agent.json("info", {}, { timeout: 20_000 })).heard).toContainEqual({
+      roots: [{ uri: "file:///al" }],
+    });
+  });
+
   it("is withdrawn from the client when the server cancels it, or the client cancels the call", async () => {
     const withdrawn = [];
     const never = async (signal) => withdrawn.push(await once(signal, "abort"));

@@ -28,7 +28,7 @@ export class Lanes {
   #modern?: Lane;
   #latest: Lane;
   #speaksModern?: boolean;
-  #findingOut?: Promise<unknown>;
+  #findingOut?: { lane: Lane; started: Promise<unknown> };
   #offersCapabilities = true;
   #isClosed = false;
 
@@ -113,7 +113,11 @@ export class Lanes {
 
   async #assign(peer: Peer | undefined, call?: Call): Promise<Lane> {
     if (!peer || this.#isClosed) return this.#shared;
-    while (this.#findingOut && !this.#byPeer.has(peer)) await this.#findingOut.catch(() => {});
+    while (this.#findingOut && !this.#byPeer.has(peer)) {
+      const { lane, started } = this.#findingOut;
+      // The server may be waiting for this client's answer before it lists its tools.
+      await lane.during(lane.owner === peer ? call : undefined, () => started).catch(() => {});
+    }
     const found = this.#mustFindOut(peer) ? await this.#findOut(peer, call) : undefined;
     let lane = this.#byPeer.get(peer);
     if (!lane) {
@@ -170,9 +174,9 @@ export class Lanes {
   /** Only a connection shows whether the server speaks the modern revision. It is kept if it suits this client. */
   async #findOut(peer: Peer, call?: Call): Promise<Lane | undefined> {
     const lane = this.#open(peer);
-    this.#findingOut = lane.during(call, () => lane.upstream.start());
+    this.#findingOut = { lane, started: lane.during(call, () => lane.upstream.start()) };
     try {
-      await this.#findingOut;
+      await this.#findingOut.started;
     } catch (cause) {
       void lane.close();
       // It may be a server that can run only once.
