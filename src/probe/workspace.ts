@@ -1,12 +1,12 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { type Scrub, scrubber } from "../contract/scrub.ts";
 import { getOwnProperty } from "../formats/json-value.ts";
-import type { Credential, Manifest } from "../formats/types.ts";
+import type { Credential, Example, Manifest } from "../formats/types.ts";
 import { isRequired, type Values } from "../launch/credentials.ts";
 import { privateFolder } from "../process/temp-folders.ts";
-import type { ProbeOptions } from "./probe-options.ts";
+import { isSandboxed, type ProbeOptions } from "./probe-options.ts";
 
 /** The folders and values of one probe. They are the same in and out of the sandbox, so both record the same text. */
 export interface Workspace {
@@ -28,7 +28,23 @@ function fakeValue(credential: Credential): string | undefined {
   return `fake-${credential.env_var.toLowerCase().replaceAll("_", "-")}`;
 }
 
-export function makeWorkspace({ credentials = [] }: Manifest, options: ProbeOptions, isPackage: boolean): Workspace {
+const BASE64_URL = /^data:[^,]*;base64,/;
+
+/** Written before the server starts, since it could put a link in a file's place. */
+function writeInputFiles(examples: Example[], folder: string): void {
+  for (const [name, content] of examples.flatMap(({ files = {} }) => Object.entries(files)))
+    writeFileSync(
+      join(folder, basename(name)),
+      content.replace(BASE64_URL, ""),
+      BASE64_URL.test(content) ? "base64" : "utf8",
+    );
+}
+
+export function makeWorkspace(
+  { credentials = [], examples = [] }: Manifest,
+  options: ProbeOptions,
+  isPackage: boolean,
+): Workspace {
   const root = privateFolder();
   const standIns: [string, string][] = [[root, "<probe>"]];
   const folder = (name: string, standIn = `<${name}>`) => {
@@ -36,17 +52,21 @@ export function makeWorkspace({ credentials = [] }: Manifest, options: ProbeOpti
     standIns.push([join(root, name), standIn]);
     return join(root, name);
   };
+  const withInputFiles = (path: string) => {
+    if (isSandboxed(options)) writeInputFiles(examples, path);
+    return path;
+  };
   const [home, tmp] = [folder("home"), folder("tmp")];
   const packageFolder = folder("package");
   const ownFolder = isPackage ? undefined : options.own?.folder;
-  const cwd = ownFolder ?? folder("cwd");
+  const cwd = ownFolder ?? withInputFiles(folder("cwd"));
   if (ownFolder) standIns.push([homedir(), "<home>"], [ownFolder, "<cwd>"]);
 
   const fakes: Record<string, string> = {};
   const recordedAs: Record<string, string> = {};
   for (const credential of credentials) {
     const { env_var: name, kind } = credential;
-    const fake = kind === "path" ? folder(join("folders", name), `<${name}>`) : fakeValue(credential);
+    const fake = kind === "path" ? withInputFiles(folder(join("folders", name), `<${name}>`)) : fakeValue(credential);
     if (fake !== undefined) fakes[name] = fake;
     if (fake !== undefined && kind !== "path") recordedAs[name] = fake;
   }

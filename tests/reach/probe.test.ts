@@ -23,6 +23,13 @@ describe.concurrent("examples", () => {
     ]);
   });
 
+  test("can read the input files that they bring, as text or in base64", async () => {
+    const files = { "plan.md": "Ship on Friday", "note.bin": `data:;base64,${btoa("from base64")}` };
+    const examples = Object.keys(files).map((name) => ({ tool: "read", arguments: { path: `{ROOT}/${name}` }, files }));
+    const { contract } = await probeReaching({ tools: NOTE_TOOLS }, { credentials: [ROOT], examples });
+    expect(contract.examples.map(({ result }) => result)).toEqual(["Ship on Friday", "from base64"]);
+  });
+
   test.each([
     ["answer", 'gave a result without "notes"'],
     ["read", "returned an error: ENOENT: no such file or directory, open '<ROOT>/none'"],

@@ -16,6 +16,7 @@ const RESULT_LENGTH = 2000;
 interface ExampleOptions {
   /** The values that the server was started with. */
   values: Values;
+  cwd: string;
   scrub: Scrub;
   /** For all of the examples together. */
   timeoutMs: number;
@@ -25,12 +26,15 @@ interface ExampleOptions {
 export async function runExamples(
   connection: Connection,
   manifest: Pick<Manifest, "examples" | "credentials">,
-  { values, scrub, timeoutMs }: ExampleOptions,
+  { values, cwd, scrub, timeoutMs }: ExampleOptions,
 ): Promise<{ results: ExampleResult[]; failure?: Finding }> {
   const folders = pathPlaceholders(manifest);
   // Any other braces are text, as in a GraphQL query.
   const fill = (text: string) =>
-    fillTemplate(text, (name) => (folders.includes(`{${name}}`) ? values[name] : `{${name}}`)) ?? text;
+    (fillTemplate(text, (name) => (folders.includes(`{${name}}`) ? values[name] : `{${name}}`)) ?? text).replaceAll(
+      "<cwd>",
+      () => cwd,
+    );
   const endsAt = performance.now() + timeoutMs;
   const results: ExampleResult[] = [];
   for (const [index, example] of (manifest.examples ?? []).entries()) {
@@ -66,5 +70,5 @@ const exampleFailed = ({ tool }: Example, index: number, problem: string, detail
     what: `The server starts, but example ${index + 1}, ${quoted(tool)}, ${problem}`,
     why: "An example shows users that the server works.",
     ...(detail && { detail }),
-    fix: "Fix the server or the example. It runs in the sandbox, with fake credentials and empty folders.",
+    fix: "Fix the server or the example. It runs in the sandbox, with fake credentials and no files but its own `files`.",
   });

@@ -59,7 +59,7 @@ export class Trial {
 
   async run(connection: Connection, tools: readonly Tool[], timeoutMs: number): Promise<void> {
     const manifest = this.#manifest;
-    const { values, scrub } = this.#workspace;
+    const { values, cwd, scrub } = this.#workspace;
     const lookups = this.#lookups;
     const obstacle = reasonNotToCall(manifest, this.#options);
     if (obstacle) {
@@ -68,7 +68,7 @@ export class Trial {
     }
     if (lookups) await delay(SETTLE_MS);
     this.#phase = "in_calls";
-    const { results, failure } = await runExamples(connection, manifest, { values, scrub, timeoutMs });
+    const { results, failure } = await runExamples(connection, manifest, { values, cwd, scrub, timeoutMs });
     this.evidence.examples = results;
     if (failure) this.findings.push(failure);
     if (!lookups) return;
