@@ -85,6 +85,7 @@ describe("on a full disk", async () => {
       requests.map((request) => `${JSON.stringify({ jsonrpc: "2.0", ...request })}\n`).join(""),
     );
     expect(output).toMatch(/it works[\s\S]*exit 0$/);
-    expect(changes).toBe("");
+    // The call log's folder takes no space.
+    expect(changes).toBe("Only in ./home/mcp_registry: calls");
   });
 });

@@ -61,7 +61,8 @@ test("a first lock needs no new version, and a contract with none gets it from t
   removeLock(root);
   git(root, "branch", "--force", "main");
   await hiveMcpJson(["registry", "health", "--write"], { cwd: root, env: npm.env });
-  expect({ [LOCK]: readJson(root, LOCK), [CONTRACT]: readJson(root, CONTRACT) }).toEqual(locked);
+  expect(readJson(root, LOCK)).toEqual(locked[LOCK]);
+  expect(readJson(root, CONTRACT)).toEqual({ ...locked[CONTRACT], observed: { at_start: [], in_calls: [] } });
   rmSync(join(root, "registry/history"), { recursive: true });
   commit(root);
   expect(await judged(root)).toEqual(["pass"]);
