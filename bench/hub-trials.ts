@@ -47,6 +47,8 @@ async function held(runs: Run[]): Promise<Placed[]> {
       ...TEMPLATE,
       name,
       stdio: { command, args },
+      // The peers confine nothing, and the `confine` suite measures what that costs.
+      permissions: undefined,
       hive: position === 0 ? {} : { tool_namespace: name },
       tools: known.tools.map((tool) => ({ name: tool.name, description: "" })),
     };
@@ -142,8 +144,10 @@ async function latencyWithSdk(servers: Placed[]): Promise<void> {
   });
   const connected = await Promise.all(clients);
   const calls = connected.map((client) => async () => {
-    for (let call = 0; call < CALLS_A_ROUND; call++)
-      await client.callTool({ name: "echo", arguments: { message: "hello" } });
+    for (let call = 0; call < CALLS_A_ROUND; call++) {
+      const result = await client.callTool({ name: "echo", arguments: { message: "hello" } });
+      if (result.isError) throw new Error(`A call failed: ${JSON.stringify(result)}`);
+    }
   });
   const [ours = 0, value = 0] = (await sideBySide(calls, 40)).map((round) => round / CALLS_A_ROUND);
   await Promise.all(connected.map((client) => client.close()));

@@ -17,7 +17,7 @@ import { corpusServers, hasCorpus } from "../corpus.ts";
 import { greet, overStdio, start } from "../hub-peers.ts";
 import { placeServers, WITHOUT_NETWORK } from "../hub-setup.ts";
 import { BARE_NODE, compareRuns, hiveMcp, measureOnce, median, type Row, type Suite, sideBySide } from "../measure.ts";
-import { installArgs, medianRow, npmSettings, npxInstallArgs, REAL_SERVERS } from "../real-servers.ts";
+import { fillNpmCache, installArgs, medianRow, npmSettings, npxInstallArgs, REAL_SERVERS } from "../real-servers.ts";
 
 const ROUNDS = 5;
 
@@ -108,6 +108,7 @@ async function* startRows(home: string): AsyncIterable<Row> {
       stdio: "pipe",
       timeout: 300_000,
     });
+    fillNpmCache([entry], settings);
     const install = hiveMcp(installArgs(entry, index, home));
     const env = { ...settings, npm_config_offline: "true", HIVE_HOME: home };
     measureOnce({ argv: [...WITHOUT_NETWORK, ...install.argv], env });
