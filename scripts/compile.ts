@@ -27,6 +27,24 @@ const librariesApart: Plugin = {
     ),
 };
 
+/** These take milliseconds to load, and most commands that import one never use it. So each loads when it is first used. */
+const LAZY = /^(tldts|write-file-atomic|(node:)?child_process|node:crypto)$/;
+const lazyLibraries: Plugin = {
+  name: "lazy-libraries",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: LAZY }, ({ path, namespace }) =>
+      namespace === "lazy" ? undefined : { path, namespace: "lazy" },
+    );
+    // esbuild copies a module's own properties as it imports it, so the proxy is the prototype.
+    onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
+      resolveDir: ".",
+      contents: `let loaded;
+        const get = (_, key) => (key === "__esModule" ? undefined : (loaded ??= require("${path}"))[key]);
+        module.exports = Object.create(new Proxy({}, { get }));`,
+    }));
+  },
+};
+
 rmSync("lib", { recursive: true, force: true });
 await build({
   entryPoints: [...programs, ...[...APART].map(([name, out]) => ({ in: name, out }))],
@@ -45,9 +63,9 @@ await build({
   inject: ["scripts/import-meta-url.ts"],
   // A native library cannot be bundled.
   external: ["@napi-rs/keyring"],
-  plugins: [librariesApart],
-  minifyWhitespace: true,
-  minifySyntax: true,
+  plugins: [librariesApart, lazyLibraries],
+  // A smaller bundle is read sooner.
+  minify: true,
   legalComments: "external",
   logLevel: "warning",
 });

@@ -65,10 +65,13 @@ function tellingWords(manifest: Manifest): string[] {
   );
 }
 
+/** Given a string, Node builds this object again for each of thousands of files. */
+const UTF8 = { encoding: "utf8", flag: "r" } as const;
+
 /** An error in another entry is not reported for this one. */
 function textOrNothing(path: string): string {
   try {
-    return readFileSync(path, "utf8");
+    return readFileSync(path, UTF8);
   } catch {
     return "";
   }

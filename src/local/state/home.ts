@@ -18,8 +18,14 @@ export const statePath = (...parts: string[]): string => join(hiveHome(), "mcp_r
 export const fileNameOf = (name: string): string =>
   name.replace(/[^\w-]/g, (character) => `%${character.charCodeAt(0).toString(16)}`).slice(0, 120);
 
-/** A folder's name for an index's address. */
-export const addressKey = (address: string): string => createHash("sha256").update(address).digest("hex").slice(0, 16);
+const addressKeys = new Map<string, string>();
+
+/** A folder's name for an index's address or a project's path. It is remembered, since each path of a project needs it. */
+export function addressKey(address: string): string {
+  const key = addressKeys.get(address) ?? createHash("sha256").update(address).digest("hex").slice(0, 16);
+  addressKeys.set(address, key);
+  return key;
+}
 
 /** A path in the state of one project's servers, or with no project, of the whole machine's. Both have the same layout. */
 export const storePath = (project: string | undefined, ...parts: string[]): string =>
