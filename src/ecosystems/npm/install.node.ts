@@ -10,6 +10,7 @@ import { digestMismatch, noProgram, runInstaller, unavailable } from "../install
 import { checkTree } from "./check-tree.node.ts";
 import { npmConfig } from "./config.node.ts";
 import type { FetchJob, FetchResult, PackageSummary } from "./fetch/job.ts";
+import { afterSharedDownloads } from "./fetch/shared-downloads.ts";
 import { installTarball } from "./install-file.node.ts";
 import { pathOf, topPackage } from "./package-lock.ts";
 import { programOf } from "./program.node.ts";
@@ -80,14 +81,15 @@ async function fetchPackages(release: string, packages: LockedPackage[], request
   const cache = sandbox || request.isLockUnchecked ? undefined : String((await npmConfig()).cache);
   const fileText = (settings: FetchJob["settings"]) =>
     JSON.stringify({ name: command.spec.name, folder, packages, settings, cache } satisfies FetchJob);
-  const output = await withRegistryAccess({ sandbox, fileText }, ({ file, env, readOnly }) =>
-    runInstaller(
-      release,
-      { command: sandbox ? "node" : process.execPath, args: [program, file], cwd: folder, env },
-      sandbox ? { readOnly: [program, ...readOnly], writable: [folder], network: "machine" } : undefined,
-    ),
-  );
-  const result: FetchResult = JSON.parse(output);
+  const run = () =>
+    withRegistryAccess({ sandbox, fileText }, ({ file, env, readOnly }) =>
+      runInstaller(
+        release,
+        { command: sandbox ? "node" : process.execPath, args: [program, file], cwd: folder, env },
+        sandbox ? { readOnly: [program, ...readOnly], writable: [folder], network: "machine" } : undefined,
+      ),
+    );
+  const result: FetchResult = JSON.parse(await (cache ? afterSharedDownloads(packages, run) : run()));
   if ("failure" in result) throw new FindingError(result.failure);
   return result;
 }
