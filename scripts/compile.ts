@@ -29,11 +29,13 @@ const librariesApart: Plugin = {
 
 /** These take milliseconds to load, and most commands that import one never use it. So each loads when it is first used. */
 const LAZY = /^(tldts|write-file-atomic|(node:)?child_process|node:crypto)$/;
+/** The stand-in has only properties, and a library may call the module itself. Commander does not. */
+const OTHER_LIBRARY = /node_modules.(?!commander\b)/;
 const lazyLibraries: Plugin = {
   name: "lazy-libraries",
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: LAZY }, ({ path, namespace }) =>
-      namespace === "lazy" ? undefined : { path, namespace: "lazy" },
+    onResolve({ filter: LAZY }, ({ path, namespace, importer }) =>
+      namespace === "lazy" || OTHER_LIBRARY.test(importer) ? undefined : { path, namespace: "lazy" },
     );
     // esbuild copies a module's own properties as it imports it, so the proxy is the prototype.
     onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
