@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { utimesSync } from "node:fs";
+import { mkdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { indexEntry, indexText } from "../../src/catalog/index.ts";
 import { writeJsonFile, writeTextFile } from "../../src/formats/files.node.ts";
@@ -94,8 +94,9 @@ async function timeToTools({ command, args, env }: ProcessLaunch, settings: Reco
 
 async function* startRows(home: string): AsyncIterable<Row> {
   process.env.HIVE_HOME = home;
-  const index = join(home, layout.index);
-  measureOnce(hiveMcp(["registry", "index", "--out", index], { cwd: packageRoot }));
+  mkdirSync(home, { recursive: true });
+  // This copy has the locks beside it.
+  const index = join(packageRoot, layout.index);
   const settings = npmSettings();
 
   const rows: Row[] = [];
