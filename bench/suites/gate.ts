@@ -45,6 +45,7 @@ async function cloneAndSetUp(scratch: string): Promise<void> {
   const cwd = join(scratch, "runner");
   await execa`git clone --quiet --depth 1 ${pathToFileURL(packageRoot).href} ${cwd}`;
   const env = {
+    GITHUB_ACTION_PATH: join(cwd, ".github/actions/setup"),
     SANDBOX: "false",
     EVERYTHING: "false",
     npm_config_cache: join(scratch, "runner-cache"),
