@@ -1,11 +1,8 @@
 // What the hub changes in a server's questions and in a client's answers.
-import { isObject } from "../../formats/json-value.ts";
+import { isObject, mapValues } from "../../formats/json-value.ts";
 import type { Question } from "../peers/peer.ts";
 import { META } from "../protocol/eras.ts";
 import { type Params, type Result, RPC, RpcError } from "../protocol/messages.ts";
-
-const mapValues = (given: object, change: (value: never) => unknown) =>
-  Object.fromEntries(Object.entries(given).map(([key, value]) => [key, change(value as never)]));
 
 /** A client shows the hub's name for all of its servers, so each message says which one it is from. */
 export const fromServer = (server: string, params: Params = {}): Params => ({
@@ -25,7 +22,7 @@ export const questionFrom = (server: string, { method, params }: Question): Ques
 export function resultFrom(server: string, result: Result): Result {
   if (!isObject(result.inputRequests)) return result;
   const named = (question: Question) => (isObject(question) ? questionFrom(server, question) : question);
-  return { ...result, inputRequests: mapValues(result.inputRequests, named) };
+  return { ...result, inputRequests: mapValues(result.inputRequests as Record<string, Question>, named) };
 }
 
 export function failureFrom(server: string, cause: unknown): unknown {
