@@ -1,3 +1,4 @@
+import { createHook } from "node:async_hooks";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
@@ -9,6 +10,8 @@ import { afterAll, expect, onTestFinished, test } from "vitest";
 import { indexEntry } from "../../src/catalog/index.ts";
 import { makeLock } from "../../src/ecosystems/lock.ts";
 import { treeDigest } from "../../src/ecosystems/lock-file.node.ts";
+import { fetchOptions } from "../../src/ecosystems/npm/fetch/connections.node.ts";
+import { downloadTarball } from "../../src/ecosystems/npm/fetch/download.node.ts";
 import { fixturePackage } from "../probe/support.ts";
 import { tempFolder, writeFiles } from "../support/folders.ts";
 import { tempHome } from "../support/home.ts";
@@ -81,11 +84,27 @@ test.each([
   expect(await installWith(npmrc, { HOST: registry.host, AUTH: btoa("me:pw") })).toEqual([]);
 });
 
-test.skipIf(lacks("openssl"))("uses the user's proxy, and trusts a certificate only through `cafile`", async () => {
+async function selfSigned() {
   const folder = tempFolder();
   const subject = ["-subj", "/CN=registry", "-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost"];
   await execa({ cwd: folder })`openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem ${subject}`;
-  const [key, cert] = ["key.pem", "cert.pem"].map((file) => readFileSync(join(folder, file)));
+  const [keyFile, certFile] = ["key.pem", "cert.pem"].map((file) => join(folder, file));
+  return { keyFile, certFile, key: readFileSync(keyFile), cert: readFileSync(certFile) };
+}
+
+test.skipIf(lacks("openssl"))("shows a client certificate to a registry that asks for one", async () => {
+  const [{ key, cert, certFile }, own] = await Promise.all([selfSigned(), selfSigned()]);
+  const tls = { key, cert, ca: own.cert, requestCert: true };
+  const registry = await hostOf(createServer(tls, (_, response) => response.end(tarball)));
+  const npmrc = [`registry=https://${registry}/`, "fetch-retries=0", `cafile=${certFile}`];
+  const identity = [`//${registry}/:certfile=${own.certFile}`, `//${registry}/:keyfile=${own.keyFile}`];
+
+  expect(await installWith(npmrc)).toMatchObject([{ code: "INSTALL_UNAVAILABLE" }]);
+  expect(await installWith([...npmrc, ...identity])).toEqual([]);
+});
+
+test.skipIf(lacks("openssl"))("uses the user's proxy, and trusts a certificate only through `cafile`", async () => {
+  const [{ key, cert, certFile }, other] = await Promise.all([selfSigned(), selfSigned()]);
   const registry = await hostOf(createServer({ key, cert }, (_, response) => response.end(tarball)));
   const tunnels = [];
   const proxy = await hostOf(
@@ -98,13 +117,27 @@ test.skipIf(lacks("openssl"))("uses the user's proxy, and trusts a certificate o
     }),
   );
   const npmrc = [`registry=https://${registry}/`, "fetch-retries=0"];
-  const trusting = [...npmrc, `cafile=${join(folder, "cert.pem")}`];
+  const trusting = [...npmrc, `cafile=${certFile}`];
+  const mistrusting = [...npmrc, `cafile=${other.certFile}`];
 
-  expect(await installWith(npmrc)).toMatchObject([
-    { code: "INSTALL_UNAVAILABLE", what: expect.stringContaining("SELF_SIGNED") },
-  ]);
+  for (const settings of [npmrc, mistrusting])
+    expect(await installWith(settings)).toMatchObject([
+      { code: "INSTALL_UNAVAILABLE", what: expect.stringContaining("SELF_SIGNED") },
+    ]);
+  expect(await installWith([...mistrusting, "strict-ssl=false"])).toEqual([]);
   expect(await installWith([...trusting, `https-proxy=http://${proxy}`])).toEqual([]);
   expect(await installWith(trusting, { HTTPS_PROXY: `http://${proxy}` })).toEqual([]);
   expect(await installWith([...trusting, `proxy=http://${proxy}`, "noproxy=127.0.0.1"])).toEqual([]);
   expect(tunnels).toEqual([registry, registry]);
+});
+
+test("downloads that start together look the registry's name up once", async () => {
+  const registry = await listen((_, response) => response.end(tarball));
+  onTestFinished(registry.close);
+  const options = fetchOptions({ registry: registry.url.replace("127.0.0.1", "localhost") });
+  const started = [];
+  const hook = createHook({ init: (_, type) => void started.push(type) }).enable();
+  const downloads = Array.from({ length: 8 }, () => downloadTarball(lock.packages[0], options));
+  expect(await Promise.all(downloads).finally(() => hook.disable())).toEqual(Array(8).fill(tarball));
+  expect(started.filter((type) => type === "GETADDRINFOREQWRAP")).toHaveLength(1);
 });

@@ -1,31 +1,11 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
 import registryFetch from "npm-registry-fetch";
 import { error, FindingError } from "../../../findings/finding.ts";
 import { errorCode } from "../../../formats/files.node.ts";
 import { getOwnProperty } from "../../../formats/json-value.ts";
 import type { LockedPackage } from "../../../formats/types.ts";
-import type { NpmConfig } from "../config.node.ts";
-
-export const DOWNLOADS_AT_ONCE = 32;
 
 type Options = registryFetch.Options;
-
-/** npm's settings, under the names that its own HTTP client has for them. */
-export function fetchOptions(settings: NpmConfig): Options {
-  const { cafile, ca, noproxy } = settings;
-  return {
-    ...settings,
-    // Like npm, this ignores a `cafile` that does not exist.
-    ca: cafile && existsSync(String(cafile)) ? readFileSync(String(cafile), "utf8") : ca,
-    strictSSL: settings["strict-ssl"],
-    httpsProxy: settings["https-proxy"],
-    noProxy: [noproxy].flat().join(",") || undefined,
-    maxSockets: DOWNLOADS_AT_ONCE,
-    timeout: 120_000,
-    retry: { retries: Number(settings["fetch-retries"] ?? 2), minTimeout: 1000, maxTimeout: 5000 },
-  } as Options;
-}
 
 const statusOf = (cause: unknown): number | undefined => (cause as { statusCode?: number }).statusCode;
 

@@ -5,7 +5,8 @@ import { error, FindingError, messageOf } from "../../../findings/finding.ts";
 import { byCodeUnit } from "../../../findings/text.ts";
 import { pathOf } from "../package-lock.ts";
 import { cachedTarball } from "./cache.node.ts";
-import { DOWNLOADS_AT_ONCE, downloadTarball, fetchOptions } from "./download.node.ts";
+import { DOWNLOADS_AT_ONCE, fetchOptions } from "./connections.node.ts";
+import { downloadTarball } from "./download.node.ts";
 import type { FetchJob, PackageSummary } from "./job.ts";
 import { linkPrograms, unpackTarball } from "./unpack.node.ts";
 

@@ -15,3 +15,7 @@ declare module "cacache" {
   };
   export default cacache;
 }
+
+declare module "@npmcli/agent" {
+  export function getAgent(url: URL, options: object): import("node:http").Agent;
+}
