@@ -27,6 +27,8 @@ export interface Sandbox {
   /** Memory is for each process; disk is for each temporary folder, and for the writable ones together. */
   caps?: Partial<typeof DEFAULT_CAPS> | "none";
   hostname?: string;
+  /** Runs when all of its processes have ended. */
+  onEnd?: () => void;
 }
 
 /** Descriptors of bubblewrap's, after 3 for its options and 4 for the caller. */
@@ -99,6 +101,7 @@ export function spawnSandboxed(launch: ProcessLaunch, sandbox: Sandbox, descript
   // Through a pipe, the variables are neither in the process list nor in effect on bubblewrap itself.
   (pipes[3] as Writable).end(`${options.join("\0")}\0`);
   if (caps && sandbox.writable?.length) capDisk(tree, sandbox.writable, caps.diskBytes);
+  void tree.exited.then(sandbox.onEnd);
   return tree;
 }
 

@@ -1,5 +1,5 @@
 // A server whose tools try to reach what the test names, and report what happened.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { homedir } from "node:os";
@@ -13,8 +13,9 @@ const TOOLS = {
   // It ends its own side first, so the answer comes over a half-closed connection.
   talk: async (address) => Buffer.concat(await connect(address).end("ping").toArray()).toString(),
   read: ({ path }) => readFileSync(pathOf(path), "utf8"),
-  write({ path, text = "written" }) {
-    if (path.startsWith("~")) mkdirSync(dirname(pathOf(path)), { recursive: true });
+  write({ path, text = "written", makeFolders, linkTo }) {
+    if (linkTo) return symlinkSync(pathOf(linkTo), pathOf(path)) ?? "done";
+    if (path.startsWith("~") || makeFolders) mkdirSync(dirname(pathOf(path)), { recursive: true });
     writeFileSync(pathOf(path), text);
     return "done";
   },

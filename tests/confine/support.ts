@@ -54,12 +54,13 @@ export async function hubInWorld(user, { args = [], cwd = user.home, env = {} } 
   const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode: "legacy" } });
   clients.push(client);
   const launch = { command: "nsenter", args: inWorld(["serve", ...args], cwd), env: { ...user.env, ...env } };
-  await client.connect(new StdioClientTransport({ ...launch, stderr: "ignore" }));
+  const transport = new StdioClientTransport({ ...launch, stderr: "ignore" });
+  await client.connect(transport);
   const call = async (name, given) => {
     const { content } = await client.callTool({ name, arguments: given });
     return content.map((item) => item.type === "text" && item.text).join("\n");
   };
-  return Object.assign(call, { close: () => client.close() });
+  return Object.assign(call, { close: () => client.close(), pid: transport.pid });
 }
 
 const tools = ["get", "talk", "read", "write", "variable"].map((name) =>

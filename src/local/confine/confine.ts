@@ -24,6 +24,7 @@ import { choicesOf, hostsIn } from "./choices.ts";
 import { copyEarlierFiles } from "./earlier-files.ts";
 import { mountsFor, realPathOf } from "./files.ts";
 import { hostsFileBlocking, policyFor } from "./hosts.ts";
+import { existingParent, makeDeclaredFolders, missingPaths, moveMadePaths, moveWhenEnded } from "./missing-paths.ts";
 import { copyToUsersHome, ownFoldersOf, prepareOwnFolders } from "./own-folders.ts";
 import { isLinkInProject, permittedPaths } from "./permitted-paths.ts";
 import { readRecord, writeRecord } from "./record.ts";
@@ -98,8 +99,17 @@ function confine(server: InstalledServer, permissions: ResolvedPermissions, laun
   const { command, needed } = hasAllFiles ? { command: launch.command, needed: [] } : programOf(server, launch);
   const own = ownFoldersOf(server);
   const hidden = policy ? [NAME_CACHE] : [];
-  const mounts = mountsFor({ permitted, needed, hidden, packageFolder: packageFolder(server.folder), cwd, own });
-  prepareOwnFolders(mounts, Object.values(own), [cwd], permitted);
+  const findMounts = () => {
+    const missing = missingPaths(server, permitted);
+    const parents = missing.map(existingParent);
+    const places = { permitted, needed, hidden, packageFolder: packageFolder(server.folder), cwd, parents, own };
+    return { mounts: mountsFor(places), missing, parents };
+  };
+  makeDeclaredFolders(files, missingPaths(server, permitted));
+  const found = findMounts();
+  // A hub that was killed has left what its server made.
+  const { mounts, missing, parents } = moveMadePaths(server, found.mounts, found.missing) ? findMounts() : found;
+  prepareOwnFolders(mounts, Object.values(own), [cwd, ...parents], permitted);
 
   const unwanted = blocked.map(({ host }) => host).filter((host) => !allowed.some((rule) => matchesHost(rule, host)));
   if (!policy && unwanted.length > 0) {
@@ -122,9 +132,10 @@ function confine(server: InstalledServer, permissions: ResolvedPermissions, laun
   const refusals = Refusals.begin(server, { policy, blocked, mounts, own: Object.values(own), cwd });
   const { onLookup, onRefusal } = refusals;
   const network = policy ? { ...policy, proxyVariables, onLookup, onRefusal } : "machine";
+  const onEnd = missing.length > 0 ? moveWhenEnded(server, mounts, missing) : undefined;
   return {
     process: { ...launch, command, env, cwd },
-    sandbox: { mounts, network, caps: "none", hostname: hostname() },
+    sandbox: { mounts, network, caps: "none", hostname: hostname(), onEnd },
   } as const;
 }
 

@@ -44,7 +44,7 @@ export async function choiceFindings(server: InstalledServer, options: Confineme
       .map((path) =>
         warning("SERVER_RUNTIME_MISSING", {
           what: `${path} does not exist`,
-          why: `${name} is shown only what exists when it starts.`,
+          why: `If ${name} makes it, you see it only after the server has stopped.`,
           fix: "Make the folder, or correct the path.",
         }),
       );

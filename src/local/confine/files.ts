@@ -46,7 +46,7 @@ export function isOutOfReach(realPath: string): boolean {
   );
 }
 
-const outermost = (paths: string[]): string[] =>
+export const outermost = (paths: string[]): string[] =>
   [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isUnder(path, [other])));
 
 /** The permitted paths that exist, and a mask over each hidden path that they hold. */
@@ -98,24 +98,29 @@ export interface Places {
   hidden: string[];
   packageFolder: string;
   cwd: string;
-  /** The folders that stand in for the user's home, and for a working folder outside it that is not permitted. */
-  own: { home: string; work: string };
+  /** The folders in which it may make a permitted path that does not exist yet. */
+  parents: string[];
+  /** What stands in for the user's home, for a working folder that is not permitted, and for each of `parents`. */
+  own: { home: string; work: string; other: string };
 }
 
 /** The mount through which a path is seen: the innermost one. */
 export const mountAt = (mounts: Mount[], path: string): Mount | undefined =>
   mounts.filter((mount) => isUnder(path, [mount.path])).sort((a, b) => b.path.length - a.path.length)[0];
 
-export function mountsFor({ permitted, needed, hidden, packageFolder, cwd, own }: Places): Mount[] {
+export function mountsFor({ permitted, needed, hidden, packageFolder, cwd, parents, own }: Places): Mount[] {
   const mounts = permittedMounts(permitted, hidden);
   const isShown = (path: string) => isUnder(path, SYSTEM_PATHS) || mountAt(mounts, path)?.source !== undefined;
   const program = [...SETTINGS, ...needed].flatMap((path) => (existsSync(path) ? { path, source: path } : []));
   mounts.push(...[...program, ...packageMounts(packageFolder)].filter(({ path }) => !isShown(path)));
-  if (!isShown(tmpdir()) && tmpdir() !== "/tmp" && !holdsHome(tmpdir()))
-    mounts.push({ path: tmpdir(), isWritable: true });
   if (!isShown(homedir()) && homedir() !== "/") mounts.push({ path: homedir(), source: own.home, isWritable: true });
 
-  const holdsSystem = [...SYSTEM_PATHS, "/tmp", tmpdir(), homedir()].some((path) => isUnder(path, [cwd]));
-  if (!isShown(cwd) && !holdsSystem) mounts.push({ path: cwd, source: own.work, isWritable: true });
+  const holdsSystemFolder = (folder: string) => SYSTEM_PATHS.some((path) => isUnder(path, [folder]));
+  const isShared = holdsSystemFolder(cwd) || ["/tmp", tmpdir(), homedir()].some((path) => isUnder(path, [cwd]));
+  if (!isShown(cwd) && !isShared) mounts.push({ path: cwd, source: own.work, isWritable: true });
+  for (const path of outermost(parents.filter((parent) => !isShown(parent) && !holdsSystemFolder(parent))))
+    mounts.push({ path, source: join(own.other, path), isWritable: true });
+  if (!isShown(tmpdir()) && tmpdir() !== "/tmp" && !holdsHome(tmpdir()))
+    mounts.push({ path: tmpdir(), isWritable: true });
   return mounts;
 }

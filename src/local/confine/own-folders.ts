@@ -16,10 +16,10 @@ const TIMESTAMP_ROUNDING_MS = 1;
 /** Another entry under the same name does not get this one's data. */
 export function ownFoldersOf(server: InstalledServer) {
   const folder = join(dataFolder(server), fileNameOf(server.manifest.name));
-  return { home: join(folder, "home"), work: join(folder, "work") };
+  return { home: join(folder, "home"), work: join(folder, "work"), other: join(folder, "other") };
 }
 
-const statsOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
+export const statsOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 
 /** Removes a link on the way from `folder` to `path`, which bubblewrap or a copy would follow out of the folder. */
 export function clearWayTo(folder: string, path: string): void {
@@ -31,11 +31,16 @@ export function clearWayTo(folder: string, path: string): void {
   }
 }
 
+interface Kept {
+  folder: string;
+  path: string;
+}
+
 /** Where a path that the server sees is kept, if that is in one of its own folders. */
-export function keptAt(mounts: Mount[], own: string[], path: string): { folder: string; path: string } | undefined {
-  const mount = mountAt(mounts, path);
-  if (!mount?.source || !own.includes(mount.source)) return undefined;
-  return { folder: mount.source, path: join(mount.source, relative(mount.path, path)) };
+export function keptAt(mounts: Mount[], own: string[], path: string): Kept | undefined {
+  const { path: mountPoint = "", source = "" } = mountAt(mounts, path) ?? {};
+  const folder = own.find((one) => isUnder(source, [one]));
+  return folder ? { folder, path: join(source, relative(mountPoint, path)) } : undefined;
 }
 
 interface SavedFile {
@@ -63,6 +68,20 @@ function handOver(from: string, to: string): void {
   for (const file of savedFiles(from, to).filter((one) => !statsOf(one.to))) {
     copy(file);
     rmSync(file.from);
+  }
+}
+
+/** Moves a file or a folder to its real path, and replaces nothing. Never a link, which the next start would follow. */
+export function moveOut({ folder, path: from }: Kept, to: string): void {
+  clearWayTo(folder, from);
+  const stats = statsOf(from);
+  if (stats?.isDirectory()) {
+    mkdirSync(to, { recursive: true, mode: stats.mode });
+    handOver(from, to);
+  } else if (stats?.isFile()) {
+    if (statsOf(to)) throw new Error("another file is there now");
+    copy({ from, to });
+    rmSync(from);
   }
 }
 
