@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { execa } from "execa";
 import { indexEntry } from "../src/catalog/index.ts";
 import { loadCatalog } from "../src/catalog/load.ts";
 import { digestOf } from "../src/contract/digest.node.ts";
@@ -14,6 +15,7 @@ import { type InstalledEntry, newEntry } from "../src/local/state/installed.ts";
 import { compactVersionedText, writePrivateFile } from "../src/local/state/private-files.ts";
 import type { ToolRules } from "../src/selection/rules.ts";
 import { writeScratchJson } from "./corpus.ts";
+import type { Row } from "./measure.ts";
 
 const PACKAGES = {
   "@modelcontextprotocol/server-everything": "2026.8.31",
@@ -28,6 +30,13 @@ export const TOKEN = "a-token-for-the-benchmark-alone-0123456789";
 
 /** Put before a command, this leaves it nothing but loopback. Other people's programs run no other way. */
 export const WITHOUT_NETWORK = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"];
+
+/** Runs a file of this folder with no network. It prints each row as a line of JSON. */
+export async function* rowsWithoutNetwork(file: string, args: string[], env = process.env): AsyncIterable<Row> {
+  const command = [...WITHOUT_NETWORK, process.execPath, "--import", "tsx", join(packageRoot, "bench", file), ...args];
+  const options = { env, extendEnv: false, stderr: "inherit", timeout: 1_800_000 } as const;
+  for await (const line of execa(options)`${command}`) yield JSON.parse(line);
+}
 
 /** Installs the real servers and proxies once, with their scripts off, and gives the path of one's program. */
 export function realProgram(name: string): string {

@@ -7,7 +7,7 @@ import { programPath } from "../src/formats/package-root.node.ts";
 export interface Row {
   name: string;
   ours: number;
-  unit: "ms" | "MB" | "KB" | "calls/s" | "tokens" | "precision";
+  unit: "ms" | "MB" | "KB" | "calls/s" | "tokens" | "precision" | "entries";
   baseline?: { name: string; value: number };
   /** A bound on ours over the baseline, or on ours alone where there is none. */
   goal?: { atMost: number } | { atLeast: number };

@@ -2,17 +2,24 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";
+import { readEntries } from "../src/catalog/chosen-entries.ts";
 import { packagesIn } from "../src/ecosystems/lock.ts";
 import { packageCommandOf } from "../src/ecosystems/package-command.ts";
 import { writeTextFile } from "../src/formats/files.node.ts";
 import { layout } from "../src/formats/layout.ts";
 import { packageRoot } from "../src/formats/package-root.node.ts";
+import { entryNames } from "../src/formats/registry-folder.node.ts";
 import type { IndexEntry, Lock } from "../src/formats/types.ts";
 import { nativeEntry } from "../src/launch/published.ts";
+import type { Entry } from "../src/manifest/entry.node.ts";
 import { callersVariables, NETWORK_SETTINGS } from "../src/process/environment.ts";
 import type { Row } from "./measure.ts";
 
 export const REAL_SERVERS = ["everything", "filesystem", "memory", "playwright", "sequential-thinking"];
+
+/** The registry's entries that have a contract. */
+export const recordedEntries = (): Entry[] =>
+  readEntries(packageRoot, entryNames(packageRoot)).entries.filter(({ contract }) => contract);
 
 /** What reaches the caller's package registry, with a cache that lasts from one benchmark to the next. */
 export const npmSettings = (): Record<string, string> => ({

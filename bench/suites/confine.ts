@@ -1,12 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { execa } from "execa";
 import { layout } from "../../src/formats/layout.ts";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
 import type { IndexEntry, RegistryIndex } from "../../src/formats/types.ts";
-import { WITHOUT_NETWORK } from "../hub-setup.ts";
+import { rowsWithoutNetwork, WITHOUT_NETWORK } from "../hub-setup.ts";
 import { cleanEnvironment, hiveMcp, measureOnce, type Suite } from "../measure.ts";
 import { fillNpmCache, installArgs, npmSettings, npxInstallArgs, REAL_SERVERS } from "../real-servers.ts";
 
@@ -24,7 +22,5 @@ export const run: Suite = async function* (scratch) {
     const { argv } = hiveMcp(installArgs(entry, INDEX, scratch));
     measureOnce({ argv: [...WITHOUT_NETWORK, ...argv], env: { ...env, npm_config_offline: "true" } });
   }
-  const trials = fileURLToPath(new URL("../confine-trials.ts", import.meta.url));
-  const command = [...WITHOUT_NETWORK, process.execPath, "--import", "tsx", trials];
-  for await (const line of execa({ env, extendEnv: false, timeout: 900_000 })`${command}`) yield JSON.parse(line);
+  yield* rowsWithoutNetwork("confine-trials.ts", [], env);
 };

@@ -1,9 +1,7 @@
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { execa } from "execa";
 import { countTokens } from "../../src/contract/tokens.node.ts";
 import { greet, overStdio, start } from "../hub-peers.ts";
-import { placeServers, realProgram, registryServers, WITHOUT_NETWORK } from "../hub-setup.ts";
+import { placeServers, realProgram, registryServers, rowsWithoutNetwork } from "../hub-setup.ts";
 import { hiveMcp, type Row, type Suite } from "../measure.ts";
 
 async function compactCut(home: string): Promise<Row> {
@@ -26,10 +24,6 @@ async function compactCut(home: string): Promise<Row> {
 export const run: Suite = async function* (scratch) {
   // Installing needs the network, which the trials do not have.
   realProgram("mcp-proxy");
-  for (const file of [new URL("../hub-trials.ts", import.meta.url), new URL("../hub-soak.ts", import.meta.url)]) {
-    const trials = fileURLToPath(file);
-    const command = [...WITHOUT_NETWORK, process.execPath, "--import", "tsx", trials, scratch];
-    for await (const line of execa({ timeout: 600_000 })`${command}`) yield JSON.parse(line);
-  }
+  for (const file of ["hub-trials.ts", "hub-soak.ts"]) yield* rowsWithoutNetwork(file, [scratch]);
   yield await compactCut(join(scratch, "compact"));
 };
