@@ -11,12 +11,23 @@ export interface Question extends SearchOptions {
 /** Null when the data could not be fetched. The next question tries again. */
 export type Answer = SearchAnswer | null;
 
+/** The commonest first. */
+const INITIALS = "scpadmtrfgbeilnwhuokvjqzyx";
+
 let dataPath = "";
 let loading: Promise<Search | undefined>;
 
 async function load(): Promise<Search | undefined> {
   const data = await fetchJson<{ documents: SearchDocument[] } & WordLists>(dataPath).catch(() => undefined);
-  return data && createSearch(data.documents, data);
+  const search = data && createSearch(data.documents, data);
+  if (search) setTimeout(warmUp, 0, search, INITIALS);
+  return search;
+}
+
+/** A word's first letter is the slowest query, once. So each is asked ahead, with a pause for real questions between. */
+function warmUp(search: Search, letters: string): void {
+  search(letters.charAt(0));
+  if (letters.length > 1) setTimeout(warmUp, 0, search, letters.slice(1));
 }
 
 // The first message is the path of the data, and the others are questions.
