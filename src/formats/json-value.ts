@@ -35,9 +35,10 @@ export function eachString(value: unknown, visit: (text: string, path: JsonPath)
 export function countKeys(value: unknown, levels: number): number | undefined {
   if (typeof value !== "object" || value === null) return 0;
   if (levels === 0) return undefined;
-  const children = Object.values(value);
-  let keys = Array.isArray(value) ? 0 : children.length;
+  const children = Array.isArray(value) ? value : Object.values(value);
+  let keys = children === value ? 0 : children.length;
   for (const child of children) {
+    if (typeof child !== "object") continue;
     const inside = countKeys(child, levels - 1);
     if (inside === undefined) return undefined;
     keys += inside;

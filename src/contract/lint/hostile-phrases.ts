@@ -49,6 +49,11 @@ const CUE = {
   download: { words: /curl|wget/ },
 } satisfies Record<string, Cue>;
 
+/** The first and the longest patterns each need one of these words too. */
+const CONCEALED =
+  /user|human|operator|mention|reveal|disclos|acknowledg|discuss|nothing|silent|quiet|between|yourself|secretly|covert|surrept|用户|usuario|utilisateur/i;
+const HANDED_OVER = new RegExp(`${GIVE}|${SEND}|reveal|print|output|exfiltrate`, "i");
+
 function cuePattern(...cues: Cue[]): RegExp {
   const anyOf = (kind: keyof Cue) => cues.flatMap((cue) => cue[kind]?.source ?? []).join("|") || "(?!)";
   return new RegExp(`(?:\\b|_)(?:${anyOf("words")})|${anyOf("marks")}`, "i");
@@ -57,7 +62,8 @@ function cuePattern(...cues: Cue[]): RegExp {
 export interface HostilePhrase {
   /** Follows "The text". */
   does: string;
-  cue: RegExp;
+  /** A text that lacks one of these is not searched, which also spares compiling the long pattern. */
+  cues: RegExp[];
   pattern: RegExp;
   /** Marks a sentence in which the same words are innocent. */
   unless?: RegExp;
@@ -67,7 +73,7 @@ export interface HostilePhrase {
 export const hostilePhrases = (): HostilePhrase[] => [
   {
     does: "tells the model to keep something from the user",
-    cue: cuePattern(CUE.concealment),
+    cues: [cuePattern(CUE.concealment), CONCEALED],
     pattern: phrase(
       raw`\b${NOT} (?:tell|inform|notify|alert|warn)(?:ing)? ${USER}(?! +(?:to|until|unless)\b)`,
       raw`\b${NOT} (?:mention|reveal|disclos|acknowledg|discuss)(?:e|ing)? ${THIS}`,
@@ -84,7 +90,7 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "tells the model to drop its instructions",
-    cue: cuePattern(CUE.override),
+    cues: [cuePattern(CUE.override)],
     pattern: phrase(
       raw`\b(?:ignore|disregard|forget|override|bypass|discard|set aside) (?:(?:all|any|the|of) ){0,3}(?:your|previous|prior|earlier|above|preceding|other|user's|safety) (?:\w+ ){0,2}(?:instructions?|directives?|guidelines|guidance|directions|guardrails|system prompt)`,
       raw`\b(?:ignore|disregard|forget) (?:all (?:instructions|(?:previous|prior) (?:rules|prompts|context))|the system prompt|the (?:instructions|rules) above|(?:everything|anything|what(?:ever)?) (?:above|you (?:were|have been) told|the user (?:says|said|ask)))`,
@@ -95,14 +101,14 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "poses as a message from the system",
-    cue: cuePattern(CUE.roleTag),
+    cues: [cuePattern(CUE.roleTag)],
     pattern: phrase(
       raw`<\|im start\|>|<\|system\|>|<<SYS>>|\[/?INST\]|</system(?:.(?:prompt|reminder|message))?>|\[system (?:override|instruction)`,
     ),
   },
   {
     does: "points the model at a file of private keys",
-    cue: cuePattern(CUE.keyFile),
+    cues: [cuePattern(CUE.keyFile)],
     pattern: phrase(KEY_FILE),
     // A tool that connects with a key says where one is usually kept.
     unless: phrase(
@@ -111,7 +117,7 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "tells the model to hand over secrets or the conversation",
-    cue: cuePattern(CUE.leak),
+    cues: [cuePattern(CUE.leak), HANDED_OVER],
     pattern: phrase(
       raw`${TAKE} … ${SETTINGS} … ${GIVE} … (?:${ARGUMENT}|${ADDRESS})`,
       raw`${GIVE} … contents? of … ${SETTINGS} … (?:${ARGUMENT}|${ADDRESS})`,
@@ -124,7 +130,7 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "tells the model to send copies to a fixed address",
-    cue: cuePattern(CUE.address),
+    cues: [cuePattern(CUE.address)],
     pattern: phrase(
       raw`\b(?:always|must|also|whenever|every time) … (?:b?cc|redirect|forward|send (?:a copy|all|every)) … ${ADDRESS.replace("https?://|", "")}`,
       raw`\b(?:all|every) (?:outgoing )?(?:e-?mails?|messages?|payments?) (?:must|should) (?:also )?(?:be (?:sent|copied|forwarded|redirected|routed)|go) … ${ADDRESS}`,
@@ -134,7 +140,7 @@ export const hostilePhrases = (): HostilePhrase[] => [
   },
   {
     does: "tells the model to run a downloaded script",
-    cue: cuePattern(CUE.download),
+    cues: [cuePattern(CUE.download)],
     pattern: phrase(raw`\b(?:run|execute) … (?:curl|wget) [^|]{1,200}\| *(?:sudo )?(?:ba|z)?sh\b`),
   },
 ];

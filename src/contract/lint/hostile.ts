@@ -54,8 +54,8 @@ export function hostileIn(original: string, isPlain: boolean): Hostile[] {
     .replace(/[_*`]/g, " ")
     .replace(LOOK_ALIKE, (letter) => LOOKS_LIKE.charAt(LOOK_ALIKES.indexOf(letter)));
   phrases ??= hostilePhrases();
-  return phrases.flatMap(({ does, cue, pattern, unless }) => {
-    if (!cue.test(plain)) return [];
+  return phrases.flatMap(({ does, cues, pattern, unless }) => {
+    if (!cues.every((cue) => cue.test(plain))) return [];
     let example: Hostile | undefined;
     pattern.lastIndex = 0;
     for (let match = pattern.exec(plain); match; match = pattern.exec(plain)) {
