@@ -21,20 +21,14 @@ export interface Checked {
 
 const REGISTRY_PARTS = ["", "registry", layout.servers, layout.skills, layout.taxonomy, layout.packs, layout.settings];
 
-function validateRegistry(request: Parameters<typeof validateEntries>[0]): Checked {
-  const { entries, findings, count } = validateEntries(request);
-  const skills = validateRegistrySkills(request.root, request.names && []);
+function validateRegistry(root: string, now: Date, names?: string[]): Checked {
+  const { entries, findings, count } = validateEntries({ root, names, now });
+  const skills = validateRegistrySkills(root, names && []);
   return { entries, findings: [...findings, ...skills.findings], count: count + skills.count };
 }
 
-interface Options {
-  /** The registry that judges a path outside any. Without it, only the rules that need none apply. */
-  fallbackRoot?: string;
-  findingsOnly?: boolean;
-}
-
-/** Validates whatever each path is. */
-export function validatePaths(paths: string[], now: Date, { fallbackRoot, findingsOnly }: Options = {}): Checked {
+/** Validates whatever each path is. A path outside any registry is judged by `fallbackRoot`, or by the rules that need none. */
+export function validatePaths(paths: string[], now: Date, fallbackRoot?: string): Checked {
   const results: Checked[] = [];
   const namesByRoot = new Map<string, string[]>();
   for (const path of new Set(paths.map((path) => resolve(path)))) {
@@ -43,7 +37,7 @@ export function validatePaths(paths: string[], now: Date, { fallbackRoot, findin
     const name = basename(dirname(manifest));
     const skill = skillFolderAt(path, ownRoot);
     if (ownRoot && REGISTRY_PARTS.some((part) => join(ownRoot, part) === path))
-      results.push(validateRegistry({ root: ownRoot, now, findingsOnly }));
+      results.push(validateRegistry(ownRoot, now));
     else if (skill) results.push(validateSkillFolder(skill, ownRoot));
     else if (ownRoot && manifest === join(ownRoot, layout.manifest(name))) {
       const names = namesByRoot.get(ownRoot) ?? [];
@@ -51,7 +45,7 @@ export function validatePaths(paths: string[], now: Date, { fallbackRoot, findin
       names.push(name);
     } else results.push(validateLoose(path, now, fallbackRoot ?? ownRoot));
   }
-  for (const [root, names] of namesByRoot) results.push(validateRegistry({ root, now, names }));
+  for (const [root, names] of namesByRoot) results.push(validateRegistry(root, now, names));
   return {
     entries: results.flatMap(({ entries }) => entries),
     findings: results.flatMap(({ findings }) => findings),

@@ -1,5 +1,5 @@
 /** Control, bidirectional and invisible characters, which can drive a terminal or hide words from a reader. */
-const UNPRINTABLE = /(?![\n\t\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+const UNPRINTABLE = /[^\n\t -~\u200d](?<=[\p{Cc}\p{Cf}\p{Zl}\p{Zp}])/gu;
 
 /** Makes a stranger's text safe for a terminal by spelling out what would not be shown. */
 export function printable(text: string): string {

@@ -65,26 +65,38 @@ function itemsIn(folder: string): Dirent[] {
   }
 }
 
-/** Checks one entry's files by every rule that needs no other entry. */
-export function checkEntry(manifestPath: string, context: RuleContext): EntryCheck {
+interface EntryFiles {
+  folder: string;
+  items: Dirent[];
+  /** A manifest that is a link is not read. */
+  document?: JsonDocument;
+}
+
+const isLinkAmong = (items: Dirent[], name: string): boolean =>
+  items.some((item) => item.name === name && item.isSymbolicLink());
+
+export function readEntryFiles(manifestPath: string, { isListed }: { isListed: boolean }): EntryFiles {
   const folder = dirname(manifestPath);
-  const isListed = context.folderName !== undefined;
   // In a server's own repository, only the manifest and its recorded files are checked, not the files around them.
   const items = itemsIn(folder).filter(
     ({ name }) =>
       isListed || (basename(manifestPath) === "manifest.json" && name !== "README.md" && ENTRY_FILES.includes(name)),
   );
-  const findings = items.flatMap((item) => fileFindings(folder, item));
-  const isLink = (name: string) => items.some((item) => item.name === name && item.isSymbolicLink());
-  if (isLink("manifest.json")) return { findings };
+  return { folder, items, document: isLinkAmong(items, "manifest.json") ? undefined : readJsonDocument(manifestPath) };
+}
 
-  const document = readJsonDocument(manifestPath);
+/** Checks one entry's files by every rule that needs no other entry. */
+export function checkEntryFiles({ folder, items, document }: EntryFiles, context: RuleContext): EntryCheck {
+  const isListed = context.folderName !== undefined;
+  const findings = items.flatMap((item) => fileFindings(folder, item));
+  if (!document) return { findings };
+
   const { manifest, findings: inManifest } = checkManifest(document, context);
   findings.push(...inManifest);
   if (!manifest) return { document, findings };
 
   const entry: Entry = { folder, manifest, document };
-  const has = (file: string) => items.some(({ name }) => name === file) && !isLink(file);
+  const has = (file: string) => items.some(({ name }) => name === file) && !isLinkAmong(items, file);
   if (!has("contract.json") && !has("lock.json")) return { entry, document, findings };
   const rerecord = commandLine("test", shownPath(folder), "--write");
   if (has("contract.json")) findings.push(...addContract(entry, context.now, rerecord));
@@ -96,6 +108,9 @@ export function checkEntry(manifestPath: string, context: RuleContext): EntryChe
   }
   return { entry, document, findings };
 }
+
+export const checkEntry = (manifestPath: string, context: RuleContext): EntryCheck =>
+  checkEntryFiles(readEntryFiles(manifestPath, { isListed: context.folderName !== undefined }), context);
 
 function addContract(entry: Entry, now: Date, rerecord: string): Finding[] {
   const document = checkJsonFile(`${entry.folder}${sep}contract.json`, validateContract, LIMITS.toolFileBytes);

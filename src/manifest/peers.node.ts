@@ -7,33 +7,29 @@ import { parseOrUndefined } from "../formats/json-value.ts";
 import { layout } from "../formats/layout.ts";
 import type { History, Manifest } from "../formats/types.ts";
 import { blocksOf, launchedPackage } from "../launch/blocks.ts";
+import { asRule, placeInManifest } from "./check.ts";
 import type { EntryCheck } from "./check-entry.node.ts";
 import { isSameServer, Peers } from "./rules/peers.ts";
 
-/** The entries that are not being checked, which all came first. Undefined when nothing can collide. */
-export function peersAround(
-  root: string,
-  checks: Map<string, EntryCheck>,
-  listed: Iterable<string>,
-): Peers | undefined {
+/** Adds to each check its collisions with the entries that came before it: those that are not being checked, then the older ones. */
+export function judgeAgainstPeers(root: string, checks: Map<string, EntryCheck>, listed: Iterable<string>): void {
+  const histories = join(root, layout.histories) + sep;
+  const historyOf = (name: string) => `${histories}${name}.json`;
   const only = checks.size === 1 ? [...checks.values()][0]?.entry?.manifest : undefined;
   // A released entry came first, so while its launch stays the same, no other need be read.
-  if (only && isAsReleased(only, join(root, layout.history(only.name)))) return undefined;
-  const others = [...listed].filter((name) => !checks.has(name));
-  return peersAmong(join(root, layout.servers) + sep, others, [...checks.values()]);
-}
+  if (only && isAsReleased(only, historyOf(only.name))) return;
 
-/** The order in which entries are judged against each other: of two that collide, the later one is at fault. */
-export function bySeniority(root: string, names: string[]): { name: string; isNew: boolean }[] {
-  const histories = join(root, layout.histories);
-  const recorded = names.length > 1 && existsSync(histories) ? new Set(readdirSync(histories)) : undefined;
-  const isRecorded = (file: string) => recorded?.has(file) ?? (names.length === 1 && existsSync(join(histories, file)));
-  return names
-    .map((name) => {
-      const isNew = !isRecorded(`${name}.json`);
-      return { name, isNew, rank: juniority(name, isNew) };
-    })
-    .sort((a, b) => a.rank - b.rank || byCodeUnit(a.name, b.name));
+  const others = [...listed].filter((name) => !checks.has(name));
+  const peers = peersAmong(join(root, layout.servers) + sep, others, [...checks.values()]);
+  const recorded = new Set(existsSync(histories) ? readdirSync(histories) : []);
+  const queue = Array.from(checks, ([name, check]) => {
+    const isNew = !recorded.has(`${name}.json`);
+    return { name, check, isNew, rank: juniority(name, isNew) };
+  }).sort((a, b) => a.rank - b.rank || byCodeUnit(a.name, b.name));
+  for (const { name, check, isNew } of queue) {
+    const collisions = peers.admit(name, check.entry?.manifest, isNew).map(asRule);
+    if (check.document) check.findings.push(...placeInManifest(collisions, check.document));
+  }
 }
 
 function isAsReleased(manifest: Manifest, historyPath: string): boolean {
@@ -50,6 +46,7 @@ const juniority = (name: string, isNew: boolean): number =>
 /** Only a manifest that mentions the same package or host can collide, so the rest are not parsed. */
 function peersAmong(servers: string, others: string[], checks: EntryCheck[]): Peers {
   const peers = new Peers(others);
+  if (others.length === 0) return peers;
   const words = checks.flatMap(({ entry }) => (entry ? tellingWords(entry.manifest) : []));
   const mention = words.length > 0 ? new RegExp(words.join("|"), "i") : undefined;
   for (const name of others) {

@@ -16,11 +16,7 @@ const MAX_PASSES = 5;
 
 export async function run(paths: string[], options: Options): Promise<Outcome> {
   const root = options.root !== undefined || paths.length === 0 ? requireRegistryRoot(options.root) : undefined;
-  const check = () =>
-    validatePaths(paths.length || !root ? paths : [root], new Date(), {
-      fallbackRoot: root,
-      findingsOnly: !options.online,
-    });
+  const check = () => validatePaths(paths.length || !root ? paths : [root], new Date(), root);
 
   let checked = check();
   const fixed = new Set<string>();

@@ -83,9 +83,7 @@ function validateTree(tree: string, { files }: Change, names: string[], removes:
     if (!removes && !files.some(({ path }) => SHARED_FILES.includes(path))) return own.findings;
     const ownFolders = names.map((name) => shownPath(join(tree, layout.entry(name))) + sep);
     const isElsewhere = ({ file }: Finding) => !ownFolders.some((folder) => file?.startsWith(folder));
-    const elsewhere = validateEntries({ root: tree, now, findingsOnly: true })
-      .findings.filter(isError)
-      .filter(isElsewhere);
+    const elsewhere = validateEntries({ root: tree, now }).findings.filter(isError).filter(isElsewhere);
     return [...own.findings.filter((finding) => !isElsewhere(finding)), ...elsewhere];
   });
   const inHistories = files
