@@ -74,7 +74,7 @@ await build({
 writeSiteBuilderPackage();
 
 // `hive-mcp.entry.ts` reads these bundles as Latin-1, which is quickest, and calls each as a function.
-for (const bundle of ["lib/cli/main.cjs", "lib/cli/serve.cjs"]) {
+for (const bundle of ["main", "serve", "validate"].map((name) => `lib/cli/${name}.cjs`)) {
   const ascii = escapeNonAscii(readFileSync(bundle, "utf8"));
   writeFileSync(bundle, `(function (require, __filename, __dirname) {${ascii}\n})`);
 }

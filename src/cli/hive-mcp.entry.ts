@@ -8,7 +8,7 @@ import { Script } from "node:vm";
 const [first = "", second = ""] = process.argv.includes("--help") ? [] : process.argv.slice(2);
 const command = /^[a-z-]{1,16}$/.test(first) ? first : "help";
 const subcommand = /^(registry|skill)$/.test(first) && /^[a-z]{1,16}$/.test(second) ? second : "";
-const bundle = join(__dirname, command === "serve" ? "serve.cjs" : "main.cjs");
+const bundle = join(__dirname, /^(serve|validate)$/.test(command) ? `${command}.cjs` : "main.cjs");
 const cacheFile = join(__dirname, `${command}-${subcommand}-${process.version}.cache`);
 
 /** The cache only saves time: an installation that cannot read or write it still works. */

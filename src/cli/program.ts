@@ -5,14 +5,15 @@ import { defineDiffCommands } from "./definitions/diff.ts";
 import { defineHubCommands } from "./definitions/hub.ts";
 import { defineInitCommands } from "./definitions/init.ts";
 import { defineLocalCommands } from "./definitions/local.ts";
-import { defineManifestCommands } from "./definitions/manifest.ts";
 import { defineMoveInCommands } from "./definitions/move-in.ts";
 import { definePrivateRegistryCommands } from "./definitions/private-registry.ts";
 import { defineProbeCommands } from "./definitions/probe.ts";
+import { defineIndexCommand } from "./definitions/registry-index.ts";
 import { defineReviewCommands } from "./definitions/review.ts";
 import { defineServeCommand } from "./definitions/serve.ts";
 import { defineSiteCommands } from "./definitions/site.ts";
 import { defineSkillCommands } from "./definitions/skill.ts";
+import { defineValidateCommand } from "./definitions/validate.ts";
 import { rootCommand } from "./root-command.ts";
 
 export const program = rootCommand();
@@ -25,7 +26,8 @@ const groups: Record<string, ((program: Command, registry: Command) => void)[]> 
   "Serve:": [defineServeCommand, defineHubCommands, defineSkillCommands],
   "Contribute and maintain:": [
     defineInitCommands,
-    defineManifestCommands,
+    defineValidateCommand,
+    defineIndexCommand,
     defineProbeCommands,
     defineDiffCommands,
     defineReviewCommands,

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { defineCommand, rootOption } from "../define.ts";
 
-export function defineManifestCommands(program: Command, registry: Command): void {
+export function defineValidateCommand(program: Command): void {
   defineCommand(program, {
     usage: "validate [paths...]",
     summary: "check manifests, skills or an mcp_registry.json; with no path, the whole registry",
@@ -10,14 +10,5 @@ export function defineManifestCommands(program: Command, registry: Command): voi
   })
     .option("--online", "also check that each package exists at its version, and is not yanked or deprecated")
     .option("--fix", "fix the problems that have only one right answer")
-    .addOption(rootOption());
-
-  defineCommand(registry, {
-    usage: "index",
-    summary: "write registry_index.json",
-    examples: ["registry index", "registry index --out /srv/www/registry_index.json"],
-    load: () => import("../commands/registry-index.ts"),
-  })
-    .option("--out <file>", "where to write it (default: the registry's root)")
     .addOption(rootOption());
 }
