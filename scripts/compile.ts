@@ -18,17 +18,23 @@ const programs = readdirSync("src", { recursive: true, encoding: "utf8" })
 const APART = new Map([
   ["undici", "undici"],
   ["@modelcontextprotocol/client", "mcp-client"],
+  ["@clack/prompts", "prompts"],
+  ["@hono/node-server", "hono-server"],
+  ["htmlparser2", "html-parser"],
+  ["yauzl", "zip"],
+  ["./src/formats/generated/word-lists.ts", "word-lists"],
 ]);
 const librariesApart: Plugin = {
   name: "libraries-apart",
   setup: ({ onResolve }) =>
-    onResolve({ filter: new RegExp(`^(${[...APART.keys()].join("|")})$`) }, ({ kind, path }) =>
-      kind === "entry-point" ? undefined : { path: `./${APART.get(path)}.cjs`, external: true },
-    ),
+    onResolve({ filter: /^[^.]|generated/ }, ({ kind, path }) => {
+      const name = APART.get(path.replace(/^\.\./, "./src"));
+      return name && kind !== "entry-point" ? { path: `./${name}.cjs`, external: true } : undefined;
+    }),
 };
 
 /** These take milliseconds to load, and most commands that import one never use it. So each loads when it is first used. */
-const LAZY = /^(tldts|write-file-atomic|(node:)?child_process|node:crypto)$/;
+const LAZY = /^(tldts|write-file-atomic|(node:)?child_process|node:crypto|node:module)$/;
 /** The stand-in has only properties, and a library may call the module itself. Commander does not. */
 const OTHER_LIBRARY = /node_modules.(?!commander\b)/;
 const lazyLibraries: Plugin = {

@@ -3,6 +3,8 @@ const UNPRINTABLE = /[^\n\t -~\u200d](?<=[\p{Cc}\p{Cf}\p{Zl}\p{Zp}])/gu;
 
 /** Makes a stranger's text safe for a terminal by spelling out what would not be shown. */
 export function printable(text: string): string {
+  // Compiling `UNPRINTABLE` takes a millisecond of a command's start.
+  if (!/[^\n\t -~]/.test(text)) return text;
   return text
     .replaceAll("\r\n", "\n")
     .replace(UNPRINTABLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);

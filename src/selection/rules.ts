@@ -13,9 +13,9 @@ export const hasRules = (rules: ToolRules | undefined): rules is ToolRules =>
 
 /** Whether a name fits a pattern in which `*` is any text. It never backtracks, so no pattern can make it slow. */
 export function matchesPattern(pattern: string, name: string): boolean {
-  const [first = "", ...parts] = pattern.split("*");
-  const last = parts.pop();
-  if (last === undefined) return name === first;
+  if (!pattern.includes("*")) return name === pattern;
+  const parts = pattern.split("*");
+  const [first, last] = [parts.shift() as string, parts.pop() as string];
   if (!name.startsWith(first)) return false;
   let position = first.length;
   for (const part of parts) {
@@ -32,8 +32,13 @@ export const isReadOnly = (tool: RuledTool, marked: readonly RuledTool[] = []): 
   marked.some(({ name, read_only }) => name === tool.name && read_only === true);
 
 /** `deny` also takes a name in another case or with the server's prefix: a small mistake must not leave the tool in. */
-const isDeniedBy = (pattern: string, ownName: string, shownName: string): boolean =>
-  [ownName, shownName].some((name) => matchesPattern(comparable(pattern.trim()), comparable(name)));
+function isDeniedBy(pattern: string, ownName: string, shownName: string): boolean {
+  const loose = comparable(pattern.trim());
+  return (
+    matchesPattern(loose, comparable(ownName)) ||
+    (shownName !== ownName && matchesPattern(loose, comparable(shownName)))
+  );
+}
 
 /** Applies each server's own `rules`. */
 export const serversOwnRules: ToolRule = ({ rules, markedTools, hubTools }, tool, name) => {
