@@ -35,15 +35,10 @@ export function eachString(value: unknown, visit: (text: string, path: JsonPath)
 export function countKeys(value: unknown, levels: number): number | undefined {
   if (typeof value !== "object" || value === null) return 0;
   if (levels === 0) return undefined;
-  const children = Array.isArray(value) ? value : Object.values(value);
-  let keys = children === value ? 0 : children.length;
-  for (const child of children) {
-    if (typeof child !== "object") continue;
-    const inside = countKeys(child, levels - 1);
-    if (inside === undefined) return undefined;
-    keys += inside;
-  }
-  return keys;
+  let keys = 0;
+  if (Array.isArray(value)) for (const child of value) keys += countKeys(child, levels - 1) ?? Number.NaN;
+  else for (const key in value) keys += 1 + (countKeys(value[key as keyof object], levels - 1) ?? Number.NaN);
+  return Number.isNaN(keys) ? undefined : keys;
 }
 
 /** `credentials[0].env_var` */

@@ -90,7 +90,7 @@ export async function route(view: View, method: SourceMethod, params: Params, ca
   const tool = method === "tools/call" ? view.table.tools.get(params.name as string) : undefined;
   // Nearly every request is a call to a known tool, so this path avoids an `await`.
   const [source, renamed] = tool
-    ? [tool.source, { ...params, name: tool.name }]
+    ? [tool.source, tool.name === params.name ? params : Object.assign({}, params, { name: tool.name })]
     : await (method === "tools/call" ? locateTool(view, params, call) : locate(view, method, params));
   call.target = { source, params: renamed };
   call.onRouted?.(source, call);

@@ -61,14 +61,14 @@ export async function serveStdio(context: SourceContext, view: View): Promise<vo
     send(failure(null, { code: RPC.invalidRequest, message: TOO_LARGE }));
   }
   stdin.setEncoding("utf8").on("data", (chunk: string) => {
-    const parts = chunk.split("\n");
-    const rest = parts.pop() ?? "";
-    for (const part of parts) {
-      extend(part);
+    let start = 0;
+    for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
+      extend(chunk.slice(start, end));
       take(unfinished ?? "");
       unfinished = "";
+      start = end + 1;
     }
-    extend(rest);
+    extend(chunk.slice(start));
     if (!backPressure.wantsInput) stdin.pause();
   });
 

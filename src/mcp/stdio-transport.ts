@@ -7,6 +7,7 @@ import type { ProcessTree } from "../process/process-tree.ts";
 
 const NEWLINE = 10;
 const LARGE_CHUNK_BYTES = 32 * 1024;
+const OVERLAP_MEMORY = 16;
 const KEPT_LINES = 20;
 const KEPT_LINE_LENGTH = 2000;
 
@@ -25,6 +26,7 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
   let unfinished: Buffer[] = [];
   let unfinishedBytes = 0;
   let hasSpokenLast = true;
+  let sentSinceOverlap = OVERLAP_MEMORY;
 
   function take(line: string): void {
     const text = line.trim();
@@ -77,8 +79,9 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
       send(message) {
         if (hasExited || current !== transport)
           return Promise.reject(new Error("The connection to the server is closed"));
-        // The first message of a burst goes at once, and the rest of that turn's share one system call.
-        if (!hasSpokenLast && !stdin.writableCorked) {
+        // While messages overlap, those of one turn share a system call, and wake the server once. A lone one goes at once.
+        sentSinceOverlap = hasSpokenLast ? sentSinceOverlap + 1 : 0;
+        if (sentSinceOverlap < OVERLAP_MEMORY && !stdin.writableCorked) {
           stdin.cork();
           setImmediate(uncork);
         }

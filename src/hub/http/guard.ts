@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import type { Socket } from "node:net";
 import { MAX_REQUEST_BYTES, TOO_LARGE } from "../protocol/messages.ts";
 import { Refusal } from "./reply.ts";
 import { type Bearer, bearerOf } from "./tokens.ts";
@@ -21,8 +22,16 @@ function tokenIn(authorization: string): string {
   return /^bearer$/i.test(scheme) ? value : "";
 }
 
-export const identify = (owner: string, { headers }: IncomingMessage): Bearer | undefined =>
-  bearerOf(owner, tokenIn(headers.authorization ?? ""));
+/** A client sends one token again and again on its connection, and checking an agent's takes a signature. */
+const lastOnConnection = new WeakMap<Socket, { authorization: string; bearer: Bearer | undefined }>();
+
+export function identify(owner: string, { socket, headers: { authorization = "" } }: IncomingMessage) {
+  const last = lastOnConnection.get(socket);
+  if (last?.authorization === authorization) return last.bearer;
+  const bearer = bearerOf(owner, tokenIn(authorization));
+  lastOnConnection.set(socket, { authorization, bearer });
+  return bearer;
+}
 
 export function unauthorized(scheme: "Bearer" | "Basic"): Refusal {
   const inBrowser = scheme === "Basic" ? ". In a browser, give any user name and the token as the password" : "";
@@ -40,7 +49,7 @@ export function readBody(request: IncomingMessage): Promise<string> {
       if (size <= MAX_REQUEST_BYTES) chunks.push(chunk);
       else reject(new Refusal(413, TOO_LARGE));
     });
-    request.on("end", () => resolve(Buffer.concat(chunks).toString()));
+    request.on("end", () => resolve(String(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))));
     request.on("error", () => reject(new Refusal(400, "The request was cut short")));
   });
 }

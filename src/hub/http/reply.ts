@@ -17,6 +17,9 @@ export const sendJson = (response: ServerResponse, status: number, value: unknow
   sendBody(response, status, JSON.stringify(value), headers);
 
 function sendBody(response: ServerResponse, status: number, body: string, headers?: object): void {
+  // Neither end needs these on loopback, and writing and reading them is a twentieth of a call.
+  response.sendDate = false;
+  if (response.shouldKeepAlive && response.req.httpVersion === "1.1") response.removeHeader("connection");
   response.writeHead(status, {
     "content-type": "application/json",
     "content-length": Buffer.byteLength(body),
@@ -25,7 +28,8 @@ function sendBody(response: ServerResponse, status: number, body: string, header
   response.end(body);
 }
 
-export const pathOf = ({ url = "" }: IncomingMessage): string | undefined => url.split("?", 1)[0];
+export const pathOf = ({ url = "" }: IncomingMessage): string =>
+  url.includes("?") ? url.slice(0, url.indexOf("?")) : url;
 
 /** Uses the same format as the other errors of that path. */
 export function sendRefusal(response: ServerResponse, { status, message, headers }: Refusal): void {

@@ -52,7 +52,9 @@ export const TOO_LARGE = `A request may have ${withCommas(MAX_REQUEST_BYTES)} by
 /** JSON of any depth can be parsed, but writing it again runs out of stack at a few thousand levels. */
 const MAX_NESTING = 1000;
 export const TOO_DEEP = `is nested more than ${withCommas(MAX_NESTING)} levels deep, which is the limit`;
-export const isTooDeep = (value: unknown): boolean => countKeys(value, MAX_NESTING) === undefined;
+/** A short `text` of the value cannot be, which spares walking it. */
+export const isTooDeep = (value: unknown, text?: string): boolean =>
+  !(text && text.length <= MAX_NESTING) && countKeys(value, MAX_NESTING) === undefined;
 
 /** A client that has left this much unread gets no more progress, and its new requests wait. */
 export const MAX_UNREAD_BYTES = MEGABYTE;

@@ -102,8 +102,9 @@ export class Link {
     const { onmessage, onclose } = transport;
     if (server.http) server.http.ontext = (text) => this.#keepExact(text);
     transport.onmessage = (message, extra) => {
-      if (extra && "line" in extra) this.#keepExact(extra.line as string);
-      if (isTooDeep(message)) this.#dropTooDeep(message as Message);
+      const line = (extra as { line?: string } | undefined)?.line;
+      if (line) this.#keepExact(line);
+      if (isTooDeep(message, line)) this.#dropTooDeep(message as Message);
       else if (!this.#handle(message as Message)) onmessage?.(message, extra);
     };
     transport.onclose = () => {
@@ -157,9 +158,10 @@ export class Link {
 
       const envelope = this.#isModern ? this.#envelopeOf(call) : undefined;
       const added = call.progress ? { ...envelope, progressToken: id } : envelope;
-      const params = forwardedParams(given, this.#isHub ? { ...added, ...nextHop(given) } : added);
-      if (params.task && !this.runsTasks) params.task = undefined;
-      if (call.capabilities && !this.#isModern) params.inputResponses = params.requestState = undefined;
+      let params = forwardedParams(given, this.#isHub ? { ...added, ...nextHop(given) } : added);
+      if (params.task && !this.runsTasks) params = { ...params, task: undefined };
+      if (call.capabilities && !this.#isModern)
+        params = { ...params, inputResponses: undefined, requestState: undefined };
       const options: TransportSendOptions = {
         onRequestStreamEnd: () => this.#removePending(id)?.reject(new Unanswered("lost")),
         requestSignal: stream?.signal,
