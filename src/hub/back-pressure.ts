@@ -15,7 +15,7 @@ export class BackPressure {
   /** Told when `wantsInput` may have become true. */
   onRoom?: () => void;
   readonly #isBehind: () => boolean;
-  readonly #counted = new Set<Call>();
+  readonly #counted = new Set<Call["serial"]>();
   readonly #waiting = new Map<Call, () => void>();
   /** A client that has fallen behind starts again with one request at a time, or its backlog would all run at once. */
   #window = BURST.requests;
@@ -33,7 +33,7 @@ export class BackPressure {
 
   /** Gives a promise if the request must wait. That also settles when the request is cancelled. */
   enter(call: Call): Promise<void> | undefined {
-    if (this.#waiting.size === 0 && this.#hasRoom()) return void this.#counted.add(call);
+    if (this.#waiting.size === 0 && this.#hasRoom()) return void this.#counted.add(call.serial);
     this.#nextBurst ??= this.#watchForSlowCalls();
     return new Promise((start) => {
       this.#waiting.set(call, start);
@@ -42,7 +42,7 @@ export class BackPressure {
   }
 
   leave(call: Call): void {
-    this.#counted.delete(call);
+    this.#counted.delete(call.serial);
     if (this.#window < BURST.requests) this.#window++;
     // Its answer has been written by then, and counts as unread.
     if (this.#waiting.size > 0) setImmediate(this.resume);
@@ -53,7 +53,7 @@ export class BackPressure {
     for (const [call, start] of this.#waiting) {
       if (!this.#hasRoom()) break;
       this.#waiting.delete(call);
-      this.#counted.add(call);
+      this.#counted.add(call.serial);
       start();
     }
     this.onRoom?.();
@@ -65,7 +65,7 @@ export class BackPressure {
   #watchForSlowCalls(): NodeJS.Timeout {
     let earlier = [...this.#counted];
     return setInterval(() => {
-      if (!this.#isBehind()) for (const call of earlier) this.#counted.delete(call);
+      if (!this.#isBehind()) for (const serial of earlier) this.#counted.delete(serial);
       this.resume();
       earlier = [...this.#counted];
     }, BURST.slowAfterMs);

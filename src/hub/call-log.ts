@@ -3,6 +3,7 @@ import { truncate } from "../findings/text.ts";
 import { stringifyExactly } from "../formats/exact-numbers.ts";
 import { appendCalls, type CallOutcome, callLogFolder, type LoggedCall } from "../local/calls/files.ts";
 import type { Call } from "./call.ts";
+import { InFlight } from "./in-flight.ts";
 import { findingsIn, type Log } from "./log.ts";
 import { type Params, type Result, RpcError } from "./protocol/messages.ts";
 import type { View } from "./view.ts";
@@ -54,7 +55,7 @@ export class CallLog {
   /** Set when the user asks for the arguments. It gives them with their secrets masked. */
   keepArguments?: (given: unknown) => unknown;
   readonly #log: Log;
-  readonly #running = new Set<(ending: Ending) => void>();
+  readonly #running = new InFlight<Call["serial"], (ending: Ending) => void>();
   #waiting: (Omit<LoggedCall, "time"> & { time: number | string })[] = [];
   #writtenAt = 0;
   #timer?: NodeJS.Timeout;
@@ -69,7 +70,7 @@ export class CallLog {
     const time = Date.now();
     const began = performance.now();
     const end = (ending: Ending): void => {
-      if (!this.#running.delete(end)) return;
+      if (!this.#running.take(call.serial)) return;
       const [outcome, code] = outcomeOf(call, ending);
       const { source, params: sent } = call.target ?? intendedTarget(params, view);
       this.#waiting.push({
@@ -87,13 +88,13 @@ export class CallLog {
       if (this.#waiting.length >= MAX_WAITING_LINES) this.#write();
       else this.#timer ??= setTimeout(this.#write, Date.now() - this.#writtenAt < WRITE_EVERY_MS ? WRITE_EVERY_MS : 0);
     };
-    this.#running.add(end);
+    this.#running.set(call.serial, end);
     return end;
   }
 
   /** Writes what is waiting, as the hub ends. A call that is still running may have had its effect, so it gets its line too. */
   flush(): void {
-    for (const end of this.#running) end({ bytes: 0 });
+    for (const [, end] of this.#running) end({ bytes: 0 });
     this.#write();
   }
 

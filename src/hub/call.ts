@@ -3,8 +3,12 @@ import type { Notify, Params } from "./protocol/messages.ts";
 import type { Source } from "./source.ts";
 import type { Tasks } from "./tasks.ts";
 
+let callsSoFar = 0;
+
 /** One request on its way through the hub. */
 export class Call {
+  /** Stands for it as a key, which would otherwise keep it alive: see `InFlight`. */
+  readonly serial = ++callsSoFar;
   cancelled = false;
   /** The client that sent it. The hub's own requests have none. */
   peer?: Peer;

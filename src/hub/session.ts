@@ -2,6 +2,7 @@ import { discoverResult, failureMessage, initializeResult, listResult, resultMes
 import type { BackPressure } from "./back-pressure.ts";
 import { Batch } from "./batch.ts";
 import { Call } from "./call.ts";
+import { InFlight } from "./in-flight.ts";
 import { LegacyPeer } from "./peers/legacy-peer.ts";
 import { ModernPeer } from "./peers/modern-peer.ts";
 import type { Peer } from "./peers/peer.ts";
@@ -37,7 +38,7 @@ const invalidRequest = (id: unknown, message: string): Message =>
 export class Session {
   readonly view: View;
   readonly #backPressure?: BackPressure;
-  readonly #calls = new Map<Id, Call>();
+  readonly #calls = new InFlight<Id, Call>();
   readonly #retained = new Map<Source, (() => void) | undefined>();
   readonly #subscriptions = new Map<unknown, Promise<() => void>>();
   /** Changes that came while the client had no stream open. */
@@ -84,9 +85,9 @@ export class Session {
   close(): Id[] {
     this.detach();
     this.#unwatch?.();
-    for (const call of this.#calls.values()) call.cancel("The client left");
+    for (const [, call] of this.#calls) call.cancel("The client left");
     this.#peer.close();
-    return [...this.#calls.keys()];
+    return Array.from(this.#calls, ([id]) => id);
   }
 
   /** Gives the answer to a message or a batch. A notification has none, nor has a cancelled request. */
@@ -105,7 +106,7 @@ export class Session {
     const { id, method, params = {} } = input;
     if (method === "notifications/cancelled") this.#calls.get(params.requestId as Id)?.cancel(params.reason);
     if (method === undefined || !isId(id)) return void this.#peer.receive(input);
-    if (this.#calls.has(id)) return invalidRequest(id, "A request with this id is still running");
+    if (this.#calls.get(id)) return invalidRequest(id, "A request with this id is still running");
 
     const call = new Call();
     const progressToken = params._meta?.progressToken;
@@ -142,7 +143,7 @@ export class Session {
       if (!call.cancelled) answer = failureMessage(id, method, cause, call.capabilities !== undefined);
     }
     if (batch && answer) answer = batch.keep(answer);
-    this.#calls.delete(id);
+    this.#calls.take(id);
     this.#backPressure?.leave(call);
     endLine?.({ result, cause, bytes: answer ? Buffer.byteLength(textOf(answer)) : 0 });
     return answer;

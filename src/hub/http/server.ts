@@ -7,6 +7,7 @@ import type { Hono } from "hono";
 import { error, FindingError, messageOf } from "../../findings/finding.ts";
 import { formatFindings } from "../../findings/print.ts";
 import type { Hub } from "../hub.ts";
+import { InFlight } from "../in-flight.ts";
 import { findingsIn } from "../log.ts";
 import { HUB_INFO } from "../protocol/eras.ts";
 import type { View } from "../view.ts";
@@ -46,7 +47,8 @@ export async function serveHttp(hub: Hub, own: View, { port, maxSessions, routes
     [undefined, Promise.resolve(new Sessions(own, maxSessions))],
   ]);
   /** Each open response, and whether it was open at the last round of keep-alives. */
-  const waiting = new Map<ServerResponse, boolean>();
+  const waiting = new InFlight<number, { response: ServerResponse; isOld: boolean }>();
+  let requestCount = 0;
 
   function admit(agent: string): Promise<Sessions> {
     const admitted = hub.viewFor(agent).then((view) => new Sessions(view, maxSessions));
@@ -62,8 +64,9 @@ export async function serveHttp(hub: Hub, own: View, { port, maxSessions, routes
     const bearer = identify(owner, request);
     if (!bearer) throw unauthorized(path === "/mcp" ? "Bearer" : "Basic");
     if (path === "/mcp") {
-      waiting.set(response, false);
-      response.on("close", () => waiting.delete(response));
+      const serial = ++requestCount;
+      waiting.set(serial, { response, isOld: false });
+      response.on("close", () => waiting.take(serial));
       return serveMcp(await (agents.get(bearer.agent) ?? admit(bearer.agent as string)), request, response);
     }
     if (bearer.agent !== undefined) throw new Refusal(403, "An agent's token is for /mcp alone");
@@ -87,9 +90,9 @@ export async function serveHttp(hub: Hub, own: View, { port, maxSessions, routes
     );
   });
   setInterval(() => {
-    for (const [response, isOld] of waiting) {
-      if (isOld && response.req.complete) keepAlive(response);
-      else waiting.set(response, true);
+    for (const [, open] of waiting) {
+      if (open.isOld && open.response.req.complete) keepAlive(open.response);
+      open.isOld = true;
     }
   }, KEEP_ALIVE_MS).unref();
   return { id, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`, close: () => server.close() };

@@ -4,6 +4,7 @@ import { errorCode } from "../../formats/files.node.ts";
 import { isObject } from "../../formats/json-value.ts";
 import type { Connection } from "../../mcp/connect.ts";
 import { Call } from "../call.ts";
+import { InFlight } from "../in-flight.ts";
 import { forwardedParams, HUB_INFO, META, MODERN_REVISION, modernEnvelope } from "../protocol/eras.ts";
 import { argumentHeaders } from "../protocol/headers.ts";
 import { LOG_MESSAGE, levelOf } from "../protocol/log-levels.ts";
@@ -74,7 +75,7 @@ export class Link {
   readonly #timeoutMs: number;
   readonly #isModern: boolean;
   readonly #isHub: boolean;
-  readonly #pending = new Map<unknown, Pending>();
+  readonly #pending = new InFlight<unknown, Pending>();
   #nextId = FIRST_ID;
   #isRetired = false;
   #serverRequestsThisTick = 0;
@@ -185,7 +186,7 @@ export class Link {
 
   close(cause?: unknown): void {
     this.retire();
-    for (const id of this.#pending.keys()) this.#removePending(id)?.reject(new Unanswered("lost", cause));
+    for (const [id] of this.#pending) this.#removePending(id)?.reject(new Unanswered("lost", cause));
   }
 
   #noteLoss(): void {
@@ -237,8 +238,7 @@ export class Link {
   }
 
   #removePending(id: unknown): Pending | undefined {
-    const pending = this.#pending.get(id);
-    this.#pending.delete(id);
+    const pending = this.#pending.take(id);
     if (this.#isRetired && !this.isBusy) this.#end();
     return pending;
   }
