@@ -43,8 +43,8 @@ export async function serveHttp(hub: Hub, own: View, { port, maxSessions, routes
   const id = randomBytes(4).toString("hex");
   const owner = ownerToken();
   const answerRoute = getRequestListener(routes.fetch, { overrideGlobalObjects: false });
-  const agents = new Map<string | undefined, Promise<Sessions>>([
-    [undefined, Promise.resolve(new Sessions(own, maxSessions))],
+  const agents = new Map<string | undefined, Sessions | Promise<Sessions>>([
+    [undefined, new Sessions(own, maxSessions)],
   ]);
   /** Each open response, and whether it was open at the last round of keep-alives. */
   const waiting = new InFlight<number, { response: ServerResponse; isOld: boolean }>();
@@ -53,11 +53,14 @@ export async function serveHttp(hub: Hub, own: View, { port, maxSessions, routes
   function admit(agent: string): Promise<Sessions> {
     const admitted = hub.viewFor(agent).then((view) => new Sessions(view, maxSessions));
     agents.set(agent, admitted);
-    admitted.catch(() => agents.delete(agent));
+    admitted.then(
+      (sessions) => agents.set(agent, sessions),
+      () => agents.delete(agent),
+    );
     return admitted;
   }
 
-  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  function answer(request: IncomingMessage, response: ServerResponse): Promise<void> | void {
     refuseOtherSites(request);
     const path = pathOf(request);
     if (path === "/health") return sendJson(response, 200, { status: "ok", ...HUB_INFO, id });
@@ -67,19 +70,23 @@ export async function serveHttp(hub: Hub, own: View, { port, maxSessions, routes
       const serial = ++requestCount;
       waiting.set(serial, { response, isOld: false });
       response.on("close", () => waiting.take(serial));
-      return serveMcp(await (agents.get(bearer.agent) ?? admit(bearer.agent as string)), request, response);
+      const sessions = agents.get(bearer.agent) ?? admit(bearer.agent as string);
+      const serve = (admitted: Sessions) => serveMcp(admitted, request, response);
+      return sessions instanceof Sessions ? serve(sessions) : sessions.then(serve);
     }
     if (bearer.agent !== undefined) throw new Refusal(403, "An agent's token is for /mcp alone");
     void answerRoute(request, response);
   }
 
-  const server = createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, (request, response) =>
-    answer(request, response).catch((cause) => {
+  const server = createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, async (request, response) => {
+    try {
+      await answer(request, response);
+    } catch (cause) {
       if (response.headersSent) response.destroy();
       else
         sendRefusal(response, cause instanceof Refusal ? cause : new Refusal(500, formatFindings(findingsIn(cause))));
-    }),
-  );
+    }
+  });
   await once(server.listen(port, "127.0.0.1"), "listening").catch((cause) => {
     throw new FindingError(
       error("HUB_LISTEN_FAILED", {
