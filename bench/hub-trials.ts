@@ -21,6 +21,25 @@ const BARE_PIPE = `const server = require("child_process").spawn(process.argv[1]
 process.stdin.pipe(server.stdin);
 server.stdout.pipe(process.stdout);`;
 
+/** The same for HTTP: it gives each request an id of its own, and has no session, token, rule or log. */
+const BARE_FORWARDER = `const [port, ...command] = process.argv.slice(1), waiting = new Map();
+const server = child_process.spawn(command[0], command.slice(1));
+let lastId = 0;
+readline.createInterface(server.stdout).on("line", (line) => {
+  const answer = JSON.parse(line), { id, response } = waiting.get(answer.id) ?? {};
+  waiting.delete(answer.id);
+  response?.setHeader("content-type", "application/json").end(JSON.stringify({ ...answer, id }));
+});
+http.createServer((request, response) => {
+  let body = "";
+  request.on("data", (part) => (body += part)).on("end", () => {
+    const message = JSON.parse(body);
+    if (message.id === undefined) response.writeHead(202).end();
+    else waiting.set(++lastId, { id: message.id, response }), (message.id = lastId);
+    server.stdin.write(JSON.stringify(message) + "\\n");
+  });
+}).listen(port, "127.0.0.1");`;
+
 const [scratch = ""] = process.argv.slice(2);
 const report = (row: Row) => console.log(JSON.stringify(row));
 const node = (program: string, ...args: string[]): Run => ({ argv: [process.execPath, realProgram(program), ...args] });
@@ -173,6 +192,7 @@ async function callsPerSecond(peer: Peer, milliseconds: number): Promise<number>
 async function throughput(servers: Placed[], run: number): Promise<void> {
   const gateways: Record<string, (port: string) => Run> = {
     hub: (port) => hubOf("throughput", servers, "--http", port),
+    forwarder: (port) => ({ argv: [process.execPath, "-e", BARE_FORWARDER, port, ...EVERYTHING.argv] }),
     "mcp-proxy": (port) =>
       node("mcp-proxy", "--host", "127.0.0.1", "--port", port, "--server", "stream", "--", ...EVERYTHING.argv),
     supergateway: (port) =>
@@ -204,7 +224,7 @@ async function throughput(servers: Placed[], run: number): Promise<void> {
     for (const { peer, rates } of entrants) rates.push(await callsPerSecond(peer, 1500));
   }
   await Promise.all(entrants.map(({ stop }) => stop()));
-  const [ours, ...others] = entrants.map(({ name, rates }) => ({ name, value: median(rates) }));
+  const [ours, forwarder, ...others] = entrants.map(({ name, rates }) => ({ name, value: median(rates) }));
   const [better] = others.sort((a, b) => b.value - a.value);
   report({
     name: `HTTP to stdio, ${IN_FLIGHT} in flight, run ${run}`,
@@ -213,6 +233,8 @@ async function throughput(servers: Placed[], run: number): Promise<void> {
     baseline: better && { name: `${better.name}, the better of two`, value: better.value },
     goal: { atLeast: 4 },
   });
+  const baseline = { name: "a process that only forwards", value: forwarder?.value ?? 0 };
+  report({ name: "The same", ours: ours?.value ?? 0, unit: "calls/s", baseline });
 }
 
 await startUp();

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { chmodSync, statSync } from "node:fs";
-import { request as httpRequest } from "node:http";
+import { Agent, request as httpRequest } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -21,14 +21,16 @@ import {
 const INITIALIZE = request(1, "initialize", { protocolVersion: "2025-11-25" });
 
 /** Node's own client, since `fetch` sets `Host` itself. */
-function send(hub, { path = "/mcp", method = "POST", token = hub.owner, headers = {}, body = undefined } = {}) {
+function send(hub, options = {}) {
+  const { path = "/mcp", method = "POST", token = hub.owner, headers = {}, body, agent = false } = options;
   const all = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }), ...headers };
   return new Promise((resolve, reject) => {
-    const outgoing = httpRequest(new URL(path, hub.url), { method, headers: all, agent: false }, async (response) => {
+    const outgoing = httpRequest(new URL(path, hub.url), { method, headers: all, agent }, async (response) => {
       const answer = await text(response);
       resolve({
         status: response.statusCode,
         headers: response.headers,
+        reusedSocket: outgoing.reusedSocket,
         json: answer ? JSON.parse(answer) : undefined,
       });
     });
@@ -89,6 +91,17 @@ describe("one hub for many agents", () => {
     expect((await send(hub, { token: narrow, path: "/api/v1/skills", method: "GET" })).status).toBe(403);
   });
 
+  test("each request on one connection is judged by its own token", async () => {
+    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+    const seen = [];
+    for (const token of [wide, narrow, "0".repeat(64), "", wide]) {
+      const { status, json, reusedSocket } = await send(hub, { agent, token, body: request(1, "tools/list") });
+      seen.push(`${status} ${json.result?.tools.length} ${reusedSocket}`);
+    }
+    agent.destroy();
+    expect(seen).toEqual(["200 4 false", "200 3 true", "401 undefined true", "401 undefined true", "200 4 true"]);
+  });
+
   test("one agent cannot cancel another's call that has the same id", async () => {
     const running = send(hub, {
       token: wide,
@@ -104,6 +117,17 @@ describe("one hub for many agents", () => {
     "io.modelcontextprotocol/clientCapabilities": {},
   };
   const modernHeaders = { "mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": "info" };
+  test("a call that is refused for its headers is in the call log", async () => {
+    await send(hub, { headers: modernHeaders, body: request(1, "tools/call", { name: "open", _meta: modern }) });
+    await eventually(async () =>
+      expect((await home.json(["log", "vault"])).calls.at(-1)).toMatchObject({
+        tool: "open",
+        outcome: "error",
+        code: -32020,
+      }),
+    );
+  });
+
   test.each([
     ["no token", { token: "" }, 401],
     ["a wrong token", { token: "0".repeat(64) }, 401],

@@ -5,18 +5,7 @@ import { codesOf, hiveMcpJson } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 import { tempRegistry } from "../support/registry.ts";
 import { FIXTURE, listeningFixture } from "../support/servers/index.ts";
-import { init } from "./support.ts";
-
-const DETAILS = [
-  "--maintainer",
-  "ann",
-  "--license",
-  "MIT",
-  "--repository",
-  "https://example.com",
-  "--description",
-  "Echo",
-];
+import { DETAILS, init } from "./support.ts";
 
 describe("init --server-url", () => {
   async function running(settings, transport = "http") {

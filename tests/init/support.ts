@@ -28,3 +28,15 @@ export async function init(cwd, args, env = {}) {
   const [manifest, contract] = (result.files ?? []).map((file) => readJson(file.startsWith("/") ? "" : cwd, file));
   return { ...result, manifest, contract };
 }
+
+/** What `init` would otherwise ask for. */
+export const DETAILS = [
+  "--maintainer",
+  "ann",
+  "--license",
+  "MIT",
+  "--repository",
+  "https://example.com",
+  "--description",
+  "Echo",
+];

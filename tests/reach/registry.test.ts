@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { buildIndex, indexText } from "../../src/catalog/index.ts";
 import { loadCatalog } from "../../src/catalog/load.ts";
-import { init, npm } from "../init/support.ts";
+import { DETAILS, init, npm } from "../init/support.ts";
 import { check, commit, contractPath, edit, git, gitRegistry, manifestPath } from "../review/support.ts";
 import { codesOf, hiveMcp, hiveMcpJson } from "../support/cli.ts";
 import { readJson, writeFiles } from "../support/folders.ts";
@@ -103,17 +103,6 @@ describe("the gate", () => {
 });
 
 describe.concurrent("init", () => {
-  const DETAILS = [
-    "--maintainer",
-    "ann",
-    "--license",
-    "MIT",
-    "--repository",
-    "https://example.com",
-    "--description",
-    "x",
-  ];
-
   test("drafts permissions from what it observes, and says that they are a draft", async () => {
     const { manifest, contract, findings } = await init(tempRegistry(), ["--npm", "@example/notes", ...DETAILS]);
     expect([manifest.permissions, contract.observed]).toEqual([{ hosts: Object.values(observed).flat() }, observed]);

@@ -1,6 +1,16 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { Call } from "../call.ts";
 import { claimedRevision } from "../protocol/eras.ts";
-import { failure, isMessage, type Message, NOT_JSON, parseMessage, RPC } from "../protocol/messages.ts";
+import {
+  failure,
+  isMessage,
+  type Message,
+  NOT_JSON,
+  parseMessage,
+  RPC,
+  type RpcError,
+  textOf,
+} from "../protocol/messages.ts";
 import { readBody } from "./guard.ts";
 import { headerFault } from "./header-fault.ts";
 import { keepAlive, Refusal, sendAnswer, sendJson, sendNotification } from "./reply.ts";
@@ -41,7 +51,7 @@ async function post(sessions: Sessions, request: IncomingMessage, response: Serv
   if (input === undefined) return sendJson(response, 400, NOT_JSON);
   const message = isMessage(input) ? input : undefined;
   const fault = message && headerFault(sessions.view, request.headers, message);
-  if (fault) return sendJson(response, 400, failure(message.id ?? null, fault));
+  if (fault) return refuse(sessions, response, message, fault);
 
   const { session, unread } = sessionFor(sessions, request, response, message);
   const answer = await session.receive(input, (notification) => sendNotification(response, notification));
@@ -49,6 +59,13 @@ async function post(sessions: Sessions, request: IncomingMessage, response: Serv
   if (!message) sendAnswer(response, Array.isArray(answer) ? 200 : 400, answer);
   else sendAnswer(response, statusOf(message, answer as Message | undefined), answer);
   unread.add(response);
+}
+
+/** No session sees this request, so a tool call gets its line in the log here. */
+function refuse({ view }: Sessions, response: ServerResponse, { id, method, params = {} }: Message, cause: RpcError) {
+  const answer = failure(id ?? null, cause);
+  if (method === "tools/call") view.logCall?.(params, new Call())({ cause, bytes: Buffer.byteLength(textOf(answer)) });
+  sendJson(response, 400, answer);
 }
 
 function statusOf({ params }: Message, answer: Message | undefined): number {
