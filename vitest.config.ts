@@ -17,6 +17,7 @@ class SlowestFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     include: ["tests/**/*.test.ts"],
+    globalSetup: ["tests/support/bundle-jobs.ts"],
     // Tests start real processes, and a busy machine must not fail them.
     testTimeout: 120_000,
     hookTimeout: 240_000,

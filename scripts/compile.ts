@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
+import { pathToFileURL } from "node:url";
 import { build, type Plugin } from "esbuild";
 import { escapeNonAscii } from "../src/findings/text.ts";
 import { generateFormats } from "./generate-formats.ts";
@@ -53,6 +54,16 @@ const lazyLibraries: Plugin = {
   },
 };
 
+/** The tokenizer's 200,000 words are read sooner as JSON than as code. */
+const vocabularyAsJson: Plugin = {
+  name: "vocabulary-as-json",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /gpt-tokenizer.+bpeRanks/ }, async ({ path }) => {
+      const { default: words } = await import(pathToFileURL(path).href);
+      return { contents: `export default JSON.parse(${JSON.stringify(JSON.stringify(words))});` };
+    }),
+};
+
 rmSync("lib", { recursive: true, force: true });
 await build({
   entryPoints: [...programs, ...[...APART].map(([name, out]) => ({ in: name, out }))],
@@ -71,7 +82,7 @@ await build({
   inject: ["scripts/import-meta-url.ts"],
   // A native library cannot be bundled.
   external: ["@napi-rs/keyring"],
-  plugins: [librariesApart, lazyLibraries],
+  plugins: [librariesApart, lazyLibraries, vocabularyAsJson],
   // A smaller bundle is read sooner.
   minify: true,
   legalComments: "external",
@@ -80,7 +91,7 @@ await build({
 writeSiteBuilderPackage();
 
 // `hive-mcp.entry.ts` reads these bundles as Latin-1, which is quickest, and calls each as a function.
-for (const bundle of ["main", "serve", "validate"].map((name) => `lib/cli/${name}.cjs`)) {
+for (const bundle of ["main", "serve", "validate", "mcp-client"].map((name) => `lib/cli/${name}.cjs`)) {
   const ascii = escapeNonAscii(readFileSync(bundle, "utf8"));
-  writeFileSync(bundle, `(function (require, __filename, __dirname) {${ascii}\n})`);
+  writeFileSync(bundle, `(function (require, module, __filename, __dirname) {${ascii}\n})`);
 }

@@ -47,5 +47,5 @@ export const run: Suite = async function* (scratch) {
   yield { name: `${name} at most, for ${slowest}`, ours: most, unit: "ms", goal: { atMost: 3000 } };
 
   const env = { ...cleanEnvironment, ...settings, HOME: scratch, HIVE_HOME: join(scratch, "hive") };
-  yield* rowsWithoutNetwork("entries-trial.ts", [], env);
+  yield* rowsWithoutNetwork("entries-trials.ts", [], env);
 };

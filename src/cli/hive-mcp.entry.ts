@@ -8,8 +8,6 @@ import { Script } from "node:vm";
 const [first = "", second = ""] = process.argv.includes("--help") ? [] : process.argv.slice(2);
 const command = /^[a-z-]{1,16}$/.test(first) ? first : "help";
 const subcommand = /^(registry|skill)$/.test(first) && /^[a-z]{1,16}$/.test(second) ? second : "";
-const bundle = join(__dirname, /^(serve|validate)$/.test(command) ? `${command}.cjs` : "main.cjs");
-const cacheFile = join(__dirname, `${command}-${subcommand}-${process.version}.cache`);
 
 /** The cache only saves time: an installation that cannot read or write it still works. */
 function attempt<T>(action: () => T): T | undefined {
@@ -20,18 +18,36 @@ function attempt<T>(action: () => T): T | undefined {
   }
 }
 
-const cachedData = attempt(() => readFileSync(cacheFile));
-const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, cachedData });
+/** Runs a bundle that `compile.ts` has made into a function, and gives its exports. */
+function runBundle(name: string, cacheName: string): unknown {
+  const bundle = join(__dirname, `${name}.cjs`);
+  const cacheFile = join(__dirname, `${cacheName}-${process.version}.cache`);
+  const cachedData = attempt(() => readFileSync(cacheFile));
+  const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, cachedData });
 
-if (!cachedData || script.cachedDataRejected) {
-  process.once("exit", (status) => {
-    // A run that failed early compiled too little to keep. Validation does all of its work whatever it finds.
-    if (status > (command === "validate" ? 1 : 0)) return;
-    attempt(() => {
-      writeFileSync(`${cacheFile}.${process.pid}.cache`, script.createCachedData());
-      renameSync(`${cacheFile}.${process.pid}.cache`, cacheFile);
+  if (!cachedData || script.cachedDataRejected) {
+    process.once("exit", (status) => {
+      // A run that failed early compiled too little to keep. Validation does all of its work whatever it finds.
+      if (status > (command === "validate" ? 1 : 0)) return;
+      attempt(() => {
+        writeFileSync(`${cacheFile}.${process.pid}.cache`, script.createCachedData());
+        renameSync(`${cacheFile}.${process.pid}.cache`, cacheFile);
+      });
     });
-  });
+  }
+
+  const loaded = { exports: {} };
+  script.runInThisContext()(requireWithCache, loaded, bundle, __dirname);
+  return loaded.exports;
 }
 
-script.runInThisContext()(require, bundle, __dirname);
+let sdk: unknown;
+
+/** Every command that starts a server loads the SDK. */
+function requireWithCache(id: string): unknown {
+  if (id !== "./mcp-client.cjs") return require(id);
+  sdk ??= runBundle("mcp-client", "sdk");
+  return sdk;
+}
+
+runBundle(/^(serve|validate)$/.test(command) ? command : "main", `${command}-${subcommand}`);

@@ -5,6 +5,9 @@ import { canonicalJson } from "./canonical.ts";
 /** Reading the vocabulary takes longer than most commands. */
 const tokenizer = lazyProgram<typeof import("./tokenizer.entry.ts")>("tokenizer");
 
+/** Reads the vocabulary as soon as this process has to wait for something else. */
+export const prepareTokenizer = (): void => void setTimeout(tokenizer, 1).unref();
+
 /** Text such as `<|endoftext|>` is counted as the plain text that it is. */
 const AS_PLAIN_TEXT = { disallowedSpecial: new Set<string>() };
 

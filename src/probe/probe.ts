@@ -1,5 +1,6 @@
 import { lintContract } from "../contract/lint.ts";
 import { type Scrub, scrubFinding, scrubJson } from "../contract/scrub.ts";
+import { prepareTokenizer } from "../contract/tokens.node.ts";
 import { installPackage } from "../ecosystems/install.node.ts";
 import type { Installed, InstallRequest } from "../ecosystems/installed.ts";
 import { packagesIn } from "../ecosystems/lock.ts";
@@ -73,6 +74,7 @@ export async function probeEntry(entry: ProbedEntry, options: ProbeOptions): Pro
       const spec = { ...launchedPackage(manifest), ...command.spec };
       const release = formatPackageSpec({ ...spec, version: pin.version ?? spec.version });
       options.onProgress?.(`Installing ${options.packageFile ?? release}`);
+      prepareTokenizer();
       installed = await installPackage({
         command: { ...command, spec },
         pin,

@@ -1,9 +1,8 @@
 import { cpSync, existsSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { execa, execaSync } from "execa";
 import { onTestFinished } from "vitest";
-import { packageRoot } from "../../src/formats/package-root.node.ts";
+import { JOBS_FOLDER } from "../support/bundle-jobs.ts";
 import { hiveMcpJson } from "../support/cli.ts";
 import { readJson, tempFolder, writeFiles } from "../support/folders.ts";
 import { startGitHub } from "../support/github.ts";
@@ -55,11 +54,7 @@ export function actions(origin, github, npm) {
 
   async function job(script, { args = [], cwd = checkOut(), event = {}, env = {}, daysAhead = 0 }) {
     const files = tempFolder({ event, output: "", summary: "" });
-    const preloads = [createRequire(import.meta.url).resolve("tsx"), join(import.meta.dirname, "later.mjs")];
-    const argv = [
-      ...preloads.flatMap((path) => ["--import", path]),
-      join(packageRoot, `scripts/workflows/${script}.ts`),
-    ];
+    const argv = ["--import", join(import.meta.dirname, "later.mjs"), join(JOBS_FOLDER, `${script}.js`)];
     const { exitCode, stdout, stderr } = await execa(process.execPath, [...argv, ...args], {
       cwd,
       reject: false,
