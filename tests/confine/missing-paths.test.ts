@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { isRunning } from "../../src/process/is-running.ts";
@@ -32,47 +32,102 @@ describe.concurrent("a permitted path that does not exist", () => {
     expect(existsSync(join(user.home, ".pgpass"))).toBe(false);
   });
 
-  it("reaches its real place when the server stops, and nothing beside it does", async () => {
+  it("reaches its real place whole when the server stops, if it is a folder, and nothing beside it does", async () => {
     const folder = tempFolder({ "private.txt": "private" });
-    const user = await userAllowing(`${folder}/notes.db`, `${folder}/out/shots`, "~/papers/new.txt");
+    const user = await userAllowing(`${folder}/out/shots`, "~/papers/new");
     const call = await hubInWorld(user);
-    for (const path of [`${folder}/notes.db`, `${folder}/other.txt`, `${user.home}/papers/new.txt`])
-      expect(await call("write", { path })).toBe("done");
-    await call("write", { path: `${folder}/out/shots/1.png`, makeFolders: true });
+    const paths = [`${folder}/out/shots/1.png`, `${folder}/out/other.txt`, `${user.home}/papers/new/a.txt`];
+    for (const path of paths) expect(await call("write", { path, makeFolders: true })).toBe("done");
+    await call("write", { path: `${folder}/out/shots/LOCK`, text: "" });
     expect(await call("read", { path: `${folder}/private.txt` })).toMatch(/^ENOENT/);
     await call.close();
 
-    const saved = [`${folder}/notes.db`, `${folder}/out/shots/1.png`, `${user.home}/papers/new.txt`];
-    expect(saved.map((path) => textOf(path))).toEqual(["written", "written", "written"]);
-    expect(readdirSync(folder).sort()).toEqual(["notes.db", "out", "private.txt"]);
+    expect([textOf(paths[0]), textOf(paths[2])]).toEqual(["written", "written"]);
+    const all = readdirSync(folder, { recursive: true }).sort();
+    expect(all).toEqual(["out", "out/shots", "out/shots/1.png", "out/shots/LOCK", "private.txt"]);
+  });
+
+  it.each([["--allow-path"], ["--no-confine"]])(
+    "lasts with its journal if it is a file, until %s moves both",
+    async (flag) => {
+      const folder = tempFolder();
+      const paths = [`${folder}/notes.db`, `${folder}/notes.db-wal`];
+      const user = await userAllowing(paths[0]);
+      const first = await hubInWorld(user);
+      for (const path of paths) await first("write", { path });
+      await first.close();
+      const second = await hubInWorld(user);
+      for (const path of paths) expect(await second("read", { path })).toBe("written");
+      await second.close();
+      expect((await user.run(["health", "closed"])).stderr).toContain(`config closed --allow-path ${folder}`);
+      expect(readdirSync(folder)).toEqual([]);
+
+      await user.run(["config", "closed", flag, ...(flag === "--allow-path" ? [folder] : [])]);
+      await user.run(["health", "closed"]);
+      expect(paths.map((path) => textOf(path))).toEqual(["written", "written"]);
+    },
+  );
+
+  it("does not come back when the user has deleted it, and a file's journal outlasts its server", async () => {
+    const folder = tempFolder({ "notes.db": "rows", "out/a.txt": "old" });
+    const user = await userAllowing(`${folder}/notes.db`, `${folder}/out`);
+    const first = await hubInWorld(user);
+    expect(await first("write", { path: `${folder}/notes.db-wal` })).toBe("done");
+    await first.close();
+    for (const name of readdirSync(folder)) rmSync(join(folder, name), { recursive: true });
+    const second = await hubInWorld(user);
+    expect(await second("read", { path: `${folder}/notes.db` })).toMatch(/^ENOENT/);
+    expect(await second("read", { path: `${folder}/notes.db-wal` })).toBe("written");
+    await second.close();
+    expect(readdirSync(folder)).toEqual([]);
   });
 
   it("is shared by two hubs until the last one ends, and outlasts one that is killed", async () => {
-    const path = join(tempFolder(), "notes.db");
-    const user = await userAllowing(path);
+    const folder = join(tempFolder(), "out");
+    const path = join(folder, "notes.db");
+    const user = await userAllowing(folder);
     const [first, second] = [await hubInWorld(user), await hubInWorld(user)];
-    await first("write", { path, text: "first" });
+    await first("write", { path, text: "first", makeFolders: true });
     expect(await second("read", { path })).toBe("first");
     await first.close();
     expect(existsSync(path)).toBe(false);
 
     await second("write", { path, text: "second" });
     process.kill(second.pid, "SIGKILL");
-    await vi.waitUntil(() => !isRunning(second.pid));
+    await vi.waitUntil(() => !isRunning(second.pid), 30_000);
     expect(await (await hubInWorld(user))("read", { path })).toBe("second");
     expect(textOf(path)).toBe("second");
   });
 
   it("never becomes a link, and replaces no file of the user's", async () => {
     const folder = tempFolder();
-    const user = await userAllowing(`${folder}/link`, `${folder}/notes.db`);
+    const user = await userAllowing(`${folder}/link`, `${folder}/out`);
     const call = await hubInWorld(user);
     expect(await call("write", { path: `${folder}/link`, linkTo: "~/.ssh" })).toBe("done");
-    await call("write", { path: `${folder}/notes.db` });
-    writeFiles(folder, { "notes.db": "the user's" });
+    for (const name of ["a", "b"]) await call("write", { path: `${folder}/out/${name}`, makeFolders: true });
+    writeFiles(folder, { "out/a": "the user's" });
     await call.close();
-    expect(readdirSync(folder)).toEqual(["notes.db"]);
-    expect(textOf(folder, "notes.db")).toBe("the user's");
+    expect(readdirSync(folder)).toEqual(["out"]);
+    expect([textOf(folder, "out/a"), textOf(folder, "out/b")]).toEqual(["the user's", "written"]);
+  });
+
+  it("is not handed over through a link that the server has made", async () => {
+    const folder = tempFolder();
+    const user = await userAllowing(`${folder}/sub/authorized_keys`);
+    const call = await hubInWorld(user);
+    expect(await call("write", { path: `${folder}/sub/authorized_keys` })).toBe("done");
+    await call.close();
+    symlinkSync(join(user.home, ".ssh"), join(folder, "sub"));
+    await user.run(["config", "closed", "--allow-path", folder]);
+    expect(await user.run(["health", "closed"])).toMatchObject({ exitCode: 0 });
+    expect(readdirSync(join(user.home, ".ssh"))).toEqual(["id_ed25519"]);
+  });
+
+  it("does not keep the server from starting when a file is in its way", async () => {
+    const user = await userAllowing("~/papers/b.txt/under", "~/out/shots");
+    rmSync(join(user.state, "data/closed/closed/home/out"), { recursive: true });
+    writeFiles(user.state, { "data/closed/closed/home/out": "a file" });
+    expect(await (await hubInWorld(user))("read", { path: "~/out" })).toBe("a file");
   });
 
   it("is not made through a link in a project", async () => {

@@ -107,15 +107,15 @@ test.skipIf(lacks("openssl"))("uses the user's proxy, and trusts a certificate o
   const [{ key, cert, certFile }, other] = await Promise.all([selfSigned(), selfSigned()]);
   const registry = await hostOf(createServer({ key, cert }, (_, response) => response.end(tarball)));
   const tunnels = [];
-  const proxy = await hostOf(
-    createHttpServer().on("connect", ({ url }, client) => {
-      tunnels.push(url);
-      const upstream = connect(Number(registry.split(":")[1]), "127.0.0.1");
-      client.write("HTTP/1.1 200 OK\r\n\r\n");
-      for (const socket of [client, upstream]) socket.on("error", () => {});
-      client.pipe(upstream).pipe(client);
-    }),
-  );
+  function tunnel({ url }, client) {
+    tunnels.push(url);
+    const upstream = connect(Number(registry.split(":")[1]), "127.0.0.1");
+    client.write("HTTP/1.1 200 OK\r\n\r\n");
+    for (const socket of [client, upstream]) socket.on("error", () => {});
+    client.pipe(upstream).pipe(client);
+  }
+  const proxy = await hostOf(createHttpServer().on("connect", tunnel));
+  const tlsProxy = await hostOf(createServer({ key, cert }).on("connect", tunnel));
   const npmrc = [`registry=https://${registry}/`, "fetch-retries=0"];
   const trusting = [...npmrc, `cafile=${certFile}`];
   const mistrusting = [...npmrc, `cafile=${other.certFile}`];
@@ -124,11 +124,11 @@ test.skipIf(lacks("openssl"))("uses the user's proxy, and trusts a certificate o
     expect(await installWith(settings)).toMatchObject([
       { code: "INSTALL_UNAVAILABLE", what: expect.stringContaining("SELF_SIGNED") },
     ]);
-  expect(await installWith([...mistrusting, "strict-ssl=false"])).toEqual([]);
+  expect(await installWith([...mistrusting, "strict-ssl=false", `https-proxy=https://${tlsProxy}`])).toEqual([]);
   expect(await installWith([...trusting, `https-proxy=http://${proxy}`])).toEqual([]);
   expect(await installWith(trusting, { HTTPS_PROXY: `http://${proxy}` })).toEqual([]);
   expect(await installWith([...trusting, `proxy=http://${proxy}`, "noproxy=127.0.0.1"])).toEqual([]);
-  expect(tunnels).toEqual([registry, registry]);
+  expect(tunnels).toEqual([registry, registry, registry]);
 });
 
 test("downloads that start together look the registry's name up once", async () => {

@@ -19,8 +19,6 @@ import { ownerToken } from "./tokens.ts";
 
 /** Clients and proxies drop a response that stays silent for long. */
 const KEEP_ALIVE_MS = 15_000;
-/** Longer than clients keep an idle connection, so that no client sends a call on one that is being closed. */
-const IDLE_CONNECTION_MS = 120_000;
 
 export interface HttpOptions {
   /** 0 picks a free one. */
@@ -78,7 +76,8 @@ export async function serveHttp(hub: Hub, own: View, { port, maxSessions, routes
     void answerRoute(request, response);
   }
 
-  const server = createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, async (request, response) => {
+  // Only the client closes an idle connection, so it never sends a call on one that is being closed.
+  const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     try {
       await answer(request, response);
     } catch (cause) {

@@ -24,7 +24,14 @@ import { choicesOf, hostsIn } from "./choices.ts";
 import { copyEarlierFiles } from "./earlier-files.ts";
 import { mountsFor, realPathOf } from "./files.ts";
 import { hostsFileBlocking, policyFor } from "./hosts.ts";
-import { existingParent, makeDeclaredFolders, missingPaths, moveMadePaths, moveWhenEnded } from "./missing-paths.ts";
+import {
+  handOverStandIns,
+  makeDeclaredFolders,
+  missingPaths,
+  parentsToMakeIn,
+  settleMadePaths,
+  settleWhenEnded,
+} from "./missing-paths.ts";
 import { copyToUsersHome, ownFoldersOf, prepareOwnFolders } from "./own-folders.ts";
 import { isLinkInProject, permittedPaths } from "./permitted-paths.ts";
 import { readRecord, writeRecord } from "./record.ts";
@@ -101,14 +108,16 @@ function confine(server: InstalledServer, permissions: ResolvedPermissions, laun
   const hidden = policy ? [NAME_CACHE] : [];
   const findMounts = () => {
     const missing = missingPaths(server, permitted);
-    const parents = missing.map(existingParent);
+    const parents = parentsToMakeIn(permitted, missing);
     const places = { permitted, needed, hidden, packageFolder: packageFolder(server.folder), cwd, parents, own };
     return { mounts: mountsFor(places), missing, parents };
   };
+  handOverStandIns(server, permitted);
   makeDeclaredFolders(files, missingPaths(server, permitted));
-  const found = findMounts();
   // A hub that was killed has left what its server made.
-  const { mounts, missing, parents } = moveMadePaths(server, found.mounts, found.missing) ? findMounts() : found;
+  const before = findMounts();
+  settleMadePaths(server, before.mounts, before.missing);
+  const { mounts, missing, parents } = before.missing.some(existsSync) ? findMounts() : before;
   prepareOwnFolders(mounts, Object.values(own), [cwd, ...parents], permitted);
 
   const unwanted = blocked.map(({ host }) => host).filter((host) => !allowed.some((rule) => matchesHost(rule, host)));
@@ -132,7 +141,7 @@ function confine(server: InstalledServer, permissions: ResolvedPermissions, laun
   const refusals = Refusals.begin(server, { policy, blocked, mounts, own: Object.values(own), cwd });
   const { onLookup, onRefusal } = refusals;
   const network = policy ? { ...policy, proxyVariables, onLookup, onRefusal } : "machine";
-  const onEnd = missing.length > 0 ? moveWhenEnded(server, mounts, missing) : undefined;
+  const onEnd = missing.length > 0 ? settleWhenEnded(server, mounts, missing) : undefined;
   return {
     process: { ...launch, command, env, cwd },
     sandbox: { mounts, network, caps: "none", hostname: hostname(), onEnd },
@@ -144,6 +153,7 @@ export async function confinerOf(server: InstalledServer, values: Values): Promi
   const permissions = resolvePermissions(server.manifest, values);
   if (!permissions || !(await confinementOf(server))?.confined) {
     leaveOwnHome(server);
+    handOverStandIns(server, ["/"]);
     return undefined;
   }
   if (lacksPackage(server))

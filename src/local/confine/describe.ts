@@ -44,7 +44,7 @@ export async function choiceFindings(server: InstalledServer, options: Confineme
       .map((path) =>
         warning("SERVER_RUNTIME_MISSING", {
           what: `${path} does not exist`,
-          why: `If ${name} makes it, you see it only after the server has stopped.`,
+          why: `If ${name} makes a folder there, you see it only once the server has stopped. A file stays with its own data.`,
           fix: "Make the folder, or correct the path.",
         }),
       );

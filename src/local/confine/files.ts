@@ -9,6 +9,8 @@ import { hiveHome, statePath } from "../state/home.ts";
 /** The time zone, fonts and names of ports. Some servers derive the key to their saved data from the machine's id. */
 const SETTINGS = ["/etc/localtime", "/etc/fonts", "/etc/services", "/etc/protocols", "/etc/machine-id"];
 
+const MAX_NAME_BYTES = 255;
+
 export const realPathOf = (path: string): string | undefined => {
   try {
     return realpathSync.native(path);
@@ -98,7 +100,7 @@ export interface Places {
   hidden: string[];
   packageFolder: string;
   cwd: string;
-  /** The folders in which it may make a permitted path that does not exist yet. */
+  /** Folders that are not permitted, but in which it must be able to make something. */
   parents: string[];
   /** What stands in for the user's home, for a working folder that is not permitted, and for each of `parents`. */
   own: { home: string; work: string; other: string };
@@ -118,8 +120,12 @@ export function mountsFor({ permitted, needed, hidden, packageFolder, cwd, paren
   const holdsSystemFolder = (folder: string) => SYSTEM_PATHS.some((path) => isUnder(path, [folder]));
   const isShared = holdsSystemFolder(cwd) || ["/tmp", tmpdir(), homedir()].some((path) => isUnder(path, [cwd]));
   if (!isShown(cwd) && !isShared) mounts.push({ path: cwd, source: own.work, isWritable: true });
-  for (const path of outermost(parents.filter((parent) => !isShown(parent) && !holdsSystemFolder(parent))))
-    mounts.push({ path, source: join(own.other, path), isWritable: true });
+  // No stand-in lies in another, where a running server could put a link in its place.
+  for (const path of new Set(parents.filter((parent) => !isShown(parent) && !holdsSystemFolder(parent)))) {
+    const name = path.replace(/[%/]/g, encodeURIComponent);
+    if (Buffer.byteLength(name) <= MAX_NAME_BYTES)
+      mounts.push({ path, source: join(own.other, name), isWritable: true });
+  }
   if (!isShown(tmpdir()) && tmpdir() !== "/tmp" && !holdsHome(tmpdir()))
     mounts.push({ path: tmpdir(), isWritable: true });
   return mounts;

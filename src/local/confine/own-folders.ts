@@ -1,7 +1,17 @@
 // A server can put anything in its own folders, links too, so nothing here follows one.
-import { cpSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { homedir } from "node:os";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { isUnder } from "../../launch/permissions.ts";
 import type { Mount } from "../../process/mounts.ts";
 import type { InstalledServer } from "../servers/servers.ts";
@@ -21,23 +31,23 @@ export function ownFoldersOf(server: InstalledServer) {
 
 export const statsOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 
-/** Removes a link on the way from `folder` to `path`, which bubblewrap or a copy would follow out of the folder. */
-export function clearWayTo(folder: string, path: string): void {
+/**
+ * Removes a link on the way from `folder` to `path`, which bubblewrap or a copy would follow out of the folder.
+ * Gives false if it meets a file.
+ */
+export function clearWayTo(folder: string, path: string): boolean {
   let step = folder;
   for (const name of relative(folder, path).split("/")) {
     step = join(step, name);
     if (statsOf(step)?.isSymbolicLink()) rmSync(step);
-    if (!statsOf(step)?.isDirectory()) return;
+    const stats = statsOf(step);
+    if (!stats?.isDirectory()) return !stats;
   }
-}
-
-interface Kept {
-  folder: string;
-  path: string;
+  return true;
 }
 
 /** Where a path that the server sees is kept, if that is in one of its own folders. */
-export function keptAt(mounts: Mount[], own: string[], path: string): Kept | undefined {
+export function keptAt(mounts: Mount[], own: string[], path: string): { folder: string; path: string } | undefined {
   const { path: mountPoint = "", source = "" } = mountAt(mounts, path) ?? {};
   const folder = own.find((one) => isUnder(source, [one]));
   return folder ? { folder, path: join(source, relative(mountPoint, path)) } : undefined;
@@ -59,8 +69,10 @@ function savedFiles(folder: string, real: string): SavedFile[] {
   });
 }
 
+const holdsData = (path: string): boolean => !lstatSync(path).isSocket() && !lstatSync(path).isFIFO();
+
 const copy = ({ from, to }: SavedFile): void =>
-  cpSync(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+  cpSync(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter: holdsData });
 
 /** What the server saved at a path before the real folder was permitted, or existed, would now be covered by it. */
 function handOver(from: string, to: string): void {
@@ -71,18 +83,21 @@ function handOver(from: string, to: string): void {
   }
 }
 
-/** Moves a file or a folder to its real path, and replaces nothing. Never a link, which the next start would follow. */
-export function moveOut({ folder, path: from }: Kept, to: string): void {
-  clearWayTo(folder, from);
-  const stats = statsOf(from);
-  if (stats?.isDirectory()) {
-    mkdirSync(to, { recursive: true, mode: stats.mode });
+/** A real folder that does not exist appears whole or not at all. One that does gets the files that it lacks. */
+export function moveFolder(from: string, to: string): void {
+  if (existsSync(to)) {
     handOver(from, to);
-  } else if (stats?.isFile()) {
-    if (statsOf(to)) throw new Error("another file is there now");
-    copy({ from, to });
-    rmSync(from);
+    return;
   }
+  mkdirSync(dirname(to), { recursive: true });
+  const scratch = mkdtempSync(`${to}.moving-`);
+  try {
+    copy({ from, to: join(scratch, "whole") });
+    renameSync(join(scratch, "whole"), to);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+  rmSync(from, { recursive: true });
 }
 
 /** A file of the user's is replaced only by what grew from a copy of it. `left` are the others that are in the way. */
@@ -118,7 +133,7 @@ export function prepareOwnFolders(mounts: Mount[], own: string[], entered: strin
     if (mount.source && permitted.includes(mount.path)) handOver(covered.path, mount.source);
   }
   for (const kept of entered.flatMap((path) => keptAt(mounts, own, path) ?? [])) {
-    clearWayTo(kept.folder, kept.path);
-    mkdirSync(kept.path, { recursive: true });
+    // A file of the server's in the way is its own affair.
+    if (clearWayTo(kept.folder, kept.path)) mkdirSync(kept.path, { recursive: true });
   }
 }

@@ -32,7 +32,8 @@ export function fetchOptions(settings: NpmConfig): registryFetch.Options {
   const hasClientCertificate = Object.keys(settings).some((key) => key.endsWith(":certfile"));
   const connection = {
     ...(ca && !hasClientCertificate ? { secureContext: createSecureContext({ ca }) } : { ca }),
-    proxy: settings["https-proxy"] ?? settings.proxy,
+    rejectUnauthorized: settings["strict-ssl"] !== false,
+    proxy: settings["https-proxy"] || settings.proxy,
     noProxy: [noproxy].flat().join(",") || undefined,
     maxSockets: DOWNLOADS_AT_ONCE,
     timeout: 120_000,
@@ -42,7 +43,6 @@ export function fetchOptions(settings: NpmConfig): registryFetch.Options {
     ...settings,
     ca: undefined,
     agent: (url: URL) => getAgent(url, connection),
-    strictSSL: settings["strict-ssl"],
     timeout: connection.timeout,
     retry: { retries: Number(settings["fetch-retries"] ?? 2), minTimeout: 1000, maxTimeout: 5000 },
   } as unknown as registryFetch.Options;
