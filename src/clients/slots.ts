@@ -6,7 +6,8 @@ export const slot = (variable: string): string => `~slot!${variable}!~`;
 
 const SLOT = /~slot!(\w+)!~/g;
 
-export const slotsIn = (text: string): string[] => [...text.matchAll(SLOT)].map(([, variable = ""]) => variable);
+export const slotsIn = (text: string): string[] =>
+  text.includes("~") ? [...text.matchAll(SLOT)].map(([, variable = ""]) => variable) : [];
 
 export const fillSlots = (text: string, write: (variable: string) => string): string =>
   text.replace(SLOT, (_, variable: string) => write(variable));

@@ -17,8 +17,8 @@ export interface Renderer {
 
 /** Nearly all that a page allocates dies with it, and more room for that means fewer collections. */
 const ROOMY_HEAP = ["--max-semi-space-size=64", "--initial-old-space-size=512"];
-/** Astro's compiler is a large WebAssembly program, and optimising it takes longer than its whole work. */
-const QUICK_WASM = "--liftoff-only";
+/** Most of Astro's code, and its compiler in WebAssembly, has done its work before a thorough optimiser would finish. */
+const QUICK_COMPILERS = ["--liftoff-only", "--no-turbo-inlining"];
 const CONFIG = "astro.config.mjs";
 const URL_SYNTAX = /[#?%]/;
 const INHERITED = ["PATH", "HOME", "USERPROFILE", "APPDATA", "SYSTEMROOT", "TMPDIR", "TEMP"];
@@ -35,8 +35,8 @@ export function startRenderer(builder: string, { work, site }: Staging, siteUrl:
 
   const program = join(astro, require("astro/package.json").bin.astro);
   // Named, so that if a killed build's folder is cleared while Astro starts, Astro fails and does not make it again.
-  const args = ["build", "--config", CONFIG, "--outDir", pages];
-  const child = execa(process.execPath, [...ROOMY_HEAP, QUICK_WASM, program, ...args], {
+  const args = ["build", "--config", CONFIG, "--outDir", pages, "--silent"];
+  const child = execa(process.execPath, [...ROOMY_HEAP, ...QUICK_COMPILERS, program, ...args], {
     cwd: work,
     // Astro lets any variable, such as BASE_URL or SITE, override its own.
     extendEnv: false,
