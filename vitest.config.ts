@@ -21,7 +21,9 @@ export default defineConfig({
     // Tests start real processes, and a busy machine must not fail them.
     testTimeout: 120_000,
     hookTimeout: 240_000,
-    maxWorkers: 4,
+    // More at once than this makes each process slower, and the whole run too.
+    maxWorkers: 3,
+    maxConcurrency: 2,
     sequence: { sequencer: SlowestFirst },
     env: {
       PATH: `${process.env.PATH}${delimiter}${resolve(".cache/tools/bin")}`,

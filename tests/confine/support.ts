@@ -6,6 +6,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { execa } from "execa";
 import { afterAll } from "vitest";
+import { makeLock } from "../../src/ecosystems/lock.ts";
 import { npm, tool } from "../local/shelf.ts";
 import { BIN } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
@@ -74,5 +75,6 @@ export function publishReacher(shelf, name, { version = "1.0.0", ...fields } = {
   const digest = npm.publish(packageName, version, { files, bin: "server.mjs" });
   const launch = { install: { npm: packageName }, stdio: { command: "npx", args: ["-y", packageName] } };
   const pin = { ecosystem: "npm", name: packageName, version, digest };
-  return shelf.pin(name, { tools, pin, version, ...launch, ...fields });
+  const lock = makeLock("npm", [{ name: packageName, version, digests: [digest] }]);
+  return shelf.pin(name, { tools, pin, lock, version, ...launch, ...fields });
 }

@@ -54,7 +54,7 @@ describe.concurrent("instances on one machine", () => {
   });
 
   test("instances share a tree's code and none of its data, until the last one is removed", async () => {
-    const user = tempShelf().publish("diary", { locked: true }).user();
+    const user = tempShelf().publish("diary").user();
     const fileOf = (name, file) => {
       const folder = installationsOf(user).find((one) => one.startsWith(`${name}-`));
       return join(user.state, "servers", folder, "package/node_modules/@example/diary", file);

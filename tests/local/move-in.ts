@@ -19,16 +19,14 @@ const shelf = tempShelf()
     tools: [tool("info")],
     credentials: [credential("NOTES_TOKEN")],
     packageVersion: "2.0.0",
-    locked: true,
   })
   .publish("files", {
     tools: [tool("info"), tool("delete")],
     stdio: { command: "npx", args: ["-y", "@example/files", "{ROOT}", "--mode", "safe"] },
     credentials: [credential("ROOT", { kind: "path", secret: false })],
     security_sensitive: true,
-    locked: true,
   })
-  .publish("clock", { tools: [tool("now")], locked: true });
+  .publish("clock", { tools: [tool("now")] });
 
 export function userWith(files, env = {}) {
   const user = shelf.user({ env });

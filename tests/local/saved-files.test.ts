@@ -75,7 +75,7 @@ test.skipIf(lacks("uv"))("what a Python server saves beside its code survives an
 });
 
 test("what a server saved in the cache of npx reaches the release that the client runs next", async () => {
-  const shelf = tempShelf().publish("diary");
+  const shelf = tempShelf().publish("diary", { locked: false });
   const user = shelf.user({ env: { npm_config_cache: tempFolder() } });
   const cache = join(user.env.npm_config_cache, "_npx");
   async function runInClient() {

@@ -45,6 +45,10 @@ export function tempShelf({ packs = [] } = {}) {
       [layout.index]: buildIndex({ entries: [...entries.values()], skills: [], packs, taxonomy: {} }),
     });
   }
+  function writeLock(name, lock) {
+    writeFiles(root, { [layout.releaseLock(name, treeDigest(lock))]: lockText(lock) });
+    return { tree_digest: treeDigest(lock) };
+  }
   const contractFor = (tools, pin) => makeContract({ protocol_version: "2025-11-25", tools }, pin);
 
   const shelf = {
@@ -63,7 +67,7 @@ export function tempShelf({ packs = [] } = {}) {
     /** A release that runs the fixture as a package on the loopback registry. */
     publish(
       name,
-      { tools = [tool("echo")], server = {}, packageVersion = "1.0.0", pin = {}, locked = false, ...fields } = {},
+      { tools = [tool("echo")], server = {}, packageVersion = "1.0.0", pin = {}, locked = true, ...fields } = {},
     ) {
       const manifest = manifestOf(name, fields);
       const packageName = launchedPackage(manifest).name;
@@ -80,13 +84,13 @@ export function tempShelf({ packs = [] } = {}) {
         resolved_at: RECORDED_AT,
       };
       const lock = makeLock("npm", [{ name: packageName, version: packageVersion, digests: [digest] }]);
-      if (locked) writeFiles(root, { [layout.releaseLock(name, treeDigest(lock))]: lockText(lock) });
-      write(manifest, contractFor(tools, { ...recorded, ...(locked && { tree_digest: treeDigest(lock) }), ...pin }));
+      write(manifest, contractFor(tools, { ...recorded, ...(locked && writeLock(name, lock)), ...pin }));
       return shelf;
     },
     /** A release of a package that is on some other loopback index. */
-    pin(name, { tools, pin, ...fields }) {
-      write(manifestOf(name, fields), contractFor(tools, { resolved_at: RECORDED_AT, ...pin }));
+    pin(name, { tools, pin, lock = undefined, ...fields }) {
+      const recorded = { resolved_at: RECORDED_AT, ...(lock && writeLock(name, lock)), ...pin };
+      write(manifestOf(name, fields), contractFor(tools, recorded));
       return shelf;
     },
     /** Changes the manifest of the newest release. */

@@ -16,7 +16,6 @@ test("the commands of the team guide do what it shows", async () => {
     shelf.publish(name, {
       credentials,
       security_sensitive,
-      locked: true,
       tools: [tool("read_file"), tool("write_file")],
     });
   }

@@ -86,7 +86,7 @@ describe.concurrent("an unlisted package in a project", () => {
   });
 
   test("gets its entry when the index lists the package", async () => {
-    const shelf = tempShelf().publish("risky", { locked: true, security_sensitive: true });
+    const shelf = tempShelf().publish("risky", { security_sensitive: true });
     const project = projectOf(newUser({}, shelf), { servers: { mine: { use: "npm:@example/risky" } } });
     expect(codesOf((await project.json(["sync", "--yes"])).findings)).toEqual(["SERVER_SENSITIVE"]);
     await project.run(["sync", "--yes", "--accept-sensitive"]);

@@ -12,7 +12,7 @@ const root = credential("ROOT", { kind: "path", secret: false });
 
 describe.concurrent("sync", () => {
   test("gives a clone the locked release, asks only for consent and secrets, and update moves the lock", async () => {
-    const fields = { locked: true, credentials: [root, credential("TOKEN")] };
+    const fields = { credentials: [root, credential("TOKEN")] };
     const shelf = tempShelf().publish("files", { tools, ...fields });
     const author = projectOf(shelf.user());
     const added = await author.json([
@@ -85,7 +85,7 @@ describe.concurrent("sync", () => {
 
   test("refuses a release that the index never recorded, a withdrawn one, and a sensitive one with only --yes", async () => {
     const shelf = tempShelf()
-      .publish("kept", { locked: true })
+      .publish("kept")
       .put("risky", { tools: [tool("wipe")], security_sensitive: true });
     const author = projectOf(shelf.user(), { servers: { kept: {}, risky: {} } });
     const first = await author.json(["sync", "--yes"]);
