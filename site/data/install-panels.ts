@@ -5,13 +5,16 @@ import type { IndexEntry } from "../../src/formats/types.ts";
 const { workerUrl } = await import("./install-worker.ts");
 const waiting: ((panels: string) => void)[] = [];
 
-const worker = new Worker(new URL(workerUrl)).on("message", (panels: string) => {
+/** Started on first use. With no page to wait for it, Astro could delete its files while it loads them. */
+let worker: Worker | undefined;
+
+function deliver(panels: string): void {
   waiting.shift()?.(panels);
-  if (waiting.length === 0) worker.unref();
-});
-worker.unref();
+  if (waiting.length === 0) worker?.unref();
+}
 
 export function installPanelsOf(entry: IndexEntry): Promise<string> {
+  worker ??= new Worker(new URL(workerUrl)).on("message", deliver);
   worker.ref();
   worker.postMessage(entry);
   return new Promise((resolve) => waiting.push(resolve));

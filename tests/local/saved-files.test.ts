@@ -5,7 +5,7 @@ import { readJson, tempFolder, writeFiles } from "../support/folders.ts";
 import { PYTHON_SERVER, startPythonIndex } from "../support/python-index.ts";
 import { lacks } from "../support/tools.ts";
 import { installationsOf, talkTo } from "./hive.ts";
-import { tempShelf } from "./shelf.ts";
+import { tempShelf, tool } from "./shelf.ts";
 
 const folderOf = (user, name) =>
   join(
@@ -75,7 +75,7 @@ test.skipIf(lacks("uv"))("what a Python server saves beside its code survives an
 });
 
 test("what a server saved in the cache of npx reaches the release that the client runs next", async () => {
-  const shelf = tempShelf().publish("diary", { locked: false });
+  const shelf = tempShelf().publish("diary");
   const user = shelf.user({ env: { npm_config_cache: tempFolder() } });
   const cache = join(user.env.npm_config_cache, "_npx");
   async function runInClient() {
@@ -97,4 +97,16 @@ test("what a server saved in the cache of npx reaches the release that the clien
     const next = readdirSync(cache).find((folder) => !before.includes(folder));
     expect(readFileSync(join(cache, next, file), "utf8")).toBe("my entry");
   }
+});
+
+test("after an update, the client's npx finds a release that is newer than its cache", async () => {
+  const shelf = tempShelf().publish("almanac", { locked: false });
+  const user = shelf.user({ env: { npm_config_cache: tempFolder() } });
+  const runInClient = () =>
+    talkTo({ ...readJson(user.home, ".cursor/mcp.json").mcpServers.almanac, env: user.env, cwd: user.home });
+  await user.run(["install", "almanac", "--client", "cursor"]);
+  await runInClient();
+  shelf.publish("almanac", { version: "1.1.0", packageVersion: "1.1.0", tools: [tool("echo"), tool("tides")] });
+  expect((await user.json(["update", "--yes"])).findings).toEqual([]);
+  expect(JSON.stringify(await runInClient())).toContain("tides");
 });
