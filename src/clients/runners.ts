@@ -31,9 +31,11 @@ interface RunnerSyntax {
 const SYNTAX: Record<Ecosystem, RunnerSyntax> = {
   npm: {
     calls: ["npx", "npm exec", "npm x", "pnpx", "pnpm dlx", "yarn dlx", "bunx", "bun x"],
-    plainSwitches: /^(-[yqs]|--(yes|quiet|silent|ignore-scripts|prefer-o(ff|n)line|loglevel))$/,
+    plainSwitches: /^(-[yqs]|--(yes|quiet|silent|ignore-scripts|prefer-o(ff|n)line|fetch-retry-mintimeout|loglevel))$/,
     takesValue: (flag) =>
-      /^(-[pcw]|--(package|call|before|registry|cache|prefix|userconfig|loglevel|node-options))$/.test(flag),
+      /^(-[pcw]|--(package|call|before|registry|cache|prefix|userconfig|fetch-retry-mintimeout|loglevel|node-options))$/.test(
+        flag,
+      ),
     packageFlag: /^(-p|--package)$/,
     range: /(?<=.)@[\d^~<>=*vx][^/:]*$/,
   },

@@ -6,6 +6,7 @@ import type { Launchable } from "../launch/blocks.ts";
 import { isSecret } from "../launch/credentials.ts";
 import { blank } from "../launch/placeholders.ts";
 import type { Launch } from "../launch/resolve.ts";
+import { standalone } from "../launch/standalone.ts";
 import type { ProcessLaunch } from "../process/launch.ts";
 import { CONFIG_CLIENTS, type ConfigClient, type ConfigClientId } from "./clients.ts";
 import { type ClientEntry, type ClientLaunch, codexCanSend, codexEntry, jsonEntry } from "./entries.ts";
@@ -58,7 +59,7 @@ function refuseReferences(server: Launchable, launch: Launch, { label, variables
 
 function connectionFor(server: Launchable, launch: Launch, { client, os }: ConfigWishes): ClientLaunch {
   const started = (process: ProcessLaunch) => (os === "windows" ? forWindows(process) : process);
-  if (launch.transport === "stdio") return started(launch.process);
+  if (launch.transport === "stdio") return started(standalone(launch.process));
   const { transport, url, headers } = launch;
   const byName = client === "codex";
   if (CONFIG_CLIENTS[client].speaks.includes(transport) && (!byName || codexCanSend(headers)))

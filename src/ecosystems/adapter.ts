@@ -27,6 +27,8 @@ export interface Adapter {
   runner: Runner;
   /** The runner's arguments, up to the server's own, that run exactly the recorded release. */
   pinnedArgs(command: PackageCommand, pin: PinnedPackage, entry: EntryNeeds): string[];
+  /** The flags of a pinned command, changed so that the runner finds a new release by itself and still starts offline. */
+  standaloneFlags?(flags: string[]): string[];
 }
 
 /** How a package and its version are written. */

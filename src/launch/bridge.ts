@@ -1,6 +1,7 @@
 import { pinnedNpxArgs } from "../ecosystems/npm/adapter.ts";
 import pin from "./bridge-pin.json";
 import type { NetworkLaunch } from "./resolve.ts";
+import { standalone } from "./standalone.ts";
 
 export const BRIDGE_NAME = "mcp-remote";
 
@@ -15,7 +16,7 @@ export function bridgeCommand(
   { transport, url, headers }: Pick<NetworkLaunch, "transport" | "url" | "headers">,
   usesOAuth: boolean,
 ): { command: string; args: string[] } {
-  return {
+  return standalone({
     command: "npx",
     args: [
       ...pinnedNpxArgs({ name: BRIDGE_NAME, ...pin }),
@@ -26,5 +27,5 @@ export function bridgeCommand(
       ...(usesOAuth ? [] : ["--no-oauth"]),
       ...Object.entries(headers).flatMap(([name, value]) => ["--header", `${name}:${value}`]),
     ],
-  };
+  });
 }

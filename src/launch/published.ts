@@ -4,6 +4,7 @@ import { type Block, blocksOf, TRANSPORTS } from "./blocks.ts";
 import { bridgeBlock, holdsValue, literalBlock, stdioBlock } from "./hive-blocks.ts";
 import { refusalBlock } from "./hive-launcher.ts";
 import { joinTemplate, placeholdersIn, splitTemplate } from "./placeholders.ts";
+import { standalone } from "./standalone.ts";
 import { withdrawalOf } from "./withdrawal.ts";
 
 /** An entry's launch as the index has it: with no placeholder, and with a default that Hive's client can run. */
@@ -15,7 +16,7 @@ export function publishLaunch(pinned: Manifest, advisories?: Advisory[]): Publis
   const reason = withdrawalOf({ withdrawn: pinned.withdrawn, advisories });
   const published = reason
     ? refusedLaunch(`${pinned.name} was withdrawn from the registry: ${reason}`)
-    : launchForHive(pinned);
+    : launchForHive({ ...pinned, ...(pinned.stdio && { stdio: standalone(pinned.stdio) }) });
   if (pinned.withdrawn) return published;
   const native = (["transport", ...TRANSPORTS] as const)
     .filter((key) => JSON.stringify(published[key]) !== JSON.stringify(pinned[key]))

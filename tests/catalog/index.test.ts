@@ -29,7 +29,7 @@ const publish = (fields, contract?, history?) =>
 describe("a recorded launch is pinned", () => {
   test("on npm, by version and by date", () => {
     expect(publish({ stdio: npx("--stdio") }, contractOf("notes")).stdio.args.join(" ")).toBe(
-      "-y --ignore-scripts --prefer-offline --before=2026-01-02T03:04:05Z @example/notes@1.2.3+20260102030405 --stdio",
+      "-y --ignore-scripts --before=2026-01-02T03:04:05Z --fetch-retry-mintimeout=100 @example/notes@1.2.3+20260102030405 --stdio",
     );
     expect(publish({ probe: { install_scripts: true } }, contractOf("notes")).stdio.args).not.toContain(
       "--ignore-scripts",

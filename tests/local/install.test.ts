@@ -30,9 +30,7 @@ describe("a package", () => {
     const user = shelf.user();
     const first = await user.run(["install", "notes"]);
     expect(first.stdout).toContain("Installed notes 1.0.0 (1 tool).");
-    expect(first.stderr).toContain(
-      "npx -y --ignore-scripts --prefer-offline --before=2021-01-01T00:00:00Z @example/notes@2.3.4+",
-    );
+    expect(first.stderr).toContain("npx -y --ignore-scripts --before=2021-01-01T00:00:00Z @example/notes@2.3.4+");
     expect(first.stderr).toContain("Health: passing");
     expect(first.stderr).toContain("run code on your machine");
     expect(user.installed().notes).toEqual({

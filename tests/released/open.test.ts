@@ -49,12 +49,18 @@ async function callEach({ env, home }, names) {
   }
 }
 
+/** With that release's `--prefer-offline`, npx could not find a release that was newer than its cache. */
+const withTodaysNpxFlags = (value) =>
+  JSON.parse(
+    JSON.stringify(value).replace(/"--prefer-offline",("--before=[^"]+")/g, '$1,"--fetch-retry-mintimeout=100"'),
+  );
+
 test("a registry of the first release validates, and gives an index that says all that its own did", async () => {
   const { registry, maintainer } = await restore();
   const before = readJson(registry, "registry_index.json");
   expect((await maintainer(["validate"])).exitCode).toBe(0);
   expect((await maintainer(["registry", "index"])).exitCode).toBe(0);
-  expect(readJson(registry, "registry_index.json")).toMatchObject(before);
+  expect(readJson(registry, "registry_index.json")).toMatchObject(withTodaysNpxFlags(before));
   expect(Object.values(before.servers).map(({ health }) => health.state)).toEqual(["passing", "passing", "passing"]);
 });
 
@@ -97,7 +103,7 @@ test("a user's state of the first release is listed, served and updated with not
   expect([cursor.env, cursor.args.at(-1)]).toEqual([values, expect.stringContaining("@example/tickets@1.1.0")]);
   for (const name of ["notes", "diary", "mine"]) {
     const { last_health_check_at: _checked, last_used_at: _used, ...kept } = before[name];
-    expect(installed()[name]).toMatchObject(kept);
+    expect(withTodaysNpxFlags(installed()[name])).toMatchObject(withTodaysNpxFlags(kept));
   }
   const log = ".hive/mcp_registry/log.jsonl";
   expect(readFileSync(join(home, log), "utf8")).toContain(FILES[`home/${log}`].text);

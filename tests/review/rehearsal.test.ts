@@ -37,7 +37,7 @@ test("a contributor's entry goes from a bad pull request to its page, a bump, a 
   expect(pull.labels).toEqual([{ name: "verdict: needs maintainer" }]);
   expect(github.comments).toHaveLength(1);
   for (const report of [github.comments[0].body, good.summary]) {
-    expect(report).toMatch(/npx -y --ignore-scripts --prefer-offline --before=\S+ @example\/notes@1\.0\.0\+\d{14}/);
+    expect(report).toMatch(/npx -y --ignore-scripts --before=\S+ @example\/notes@1\.0\.0\+\d{14}/);
     expect(report).toMatch(/passing, started in [\d,]+ ms/);
     expect(report).toContain("the package names this repository; it has no provenance; the author owns the repository");
     expect(report).toContain("`GHSA-test` in `@example/notes 1.0.0`");

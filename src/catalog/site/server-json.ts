@@ -8,6 +8,7 @@ import { type Block, blocksOf } from "../../launch/blocks.ts";
 import { isRequired, isSecret } from "../../launch/credentials.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { type Launch, openLaunch } from "../../launch/resolve.ts";
+import { standalone } from "../../launch/standalone.ts";
 
 const SCHEMA = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json";
 const TEXT_LIMIT = 100;
@@ -88,8 +89,9 @@ function launchedVersion({ spec, specIndex }: PackageCommand, args: string[]): s
 }
 
 function packageOf(launch: Launch, manifest: Manifest) {
-  const command = packageCommandOf(launch.process);
-  if (!command || !launch.process) return undefined;
+  const started = launch.process && standalone(launch.process);
+  const command = packageCommandOf(started);
+  if (!command || !started) return undefined;
   const { spec, flags, executable = spec.name, serverArgs } = command;
   // A client runs the program with the package's name, and the format cannot name another one.
   if (executable !== spec.name) return undefined;
@@ -100,8 +102,8 @@ function packageOf(launch: Launch, manifest: Manifest) {
   return {
     registryType: serverJsonType,
     identifier: isImage ? formatPackageSpec(spec) : spec.name,
-    version: isImage ? undefined : launchedVersion(command, launch.process.args),
-    runtimeHint: launch.process.command,
+    version: isImage ? undefined : launchedVersion(command, started.args),
+    runtimeHint: started.command,
     transport: transportOf(launch, manifest),
     runtimeArguments: [...flags, ...extras].map(({ name, value }) => ({
       type: "named",
@@ -109,6 +111,6 @@ function packageOf(launch: Launch, manifest: Manifest) {
       ...(value !== undefined && filled(value)),
     })),
     packageArguments: serverArgs.map((arg) => ({ type: "positional", ...filled(arg) })),
-    environmentVariables: namedValues(launch.process.env, manifest),
+    environmentVariables: namedValues(started.env, manifest),
   };
 }

@@ -13,11 +13,19 @@ export function pinnedNpxArgs(
   return [
     "-y",
     ...(runsScripts ? [] : ["--ignore-scripts"]),
-    "--prefer-offline",
     `--before=${pin.resolved_at}`,
     `${pin.name}@${pin.version.replace(/\+.*/, "")}+${pin.resolved_at.replace(/\D/g, "")}`,
   ];
 }
+
+/**
+ * With `--prefer-offline`, npx trusts a list of versions from before the release: it fails, or takes older dependencies.
+ * Without it, npx uses its cache only after the last retry, which by default comes 70 seconds later.
+ */
+const standaloneFlags = (flags: string[]): string[] => [
+  ...flags.filter((flag) => flag !== "--prefer-offline"),
+  "--fetch-retry-mintimeout=100",
+];
 
 export const npm: Adapter = {
   label: "npm",
@@ -40,7 +48,7 @@ export const npm: Adapter = {
     command: "npx",
     defaultFlags: ["-y"],
     switches: ["-y", "--yes", "-q", "--quiet", "--ignore-scripts", "--prefer-offline"],
-    options: { "--before": DATE },
+    options: { "--before": DATE, "--fetch-retry-mintimeout": /^\d{1,4}$/ },
     aliases: { "-p": "--package", "--yes": "-y" },
     dateFlag: "--before",
     ignoresDateWithoutTimes: true,
@@ -49,4 +57,5 @@ export const npm: Adapter = {
     comesWith: { name: "Node.js", url: "https://nodejs.org", programs: ["node", "npm"] },
   },
   pinnedArgs: (_, pin, { runsScripts }) => pinnedNpxArgs(pin, runsScripts),
+  standaloneFlags,
 };

@@ -20,9 +20,7 @@ export async function npxCopy(pin: PinnedPackage, runsScripts?: boolean): Promis
     async fetch() {
       // In a project's folder, npx would use that project's packages and settings.
       const cwd = privateFolder();
-      // With `--prefer-offline`, npx trusts its list of versions from before this release, and so does not find it.
-      const online = flags.map((flag) => (flag === "--prefer-offline" ? "--prefer-online" : flag));
-      const args = [...online, `--package=${spec}`, "--", "node", "--version"];
+      const args = [...flags, `--package=${spec}`, "--", "node", "--version"];
       await runInstaller(spec, { command: "npx", args, cwd, env: {} }).finally(() => removeFolder(cwd));
     },
   };

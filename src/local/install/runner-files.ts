@@ -21,17 +21,7 @@ const notCopied = (what: string, from: RunnerCopy, to: RunnerCopy): Finding =>
     fix: `Copy the files that you need from ${from.folder}.`,
   });
 
-const notFetched = (name: string, reason: string): Finding =>
-  warning("INSTALL_UNAVAILABLE", {
-    what: `The copy of ${quoted(name)} that Hive or your client runs was not fetched: ${reason}`,
-    why: "npx may remember only the older versions, and then fail with ETARGET.",
-    fix: "If it does, run the server's npx command once without --prefer-offline.",
-  });
-
-/**
- * Where the runner has the old release, this fetches the new one for it, and copies over what the old one has saved.
- * The originals stay.
- */
+/** Copies what the old release has saved in the runner's cache to the new one's place there. The originals stay. */
 export async function copyRunnerFiles(old: RegistryServer, next: RegistryServer): Promise<Finding[]> {
   const [before, after] = [old.release.package, next.release.package];
   // Another package must not get this one's data, and the same pin has the same folder.
@@ -41,8 +31,8 @@ export async function copyRunnerFiles(old: RegistryServer, next: RegistryServer)
   )
     return [];
   const [from, to] = await Promise.all([runnerCopyOf(old), runnerCopyOf(next)]);
-  if (!from || !to || !existsSync(from.folder)) return [];
-  const saved = savedIn(from);
+  const saved = from ? savedIn(from) : [];
+  if (!from || !to || saved.length === 0) return [];
   try {
     await to.fetch();
     // Hive follows the index, so the new release may already have run.
@@ -53,7 +43,6 @@ export async function copyRunnerFiles(old: RegistryServer, next: RegistryServer)
     if (left.length === 0) return [];
     return [notCopied(`Both releases of ${quoted(next.name)} have saved ${listed(left.slice(0, 5))}`, from, to)];
   } catch (cause) {
-    if (saved.length === 0) return [notFetched(next.name, messageOf(cause))];
     return [notCopied(`The files that ${quoted(next.name)} has saved were not copied: ${messageOf(cause)}`, from, to)];
   }
 }

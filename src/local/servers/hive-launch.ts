@@ -8,6 +8,7 @@ import { isLauncher } from "../../launch/hive-launcher.ts";
 import { placeholdersIn } from "../../launch/placeholders.ts";
 import { nativeEntry, publishLaunch } from "../../launch/published.ts";
 import { resolveLaunch } from "../../launch/resolve.ts";
+import { standalone } from "../../launch/standalone.ts";
 import { withdrawalOf } from "../../launch/withdrawal.ts";
 import { allowedTools, hasRules } from "../../selection/rules.ts";
 import { placeOf } from "../index/order.ts";
@@ -90,7 +91,8 @@ function literalLaunch(server: InstalledServer): Pick<LocalManifest, "stdio" | "
   const launch = resolveLaunch(manifest, { transport, values });
   if (launch.transport === "stdio") {
     const env = Object.entries(launch.process.env).filter(([key, value]) => getOwnProperty(values, key) !== value);
-    return { stdio: { ...launch.process, args: [...launch.process.args, ...args], env: Object.fromEntries(env) } };
+    const started = standalone(launch.process);
+    return { stdio: { ...started, args: [...started.args, ...args], env: Object.fromEntries(env) } };
   }
   if (launch.transport === "sse" && !launch.process && manifest.auth !== "oauth")
     return { sse: { url: launch.url, headers: launch.headers } };

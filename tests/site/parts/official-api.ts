@@ -66,7 +66,7 @@ describe("the official registry's API", () => {
   it("launches the pinned release, and asks for its credentials", async () => {
     const [npm] = (await get(`${versions("tickets")}/latest`)).server.packages;
     expect(argumentsOf(npm).join(" ")).toBe(
-      "-y --ignore-scripts --prefer-offline --before 2025-01-02T00:00:00Z @example/tickets@2.3.4+20250102000000 --domain={TICKETS_DOMAIN}",
+      "-y --ignore-scripts --before 2025-01-02T00:00:00Z --fetch-retry-mintimeout 100 @example/tickets@2.3.4+20250102000000 --domain={TICKETS_DOMAIN}",
     );
     expect(npm.packageArguments[0].variables.TICKETS_DOMAIN).toMatchObject({ isRequired: true, isSecret: false });
     expect(npm.environmentVariables[0]).toMatchObject({ name: "TICKETS_TOKEN", isRequired: true, isSecret: true });
