@@ -35,7 +35,8 @@ const librariesApart: Plugin = {
 };
 
 /** These take milliseconds to load, and most commands that import one never use it. So each loads when it is first used. */
-const LAZY = /^(tldts|write-file-atomic|(node:)?child_process|node:crypto|node:module)$/;
+const LAZY =
+  /^(tldts|write-file-atomic|semver|jsonc-parser|fastest-levenshtein|(node:)?child_process|node:crypto|node:module)$/;
 /** The stand-in has only properties, and a library may call the module itself. Commander does not. */
 const OTHER_LIBRARY = /node_modules.(?!commander\b)/;
 const lazyLibraries: Plugin = {

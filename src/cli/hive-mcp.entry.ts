@@ -8,6 +8,10 @@ import { Script } from "node:vm";
 const [first = "", second = ""] = process.argv.includes("--help") ? [] : process.argv.slice(2);
 const command = /^[a-z-]{1,16}$/.test(first) ? first : "help";
 const subcommand = /^(registry|skill)$/.test(first) && /^[a-z]{1,16}$/.test(second) ? second : "";
+const variant = command === "serve" && process.argv.includes("--agent") ? "agent" : subcommand;
+
+/** A hub runs for days, in which V8 drops the code of its start, and may end by a kill. So it saves its cache early. */
+const HUB_STARTED_MS = 1000;
 
 /** The cache only saves time: an installation that cannot read or write it still works. */
 function attempt<T>(action: () => T): T | undefined {
@@ -26,14 +30,17 @@ function runBundle(name: string, cacheName: string): unknown {
   const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, cachedData });
 
   if (!cachedData || script.cachedDataRejected) {
-    process.once("exit", (status) => {
+    const save = (status: number) => {
+      process.off("exit", save);
       // A run that failed early compiled too little to keep. Validation does all of its work whatever it finds.
       if (status > (command === "validate" ? 1 : 0)) return;
       attempt(() => {
         writeFileSync(`${cacheFile}.${process.pid}.cache`, script.createCachedData());
         renameSync(`${cacheFile}.${process.pid}.cache`, cacheFile);
       });
-    });
+    };
+    process.on("exit", save);
+    if (command === "serve") setTimeout(save, HUB_STARTED_MS, 0).unref();
   }
 
   const loaded = { exports: {} };
@@ -50,4 +57,4 @@ function requireWithCache(id: string): unknown {
   return sdk;
 }
 
-runBundle(/^(serve|validate)$/.test(command) ? command : "main", `${command}-${subcommand}`);
+runBundle(/^(serve|validate)$/.test(command) ? command : "main", `${command}-${variant}`);

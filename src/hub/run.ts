@@ -79,7 +79,9 @@ export async function runHub(options: ServeOptions): Promise<void> {
     if (options.discover) hub.add((await import("./instances/discover.ts")).discoverSource(hub, timing));
     const { source: skills, routes } = await serveSkills(hub, hub.callLog, options);
     hub.add(skills);
-    const view = await hub.viewFor(audience);
+    // Each server gets a line in the log now, and one write for all of them wakes the client once.
+    process.stderr.cork();
+    const view = await hub.viewFor(audience).finally(() => process.stderr.uncork());
     // An error caused by one server's odd message must not stop the hub for every agent.
     process.on("uncaughtException", (cause) => logFailure(log, "fault", cause));
 

@@ -31,6 +31,8 @@ import { LIST_METHODS, LIST_NAMES, type Source } from "./source.ts";
 import { listChanged, listen, subscribe } from "./subscriptions.ts";
 import type { Topic, View } from "./view.ts";
 
+type Reply = (answer: Message | Message[] | undefined) => void;
+
 const invalidRequest = (id: unknown, message: string): Message =>
   failure(isId(id) ? id : null, { code: RPC.invalidRequest, message });
 
@@ -90,23 +92,33 @@ export class Session {
     return Array.from(this.#calls, ([id]) => id);
   }
 
-  /** Gives the answer to a message or a batch. A notification has none, nor has a cancelled request. */
-  receive(input: unknown, notify: Notify): Promise<Message | Message[] | undefined> {
-    if (!Array.isArray(input) || input.length === 0) return this.#receiveOne(input, notify);
-    if (input.length > Batch.MAX_MESSAGES) return Promise.resolve(invalidRequest(null, Batch.TOO_LONG));
-    const batch = new Batch();
-    return Promise.all(input.map((each) => this.#receiveOne(each, notify, batch))).then((all) => {
-      const answers = all.filter((answer) => answer !== undefined);
-      return answers.length > 0 ? answers : undefined;
-    });
+  /** Takes a message or a batch, and calls `reply` once. A notification has no answer, nor has a cancelled request. */
+  receive(input: unknown, notify: Notify, reply: Reply): void {
+    if (!Array.isArray(input) || input.length === 0) void this.#receiveOne(input, notify, reply);
+    else if (input.length > Batch.MAX_MESSAGES) reply(invalidRequest(null, Batch.TOO_LONG));
+    else void this.#receiveBatch(input, notify).then(reply);
   }
 
-  async #receiveOne(input: unknown, notify: Notify, batch?: Batch): Promise<Message | undefined> {
-    if (!isMessage(input)) return invalidRequest((input as Message | null)?.id, "This is not a JSON-RPC 2.0 message");
+  async #receiveBatch(inputs: unknown[], notify: Notify): Promise<Message[] | undefined> {
+    const batch = new Batch();
+    const answerTo = (input: unknown) =>
+      new Promise<Message | undefined>((resolve) => this.#receiveOne(input, notify, resolve, batch));
+    const answers = (await Promise.all(inputs.map(answerTo))).filter((answer) => answer !== undefined);
+    return answers.length > 0 ? answers : undefined;
+  }
+
+  async #receiveOne(
+    input: unknown,
+    notify: Notify,
+    reply: (answer: Message | undefined) => void,
+    batch?: Batch,
+  ): Promise<void> {
+    if (!isMessage(input))
+      return reply(invalidRequest((input as Message | null)?.id, "This is not a JSON-RPC 2.0 message"));
     const { id, method, params = {} } = input;
     if (method === "notifications/cancelled") this.#calls.get(params.requestId as Id)?.cancel(params.reason);
-    if (method === undefined || !isId(id)) return void this.#peer.receive(input);
-    if (this.#calls.get(id)) return invalidRequest(id, "A request with this id is still running");
+    if (method === undefined || !isId(id)) return reply(void this.#peer.receive(input));
+    if (this.#calls.get(id)) return reply(invalidRequest(id, "A request with this id is still running"));
 
     const call = new Call();
     const progressToken = params._meta?.progressToken;
@@ -145,8 +157,9 @@ export class Session {
     if (batch && answer) answer = batch.keep(answer);
     this.#calls.take(id);
     this.#backPressure?.leave(call);
+    // The client does not wait for the log.
+    reply(answer);
     endLine?.({ result, cause, bytes: answer ? Buffer.byteLength(textOf(answer)) : 0 });
-    return answer;
   }
 
   #answer(id: Id, method: string, params: Params, call: Call, notify: Notify): Result | Promise<Result> {

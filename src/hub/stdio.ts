@@ -27,9 +27,14 @@ export async function serveStdio(context: SourceContext, view: View): Promise<vo
   const isBehind = () => stdout.writableLength >= MAX_UNREAD_BYTES;
   const backPressure = new BackPressure(isBehind);
   const session = new Session(view, backPressure);
-  const running = new Set<Promise<void>>();
+  let unanswered = 0;
+  let onAllAnswered: (() => void) | undefined;
   function send(message: Message | Message[] | undefined): void {
     if (message && !stdout.write(`${jsonOf(message)}\n`) && isBehind()) stdin.pause();
+  }
+  function reply(answer: Message | Message[] | undefined): void {
+    send(answer);
+    if (--unanswered === 0) onAllAnswered?.();
   }
   stdout.on("drain", backPressure.resume);
   backPressure.onRoom = () => backPressure.wantsInput && stdin.resume();
@@ -44,11 +49,10 @@ export async function serveStdio(context: SourceContext, view: View): Promise<vo
     if (!text) return;
     const input = parseMessage(text);
     if (input === undefined) return void send(NOT_JSON);
-    const answered = session.receive(input, notify).then((answer) => {
-      running.delete(answered);
-      send(answer);
-    });
-    if ((input as Message | null)?.method !== "subscriptions/listen") running.add(answered);
+    // A listener never ends, so it is not waited for.
+    const isAwaited = (input as Message | null)?.method !== "subscriptions/listen";
+    if (isAwaited) unanswered++;
+    session.receive(input, notify, isAwaited ? reply : send);
   }
 
   /** Undefined while the rest of a line that is too long is being skipped. */
@@ -75,8 +79,9 @@ export async function serveStdio(context: SourceContext, view: View): Promise<vo
   const unheard = new Promise((resolve) => stdout.on("error", resolve));
   await Promise.race([unheard, new Promise((resolve) => stdin.on("end", resolve).on("error", resolve))]);
   take(unfinished ?? "");
-  await atMost(LAST_ANSWERS_MS, Promise.race([unheard, Promise.all(running)]));
+  const allAnswered = new Promise<void>((resolve) => (onAllAnswered = resolve));
+  if (unanswered > 0) await atMost(LAST_ANSWERS_MS, Promise.race([unheard, allAnswered]));
   const cancelled = session.close();
-  if (running.size > 0) for (const id of cancelled) send(failure(id, CUT_SHORT));
+  if (unanswered > 0) for (const id of cancelled) send(failure(id, CUT_SHORT));
   await atMost(LAST_ANSWERS_MS, new Promise((flushed) => stdout.write("", flushed)));
 }

@@ -33,8 +33,8 @@ export function checkManifest(document: JsonDocument, context?: RuleContext): Ma
   const ruleFindings =
     context && isObject(value) ? applyRules(schemaErrors.length ? withUnreadableFields(value) : value, context) : [];
   // A value of the wrong form is one mistake, though a rule may refuse it too.
-  const isDuplicate = ({ code, at = [] }: Finding) =>
-    code !== "MANIFEST_SECRET" && schemaErrors.some((other) => pathText(other.at ?? []) === pathText(at));
+  const malformed = new Set(schemaErrors.map(({ at = [] }) => pathText(at)));
+  const isDuplicate = ({ code, at = [] }: Finding) => code !== "MANIFEST_SECRET" && malformed.has(pathText(at));
   const findings = placeInManifest(
     schemaErrors.concat(ruleFindings.filter((one) => !isDuplicate(one))),
     document,

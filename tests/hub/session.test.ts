@@ -14,9 +14,10 @@ test("a subscription that is ended while the client's stream is down stays off, 
   const session = new Session(new View(() => buildTable(offered, resolveTools(offered))));
   const ignore = () => {};
   session.attach(ignore);
-  for (const { uri } of resources) await session.receive(request(1, "resources/subscribe", { uri }), ignore);
+  const ask = (message) => new Promise((answered) => session.receive(message, ignore, answered));
+  for (const { uri } of resources) await ask(request(1, "resources/subscribe", { uri }));
   session.detach();
-  await session.receive(request(2, "resources/unsubscribe", { uri: "notes://a" }), ignore);
+  await ask(request(2, "resources/unsubscribe", { uri: "notes://a" }));
   session.attach(ignore);
   await nextTurn();
   expect([...subscribed]).toEqual(["notes://b"]);

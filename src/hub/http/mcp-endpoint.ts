@@ -54,11 +54,13 @@ async function post(sessions: Sessions, request: IncomingMessage, response: Serv
   if (fault) return refuse(sessions, response, message, fault);
 
   const { session, unread } = sessionFor(sessions, request, response, message);
-  const answer = await session.receive(input, (notification) => sendNotification(response, notification));
-  if (!answer && !expectsAnswer(input)) return void response.writeHead(202).end();
-  if (!message) sendAnswer(response, Array.isArray(answer) ? 200 : 400, answer);
-  else sendAnswer(response, statusOf(message, answer as Message | undefined), answer);
-  unread.add(response);
+  const notify = (notification: Message) => sendNotification(response, notification);
+  session.receive(input, notify, (answer) => {
+    if (!answer && !expectsAnswer(input)) return void response.writeHead(202).end();
+    if (!message) sendAnswer(response, Array.isArray(answer) ? 200 : 400, answer);
+    else sendAnswer(response, statusOf(message, answer as Message | undefined), answer);
+    unread.add(response);
+  });
 }
 
 /** No session sees this request, so a tool call gets its line in the log here. */

@@ -51,10 +51,8 @@ const BETWEEN_CLIENT_AND_HUB: string[] = [META.revision, META.capabilities, META
 /** A client's parameters as a server gets them, with the hub's own `_meta` keys in place of the client's. */
 export function forwardedParams(given: Params, added?: Params["_meta"]): Params {
   if (given._meta === undefined && !added) return given;
-  const { _meta, ...params } = given;
-  if (!_meta) return added ? { ...params, _meta: added } : params;
-  const kept = Object.entries(_meta).filter(([key]) => !BETWEEN_CLIENT_AND_HUB.includes(key));
-  return { ...params, _meta: { ...Object.fromEntries(kept), ...added } };
+  const kept = Object.entries(given._meta ?? {}).filter(([key]) => !BETWEEN_CLIENT_AND_HUB.includes(key));
+  return { ...given, _meta: { ...Object.fromEntries(kept), ...added } };
 }
 
 export const modernEnvelope = (capabilities: object, logLevel?: string): Params["_meta"] => ({

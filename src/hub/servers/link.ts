@@ -154,9 +154,6 @@ export class Link {
       const id = this.#nextId++;
       const { transport } = this.connection;
       const stream = this.#isModern && transport.hasPerRequestStream ? new AbortController() : undefined;
-      call.onCancel = (reason) => this.#abandon(id, "cancelled", reason);
-      this.#pending.set(id, { call, resolve, reject, stream, silentMs: 0, hasNoTimeout: method === "tasks/result" });
-
       const envelope = this.#isModern ? this.#envelopeOf(call) : undefined;
       const added = call.progress ? { ...envelope, progressToken: id } : envelope;
       let params = forwardedParams(given, this.#isHub ? { ...added, ...nextHop(given) } : added);
@@ -169,6 +166,9 @@ export class Link {
         headers: stream && argumentHeaders(inputSchema, given.arguments),
       };
       transport.send({ jsonrpc: "2.0", id, method, params }, options).catch((cause) => this.#sendFailed(id, cause));
+      // No answer can come before these run, and the server is already at work.
+      call.onCancel = (reason) => this.#abandon(id, "cancelled", reason);
+      this.#pending.set(id, { call, resolve, reject, stream, silentMs: 0, hasNoTimeout: method === "tasks/result" });
     });
   }
 

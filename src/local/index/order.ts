@@ -1,5 +1,4 @@
-import coerce from "semver/functions/coerce.js";
-import parse from "semver/functions/parse.js";
+import { coerce, parse } from "semver";
 import { byCodeUnit } from "../../findings/text.ts";
 import type { IndexEntry } from "../../formats/types.ts";
 
