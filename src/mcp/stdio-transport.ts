@@ -4,10 +4,10 @@ import { stringifyExactly } from "../formats/exact-numbers.ts";
 import { isObject, parseOrUndefined } from "../formats/json-value.ts";
 import { tooLarge } from "../formats/limits.ts";
 import type { ProcessTree } from "../process/process-tree.ts";
+import { WriteBatcher } from "./write-batcher.ts";
 
 const NEWLINE = 10;
 const LARGE_CHUNK_BYTES = 32 * 1024;
-const OVERLAP_MEMORY = 16;
 const KEPT_LINES = 20;
 const KEPT_LINE_LENGTH = 2000;
 
@@ -25,8 +25,7 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
   let current: Transport | undefined;
   let unfinished: Buffer[] = [];
   let unfinishedBytes = 0;
-  let hasSpokenLast = true;
-  let sentSinceOverlap = OVERLAP_MEMORY;
+  const batcher = new WriteBatcher(stdin);
 
   function take(line: string): void {
     const text = line.trim();
@@ -45,7 +44,7 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
       stdout.pause();
       setImmediate(() => stdout.resume());
     }
-    hasSpokenLast = true;
+    batcher.heard();
     const firstEnd = chunk.indexOf(NEWLINE);
     unfinishedBytes += firstEnd < 0 ? chunk.length : firstEnd;
     if (unfinishedBytes > maxMessageBytes) {
@@ -72,24 +71,14 @@ export function stdioChannel(tree: ProcessTree, maxMessageBytes: number): StdioC
     return current?.close();
   });
 
-  const uncork = () => stdin.uncork();
   function open(): Transport {
     const transport: Transport = {
       async start() {},
       send(message) {
         if (hasExited || current !== transport)
           return Promise.reject(new Error("The connection to the server is closed"));
-        // While messages overlap, those of one turn share a system call, and wake the server once. A lone one goes at once.
-        sentSinceOverlap = hasSpokenLast ? sentSinceOverlap + 1 : 0;
-        if (sentSinceOverlap < OVERLAP_MEMORY && !stdin.writableCorked) {
-          stdin.cork();
-          setImmediate(uncork);
-        }
-        hasSpokenLast = false;
         // A failed write proves that the message never arrived.
-        return new Promise<void>((resolve, reject) =>
-          stdin.write(`${stringifyExactly(message)}\n`, (failure) => (failure ? reject(failure) : resolve())),
-        );
+        return batcher.write(`${stringifyExactly(message)}\n`);
       },
       async close() {
         if (current !== transport) return;
