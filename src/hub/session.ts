@@ -150,6 +150,8 @@ export class Session {
         result = await this.#peer.answerRounds(result, call, retry);
       }
       if (result && !call.cancelled) answer = resultMessage(id, method, result, call.capabilities !== undefined);
+      // Written here, so that an answer that cannot be written becomes an error for the client.
+      if (answer) textOf(answer);
     } catch (thrown) {
       cause = thrown;
       if (!call.cancelled) answer = failureMessage(id, method, cause, call.capabilities !== undefined);

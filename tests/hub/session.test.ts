@@ -22,3 +22,13 @@ test("a subscription that is ended while the client's stream is down stays off, 
   await nextTurn();
   expect([...subscribed]).toEqual(["notes://b"]);
 });
+
+test("a result that cannot be written as JSON is answered with an error", async () => {
+  const source = { name: "notes", offer: () => ({ prompts: [{ name: "odd" }] }), request: async () => ({ size: 1n }) };
+  const offered = [offeredBy(source)];
+  const session = new Session(new View(() => buildTable(offered, resolveTools(offered))));
+  const answer = await new Promise((answered) =>
+    session.receive(request(1, "prompts/get", { name: "odd" }), () => {}, answered),
+  );
+  expect(answer).toMatchObject({ id: 1, error: { code: -32603 } });
+});
