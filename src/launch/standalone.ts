@@ -1,5 +1,6 @@
 import { ADAPTERS } from "../ecosystems/adapters.ts";
 import { type Command, dateFlagOf, packageCommandOf } from "../ecosystems/package-command.ts";
+import { blocksOf, type Launchable } from "./blocks.ts";
 
 /**
  * A pinned command as Hive or a client runs it, with no hive-mcp to install the package.
@@ -12,3 +13,8 @@ export function standalone<Launch extends Partial<Command>>(launch: Launch): Lau
   const { specIndex } = command;
   return { ...launch, args: [...adjust(launch.args.slice(0, specIndex)), ...launch.args.slice(specIndex)] };
 }
+
+export const withStandaloneLaunches = <Entry extends Launchable>(entry: Entry): Entry => ({
+  ...entry,
+  ...Object.fromEntries(blocksOf(entry).map(([transport, block]) => [transport, standalone(block)])),
+});

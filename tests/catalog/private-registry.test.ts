@@ -83,6 +83,19 @@ describe("registry pull", () => {
     expect(listed()).toEqual(["zettel"]);
   });
 
+  test("takes an entry from an index that has the npx flags of release 0.1.0", async () => {
+    const { upstream, index, pull, listed } = await following();
+    const published = readJson(index);
+    const { notes } = published.servers;
+    notes.stdio.args = notes.native.stdio.args.flatMap((arg) =>
+      arg.startsWith("--before") ? ["--prefer-offline", arg] : arg,
+    );
+    delete notes.native;
+    expect(notes.stdio.args).toContain("--prefer-offline");
+    writeFiles(upstream, { "registry_index.json": published });
+    expect([codesOf((await pull("--write")).findings), listed()]).toEqual([[], ["notes"]]);
+  });
+
   test.each([
     ["another argument", "manifest.json", (file) => file.stdio.args.push("--more")],
     ["another name", "manifest.json", (file) => Object.assign(file, { name: "tasks" })],

@@ -18,14 +18,16 @@ export function pinnedNpxArgs(
   ];
 }
 
+const RETRY_WAIT = "--fetch-retry-mintimeout";
+
 /**
  * With `--prefer-offline`, npx trusts a list of versions from before the release: it fails, or takes older dependencies.
  * Without it, npx uses its cache only after the last retry, which by default comes 70 seconds later.
  */
-const standaloneFlags = (flags: string[]): string[] => [
-  ...flags.filter((flag) => flag !== "--prefer-offline"),
-  "--fetch-retry-mintimeout=100",
-];
+function standaloneFlags(flags: string[]): string[] {
+  const kept = flags.filter((flag) => flag !== "--prefer-offline");
+  return kept.some((flag) => flag.startsWith(RETRY_WAIT)) ? kept : [...kept, `${RETRY_WAIT}=100`];
+}
 
 export const npm: Adapter = {
   label: "npm",
@@ -48,7 +50,7 @@ export const npm: Adapter = {
     command: "npx",
     defaultFlags: ["-y"],
     switches: ["-y", "--yes", "-q", "--quiet", "--ignore-scripts", "--prefer-offline"],
-    options: { "--before": DATE, "--fetch-retry-mintimeout": /^\d{1,4}$/ },
+    options: { "--before": DATE, [RETRY_WAIT]: /^\d{1,4}$/ },
     aliases: { "-p": "--package", "--yes": "-y" },
     dateFlag: "--before",
     ignoresDateWithoutTimes: true,

@@ -40,7 +40,7 @@ function checkRecord(server: InstalledServer, record: ClientRecord): Finding[] {
 
   const findings: Finding[] = [];
   if (action !== "unchanged") {
-    const why = `${label} runs another release, or with other values, than the one that is installed.`;
+    const why = `${label} starts it with another release, other values or other flags than it is installed with.`;
     findings.push(
       warning("CLIENT_ENTRY_STALE", {
         file,

@@ -13,6 +13,7 @@ import { layout } from "../../formats/layout.ts";
 import { schemaFindings, type Validator } from "../../formats/schema-findings.ts";
 import type { Contract, IndexEntry, Manifest, Taxonomy } from "../../formats/types.ts";
 import { nativeEntry } from "../../launch/published.ts";
+import { withStandaloneLaunches } from "../../launch/standalone.ts";
 import { shownAddress } from "../state/config.ts";
 import type { StoredIndex } from "./cache.ts";
 import { fetchLock } from "./lock.ts";
@@ -54,7 +55,10 @@ async function verifiedFiles(index: StoredIndex, entry: IndexEntry): Promise<Ent
     ? await fetchPart<Contract>(index, name, "contract", validateContract)
     : undefined;
   const rebuilt = usableEntry(manifest.name, indexEntry({ manifest, contract }));
-  const [ours, theirs] = [rebuilt, entry].map((one) => new Map(Object.entries(nativeEntry(one))));
+  // The runner's flags depend on the hive-mcp that built the index, so both sides get the same.
+  const [ours, theirs] = [rebuilt, entry].map(
+    (one) => new Map(Object.entries(withStandaloneLaunches(nativeEntry(one)))),
+  );
   const wrong = FROM_FILES.filter((field) => canonicalJson(ours?.get(field)) !== canonicalJson(theirs?.get(field)));
   if (wrong.length > 0)
     throw unverified(`The files of ${quoted(name)} differ from the upstream index in ${listed(wrong.map(quoted))}`);

@@ -9,6 +9,7 @@ import { isAddress, isSecret, type Values } from "../../launch/credentials.ts";
 import { directManifest } from "../../launch/direct-launch.node.ts";
 import { nativeEntry } from "../../launch/published.ts";
 import { type Launch, resolveLaunch } from "../../launch/resolve.ts";
+import { withStandaloneLaunches } from "../../launch/standalone.ts";
 import type { ToolRules } from "../../selection/rules.ts";
 import { storedIndexPath } from "../index/cache.ts";
 import { UNLISTED } from "../state/config.ts";
@@ -267,8 +268,10 @@ function resolvedManifest({ manifest, transport }: InstalledServer, project: str
 export function runnableManifest(server: InstalledServer): LocalManifest {
   const { manifest, folder } = server;
   if (server.kind === "custom" && server.project) return resolvedManifest(server, server.project);
-  const installed = isFromRegistry(server) ? server.installed : undefined;
-  if (!installed?.program || !existsSync(join(packageFolder(folder), installed.program))) return manifest;
+  if (!isFromRegistry(server)) return manifest;
+  const { installed } = server;
+  if (!installed?.program || !existsSync(join(packageFolder(folder), installed.program)))
+    return withStandaloneLaunches(manifest);
   // A client that was started from a dock or a menu may have no Node on its path.
   const path = [process.env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
   return directManifest(manifest, installed, packageFolder(folder), path);

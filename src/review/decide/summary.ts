@@ -31,7 +31,7 @@ export interface EntrySummary {
   ownership?: Partial<Ownership> & { repository: string; author_owns_repository?: boolean };
 }
 
-/** The launches as they are published, with a placeholder for each of the user's values. */
+/** The entry's own launches, pinned, with a placeholder for each of the user's values. */
 function launchesOf(entry: ReadableEntry): string[] {
   if (entry.after.manifest.withdrawn) return [];
   const manifest = pinManifest(entry.after.manifest, listingAfter(entry)?.package);
