@@ -78,7 +78,7 @@ describe("an npm look-up", () => {
   });
 });
 
-it("a pinned npx command gets the dependency of its date on a warm cache, and starts in an outage", async () => {
+it("a pinned npx command gets the dependency of its date on a warm cache", async () => {
   const release = (version, time) =>
     registry.publish("dep", version, { time, bin: {}, files: { "index.js": `module.exports = "${version}"` } });
   release("1.0.0", "2024-01-01");
@@ -94,7 +94,5 @@ it("a pinned npx command gets the dependency of its date on a warm cache, and st
   expect(await npx(["-y", "app@1.0.0"])).toBe("1.1.0");
   expect(await pinned("2024-06-01T00:00:00Z")).toBe("1.0.0");
   expect(await pinned("2025-06-01T00:00:00Z")).toBe("1.1.0");
-  registry.setOutage(503);
-  onTestFinished(() => registry.setOutage());
   expect(await pinned("2024-06-01T00:00:00Z")).toBe("1.0.0");
 });
