@@ -1,12 +1,11 @@
 // Confinement's speed trials. They start other people's programs, so `suites/confine.ts` runs this file with no network.
-import { resolveLaunch } from "../src/launch/resolve.ts";
 import { startPlanOf } from "../src/local/running/start.ts";
 import { requireServer } from "../src/local/servers/find.ts";
 import type { InstalledServer } from "../src/local/servers/servers.ts";
 import { startAndList } from "../src/mcp/start-and-list.ts";
 import { greet, overStdio, type Peer, start } from "./hub-peers.ts";
 import { hiveMcp, measureOnce, median, type Row, sideBySide } from "./measure.ts";
-import { medianRow, REAL_SERVERS } from "./real-servers.ts";
+import { medianRow, REAL_SERVERS, warmNpxLaunch } from "./real-servers.ts";
 
 const ROUNDS = 9;
 const CALLS_A_ROUND = 300;
@@ -21,7 +20,7 @@ async function timeToTools(server: InstalledServer, how: "confined" | "plain" | 
   const targets = {
     confined: () => plan,
     plain: () => ({ ...plan, confine: undefined }),
-    npx: () => resolveLaunch(server.manifest, { values: server.values }),
+    npx: () => warmNpxLaunch(server),
   };
   const planned = how === "confined" ? performance.now() - began : 0;
   return planned + (await startAndList(targets[how](), { timeoutMs, killWhenDone: true })).startMs;

@@ -11,6 +11,8 @@ import { packageRoot } from "../src/formats/package-root.node.ts";
 import { entryNames } from "../src/formats/registry-folder.node.ts";
 import type { IndexEntry, Lock } from "../src/formats/types.ts";
 import { nativeEntry } from "../src/launch/published.ts";
+import { resolveLaunch } from "../src/launch/resolve.ts";
+import type { InstalledServer } from "../src/local/servers/servers.ts";
 import type { Entry } from "../src/manifest/entry.node.ts";
 import { callersVariables, NETWORK_SETTINGS } from "../src/process/environment.ts";
 import type { Row } from "./measure.ts";
@@ -37,6 +39,12 @@ export function npxInstallArgs(entry: IndexEntry): string[] {
   if (!entry.package || !command) throw new Error(`${entry.name} needs a contract.`);
   const runnerArgs = stdio?.args?.slice(0, command.specIndex + 1) ?? [];
   return [...runnerArgs.toSpliced(-1, 0, "--package"), "--call", "exit"];
+}
+
+/** A server's start through npx at its quickest, when it does not ask the registry. */
+export function warmNpxLaunch({ manifest, values }: InstalledServer) {
+  const stdio = { ...manifest.stdio, args: ["--prefer-offline", ...(manifest.stdio?.args ?? [])] };
+  return resolveLaunch({ ...manifest, stdio }, { values });
 }
 
 /** Puts the entries' locked packages in npm's cache, and runs nothing. By date, npx may get other versions than those. */

@@ -6,7 +6,6 @@ import { indexEntry, indexText } from "../../src/catalog/index.ts";
 import { writeJsonFile, writeTextFile } from "../../src/formats/files.node.ts";
 import { layout } from "../../src/formats/layout.ts";
 import { packageRoot } from "../../src/formats/package-root.node.ts";
-import { resolveLaunch } from "../../src/launch/resolve.ts";
 import { openIndexFile } from "../../src/local/index/file.ts";
 import { loadIndex } from "../../src/local/index/source.ts";
 import { requireServer } from "../../src/local/servers/find.ts";
@@ -17,7 +16,15 @@ import { corpusServers, hasCorpus } from "../corpus.ts";
 import { greet, overStdio, start } from "../hub-peers.ts";
 import { placeServers, WITHOUT_NETWORK } from "../hub-setup.ts";
 import { BARE_NODE, compareRuns, hiveMcp, measureOnce, median, type Row, type Suite, sideBySide } from "../measure.ts";
-import { fillNpmCache, installArgs, medianRow, npmSettings, npxInstallArgs, REAL_SERVERS } from "../real-servers.ts";
+import {
+  fillNpmCache,
+  installArgs,
+  medianRow,
+  npmSettings,
+  npxInstallArgs,
+  REAL_SERVERS,
+  warmNpxLaunch,
+} from "../real-servers.ts";
 
 const ROUNDS = 5;
 
@@ -115,7 +122,7 @@ async function* startRows(home: string): AsyncIterable<Row> {
     measureOnce({ argv: [...WITHOUT_NETWORK, ...install.argv], env });
 
     const server = requireServer(entry.name);
-    const launches = [launchOf(server), resolveLaunch(server.manifest, { values: server.values })];
+    const launches = [launchOf(server), warmNpxLaunch(server)];
     const times: [number[], number[]] = [[], []];
     for (let round = 0; round <= ROUNDS; round++)
       for (const [side, { process: launch }] of launches.entries())
